@@ -1,0 +1,28 @@
+//! Does at build time what would otherwise be start-up time: the vocabulary, and every built-in pattern.
+
+#[path = "build/catalog.rs"]
+mod catalog;
+#[path = "build/dfa.rs"]
+mod dfa;
+#[allow(dead_code)]
+#[path = "src/tokens/layout.rs"]
+mod layout;
+#[allow(dead_code)]
+#[path = "src/engine/rtk/filter/spec.rs"]
+mod spec;
+#[path = "build/vocabulary.rs"]
+mod vocabulary;
+
+use std::{env, error::Error, path::PathBuf};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=filters");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    std::thread::scope(|scope| {
+        let vocabulary = scope.spawn(|| vocabulary::write(&out));
+        catalog::write(&out)?;
+        vocabulary.join().map_err(|_| "building the vocabulary panicked")?
+    })
+}

@@ -1,0 +1,134 @@
+//! The one definition of the command line, from which help, man pages and completions come.
+
+use super::{filters, run, show};
+use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  omnicompress run -- cargo test                     both streams, and the exit status
+  set -o pipefail; cargo test 2>&1 | omnicompress    the same with a pipe
+  git diff | omnicompress --mode rtk
+  omnicompress show ID --lines 100-200               lines that were cut";
+
+/// Shrinks command output and chat payloads for language models, with the facts intact
+#[derive(Parser)]
+#[command(name = "omnicompress", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(before_help = EXAMPLES, help_template = "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a command, filter its stdout and stderr, and exit with its status
+    Run(run::Args),
+    /// Print a saved original
+    Show(show::Args),
+    /// List, test and trust command filters
+    #[command(subcommand)]
+    Filters(filters::Command),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct FilterArgs {
+    /// The input [default: standard input]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub source: SourceArgs,
+    #[command(flatten)]
+    pub plan: PlanArgs,
+    #[command(flatten)]
+    pub report: ReportArgs,
+}
+
+/// What the input is.
+#[derive(Args, Default)]
+pub struct SourceArgs {
+    /// The command that printed the input, as a hint
+    #[arg(long, value_name = "LINE", allow_hyphen_values = true)]
+    pub command: Option<String>,
+    /// That command's exit status
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub exit_code: Option<i32>,
+    /// How to read the input
+    #[arg(long, value_enum, value_name = "KIND", default_value_t, ignore_case = true, hide_possible_values = true)]
+    pub input: Input,
+}
+
+/// What to do with it.
+#[derive(Args, Default)]
+pub struct PlanArgs {
+    /// auto, safe, off, rtk or engine:ID [env: OMNICOMPRESS_MODE]
+    #[arg(short, long, group = "choice")]
+    pub mode: Option<String>,
+    /// Engines to run in order, as ID or ID:INTENSITY
+    #[arg(long, value_name = "A,B", value_delimiter = ',', group = "choice")]
+    pub pipeline: Vec<String>,
+    /// A pipeline named in the settings
+    #[arg(long, value_name = "NAME", group = "choice")]
+    pub profile: Option<String>,
+    /// How much context filters keep: minimal, standard or aggressive
+    #[arg(long, value_name = "LEVEL", value_parser = intensity)]
+    pub intensity: Option<Intensity>,
+    /// Cut filtered output to this size; 0 for never [default: 28000]
+    #[arg(long, value_name = "BYTES")]
+    pub max_bytes: Option<usize>,
+    /// Which originals to save: cuts, failures, always or never
+    #[arg(long, value_enum, value_name = "WHEN", ignore_case = true, hide_possible_values = true)]
+    pub retention: Option<Retention>,
+}
+
+#[derive(Args, Default)]
+pub struct ReportArgs {
+    /// Always print stats on stderr
+    #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
+    pub stats: Option<StatsFormat>,
+    /// Print no stats
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum StatsFormat {
+    Text,
+    Json,
+}
+
+fn intensity(name: &str) -> Result<Intensity, serde_json::Error> {
+    serde_json::from_value(name.to_lowercase().into())
+}
+
+impl PlanArgs {
+    /// Puts the flags that stand for settings into effect, and gives the rest as options.
+    pub fn apply(&self, source: &SourceArgs, compressor: &mut Compressor) -> Options {
+        let settings = &mut compressor.settings;
+        settings.rtk.intensity = self.intensity.unwrap_or(settings.rtk.intensity);
+        settings.output.max_bytes = self.max_bytes.unwrap_or(settings.output.max_bytes);
+        settings.store.retention = self.retention.unwrap_or(settings.store.retention);
+        let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);
+        Options { choice: self.choice(), command, exit_code, input, ..Options::default() }
+    }
+
+    fn choice(&self) -> Choice {
+        let environment = std::env::var("OMNICOMPRESS_MODE").ok().filter(|mode| !mode.trim().is_empty());
+        match (environment, &self.mode, &self.profile) {
+            // The bypass must work on a command line that its user cannot edit, such as a hook's.
+            (Some(mode), ..) if mode.trim().eq_ignore_ascii_case("off") => Choice::Mode(mode),
+            (_, Some(mode), _) => Choice::Mode(mode.clone()),
+            (_, _, Some(profile)) => Choice::Profile(profile.clone()),
+            _ if !self.pipeline.is_empty() => Choice::Pipeline(self.pipeline.clone()),
+            (mode, ..) => mode.map_or(Choice::Settings, Choice::Mode),
+        }
+    }
+}

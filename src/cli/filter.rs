@@ -1,0 +1,39 @@
+//! `omnicompress [FILE]`.
+
+use super::{
+    args::{Cli, FilterArgs},
+    pump, report,
+};
+use crate::compress::stream::Stream;
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use std::{
+    fs::File,
+    io::{self, IsTerminal},
+    path::Path,
+    process::ExitCode,
+};
+
+pub fn main(args: &FilterArgs) -> Result<ExitCode> {
+    if io::stdin().is_terminal() && std::env::args_os().len() == 1 {
+        Cli::command().print_help()?;
+        return Ok(ExitCode::from(2));
+    }
+    let mut compressor = super::load();
+    let options = args.plan.apply(&args.source, &mut compressor);
+    let mut input = open(args.file.as_deref())?;
+    let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
+    pump::catch_signals();
+    pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
+    report::stats(&stream.finish()?, &args.report);
+    Ok(pump::caught().map_or(ExitCode::SUCCESS, pump::die_of))
+}
+
+/// The file, or standard input for none or `-`.
+pub fn open(file: Option<&Path>) -> Result<File> {
+    match file.filter(|&file| file != "-") {
+        Some(file) if file.is_dir() => anyhow::bail!("cannot read {}: it is a folder", file.display()),
+        Some(file) => File::open(file).with_context(|| format!("cannot read {}", file.display())),
+        None => pump::unbuffered_stdin().context("cannot read standard input"),
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line: owns input, output and the exit status.
+
+mod args;
+mod filter;
+mod filters;
+mod pump;
+mod report;
+mod run;
+mod screen;
+mod show;
+
+pub use args::Cli;
+
+use crate::Compressor;
+use anyhow::Result;
+use args::Command;
+use clap::{CommandFactory, Parser};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+pub fn main() -> ExitCode {
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        warn(format_args!("{error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<ExitCode> {
+    match cli.command {
+        None => filter::main(&cli.filter),
+        Some(Command::Run(args)) => run::main(&args),
+        Some(Command::Show(args)) => show::main(&args),
+        Some(Command::Filters(command)) => filters::main(command),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "omnicompress", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+/// The user's compressor. What cannot be loaded is reported and left out, so that output still flows.
+fn load() -> Compressor {
+    let (compressor, problems) = Compressor::load();
+    problems.iter().for_each(warn);
+    compressor
+}
+
+fn warn(message: impl std::fmt::Display) {
+    _ = io::stderr().write_all(screen::visible(&format!("omnicompress: {message}\n")).as_bytes());
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,153 @@
+//! Feeds a stream from a pipe that may go quiet, never close, or be interrupted.
+
+use crate::compress::stream::Stream;
+use anyhow::{Context, Result};
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    time::{Duration, Instant},
+};
+
+pub use platform::*;
+
+const SILENCE: Duration = Duration::from_secs(10);
+/// A program that is told to stop often has last words, such as a test runner's totals.
+const GRACE: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(50);
+
+/// Reads until the input closes, which gives `true`, or until shortly after `is_over` says so.
+pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl FnMut() -> bool) -> Result<bool> {
+    let mut buffer = vec![0; 64 << 10];
+    let (mut quiet_since, mut over_since) = (Some(Instant::now()), None::<Instant>);
+    loop {
+        if is_readable(input, TICK) {
+            match input.read(&mut buffer) {
+                Ok(0) => return Ok(true),
+                Ok(length) => stream.push(&buffer[..length])?,
+                Err(error) if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
+                Err(error) => return stream.pause().and(Err(error).context("cannot read the input")),
+            }
+            quiet_since = Some(Instant::now());
+        } else if quiet_since.take_if(|since| since.elapsed() >= SILENCE).is_some() {
+            stream.pause()?;
+        }
+        match over_since {
+            Some(since) if since.elapsed() >= GRACE => return Ok(false),
+            None if is_over() => over_since = Some(Instant::now()),
+            _ => {}
+        }
+    }
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::{
+        fs::File,
+        io,
+        os::fd::{AsFd, AsRawFd, OwnedFd},
+        process::ExitCode,
+        sync::atomic::{AtomicI32, Ordering},
+        time::Duration,
+    };
+
+    static CAUGHT: AtomicI32 = AtomicI32::new(0);
+    /// The process that signals are passed on to.
+    static CHILD: AtomicI32 = AtomicI32::new(0);
+
+    pub fn unbuffered_stdin() -> io::Result<File> {
+        io::stdin().as_fd().try_clone_to_owned().map(File::from)
+    }
+
+    pub fn as_file(pipe: io::PipeReader) -> File {
+        OwnedFd::from(pipe).into()
+    }
+
+    pub fn is_readable(input: &File, wait: Duration) -> bool {
+        let mut watched = libc::pollfd { fd: input.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: the pointer is to one valid entry.
+        unsafe { libc::poll(&mut watched, 1, wait.as_millis() as i32) > 0 }
+    }
+
+    pub fn catch_signals() {
+        [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().for_each(catch);
+    }
+
+    pub fn pass_signals_to(child: u32) {
+        CHILD.store(child as i32, Ordering::Relaxed);
+        if child != 0 {
+            catch_signals();
+            [libc::SIGQUIT, libc::SIGUSR1, libc::SIGUSR2].into_iter().for_each(catch);
+        }
+    }
+
+    fn catch(signal: i32) {
+        let action = move |info: &libc::siginfo_t| {
+            CAUGHT.store(signal, Ordering::Relaxed);
+            let child = CHILD.load(Ordering::Relaxed);
+            // SAFETY: both calls are async-signal-safe. A terminal's signal has no sender, and reaches the child by itself.
+            unsafe {
+                if child != 0 && (info.si_pid() != 0 || signal == libc::SIGHUP) {
+                    libc::kill(child, signal);
+                }
+            }
+        };
+        // SAFETY: the query writes one valid struct, and the action above is async-signal-safe.
+        unsafe {
+            let mut current: libc::sigaction = std::mem::zeroed();
+            // Under `nohup` a signal is ignored, and must stay so.
+            if libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction != libc::SIG_IGN {
+                _ = signal_hook_registry::register_sigaction(signal, action);
+            }
+        }
+    }
+
+    pub fn caught() -> Option<i32> {
+        Some(CAUGHT.load(Ordering::Relaxed)).filter(|&signal| signal != 0)
+    }
+
+    /// Ends the process by the signal, so that a shell's loop stops too.
+    pub fn die_of(signal: i32) -> ExitCode {
+        // SAFETY: neither call touches memory.
+        unsafe {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+        ExitCode::from(128 + signal as u8)
+    }
+}
+
+/// Without `poll` and signals, output is written when the input closes.
+#[cfg(windows)]
+mod platform {
+    use std::{
+        fs::File,
+        io,
+        os::windows::io::{AsHandle, OwnedHandle},
+        process::ExitCode,
+        time::Duration,
+    };
+
+    pub fn unbuffered_stdin() -> io::Result<File> {
+        io::stdin().as_handle().try_clone_to_owned().map(File::from)
+    }
+
+    pub fn as_file(pipe: io::PipeReader) -> File {
+        OwnedHandle::from(pipe).into()
+    }
+
+    pub fn is_readable(_: &File, _: Duration) -> bool {
+        true
+    }
+
+    pub fn catch_signals() {}
+
+    pub fn pass_signals_to(_: u32) {}
+
+    pub fn caught() -> Option<i32> {
+        None
+    }
+
+    pub fn die_of(signal: i32) -> ExitCode {
+        ExitCode::from(128 + signal as u8)
+    }
+}

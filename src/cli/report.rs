@@ -1,0 +1,31 @@
+//! The stats on stderr.
+
+use super::{
+    args::{ReportArgs, StatsFormat},
+    warn,
+};
+use crate::{Stats, stats::TOKENIZER};
+use std::io::{self, IsTerminal, Write};
+
+/// Off a terminal a model reads the line too, so it is printed only for a saving some fifty times its own cost.
+const WORTH_A_LINE: usize = 1000;
+
+pub fn stats(stats: &Stats, args: &ReportArgs) {
+    if args.stats == Some(StatsFormat::Json) {
+        _ = io::stderr().write_all((serde_json::to_string(stats).unwrap_or_default() + "\n").as_bytes());
+    } else if !args.quiet {
+        if args.stats.is_some() || stats.saved_tokens() >= WORTH_A_LINE || io::stderr().is_terminal() {
+            warn(line(stats));
+        }
+        stats.notes.iter().for_each(warn);
+    }
+}
+
+fn line(stats: &Stats) -> String {
+    let Stats { original_tokens, compressed_tokens, savings_percent, .. } = stats;
+    let original = stats.rtk_raw_output_pointers.last().map(|pointer| format!("; original {}", pointer.id));
+    format!(
+        "{original_tokens} -> {compressed_tokens} {TOKENIZER} tokens, {savings_percent:.0}% saved{}",
+        original.unwrap_or_default()
+    )
+}

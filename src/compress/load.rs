@@ -1,0 +1,47 @@
+//! Makes a compressor from the user's files.
+
+use super::Compressor;
+use crate::{
+    engine::rtk::filter::Origin,
+    settings::{
+        self, Settings, files,
+        sources::{self, Standing, UserFile},
+    },
+    store::{Home, text_of},
+};
+use serde_json::Value;
+
+impl Compressor {
+    /// The compressor that the command line uses: global and trusted project settings and filters, and the store.
+    /// Also gives a message for each file that was left out.
+    pub fn load() -> (Self, Vec<String>) {
+        let home = Home::locate();
+        let (files, mut problems) = sources::find(home.as_ref());
+        let mut compressor = Self { settings: settings_of(&files, &mut problems), home, ..Self::default() };
+        for file in files.iter().filter(|file| file.is_settings || compressor.settings.rtk.custom_filters_enabled) {
+            problems.extend(file.refusal());
+            if file.standing == Standing::Trusted && !file.is_settings {
+                let origin = Origin { path: file.path.clone(), scope: file.scope };
+                problems.extend(compressor.catalog.add_file(&origin, &text_of(&file.bytes)).problems);
+            }
+        }
+        (compressor, problems)
+    }
+}
+
+fn settings_of(files: &[UserFile], problems: &mut Vec<String>) -> Settings {
+    let (mut keys, mut is_broken) = (Value::Null, false);
+    for file in files.iter().rev().filter(|file| file.is_settings && file.standing == Standing::Trusted) {
+        match files::parse(&file.path, &file.bytes) {
+            Ok(own) => settings::merge(&mut keys, own),
+            Err(error) => {
+                problems.push(format!("{error}; nothing is compressed until that is fixed"));
+                is_broken = true;
+            }
+        }
+    }
+    let settings: Settings =
+        if keys.is_null() { Settings::default() } else { serde_json::from_value(keys).unwrap_or_default() };
+    // The broken file may be the one that forbids saving output, or excludes a model.
+    Settings { enabled: settings.enabled && !is_broken, ..settings }
+}

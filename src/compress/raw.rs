@@ -1,0 +1,103 @@
+//! Raw output that fits in memory: the engines, then the budget, then the saved original that every cut needs.
+
+use super::{Compressed, Compressor, Options};
+use crate::{
+    document::{
+        Document, encoding,
+        line::{Mark, counted},
+    },
+    engine::{Environment, budget::Budget, guard},
+    plan::{Plan, Subject},
+    stats::Stats,
+    store::originals::{Originals, Retention},
+    tokens,
+};
+use anyhow::Result;
+use std::borrow::Cow;
+
+pub fn compress<'a>(compressor: &Compressor, input: &'a [u8], options: &Options) -> Result<Compressed<'a>> {
+    let utf16 = encoding::from_utf16(input);
+    let is_binary = utf16.is_none() && encoding::is_binary(input);
+    let text = match &utf16 {
+        Some(text) => Cow::Borrowed(text.as_str()),
+        None => encoding::decode(if is_binary { &[] } else { input }),
+    };
+    let mut document = Document::raw(text, options.source());
+    let subject = Subject { tokens: document.tokens(), ..Subject::default() };
+    let plan = Plan::choose(&compressor.settings, &options.choice, &subject)?;
+    if is_binary || plan.stages.is_empty() {
+        let mut stats = Stats::skipped(&plan, document.tokens(), "the input is binary");
+        stats.notes.extend(is_binary.then(|| "binary data passed through".into()));
+        return Ok(Compressed { output: input.into(), stats });
+    }
+
+    let store = compressor.originals();
+    let mut stats = shrink(compressor, &plan, &mut document, store.is_some());
+    let segment = &document.segments[0];
+    let retention = compressor.settings.store.retention;
+    let failed = options.exit_code.is_some_and(|code| code != 0);
+    let needed = segment.saves_original || segment.marks.iter().any(|mark| mark.cut > 0);
+    let wanted = retention == Retention::Always || (retention == Retention::Failures && failed);
+    if let Some(store) = store.filter(|_| needed || (wanted && !input.is_empty())) {
+        match if options.dry_run { Ok(Originals::pointer_to(&segment.original)) } else { store.save(&segment.original) }
+        {
+            Ok(pointer) => stats.rtk_raw_output_pointers.push(pointer),
+            Err(error) => {
+                document.segments[0].revert();
+                stats = shrink(compressor, &plan, &mut document, false);
+                stats.notes.push(unsaved(&error));
+            }
+        }
+    }
+
+    let segment = document.segments.remove(0);
+    let output = match (segment.rewritten, &utf16) {
+        (Some(mut text), _) => {
+            if let Some(pointer) = stats.rtk_raw_output_pointers.first() {
+                add_footer(&mut text, segment.marks.iter(), &pointer.id);
+                stats.compressed_tokens = encoding::count_tokens(&text);
+            }
+            encoding::into_bytes(text).into()
+        }
+        (None, Some(text)) => text.clone().into_bytes().into(),
+        (None, None) => input.into(),
+    };
+    Ok(Compressed { output, stats })
+}
+
+pub fn unsaved(error: &std::io::Error) -> String {
+    format!("nothing was cut, because the original could not be saved: {error}")
+}
+
+/// Runs the plan. Cuts are made only where they save more than the footer that they need.
+fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut: bool) -> Stats {
+    let mut stats = compressor.run(plan, document, may_cut);
+    let settings = &compressor.settings;
+    if may_cut && plan.cuts() && settings.output.budget().is_some_and(|limit| document.segments[0].text().len() > limit)
+    {
+        stats.add_step(guard::run(&Budget, document, &Environment { settings, catalog: &compressor.catalog, may_cut }));
+        stats.compressed_tokens = document.tokens();
+    }
+    let segment = &mut document.segments[0];
+    let mut footer = String::from("\n");
+    add_footer(&mut footer, segment.marks.iter(), "a1b2c3d4");
+    if footer.len() > 1 && stats.saved_tokens() <= tokens::count(&footer) {
+        segment.revert();
+        return shrink(compressor, plan, document, false);
+    }
+    stats
+}
+
+/// Bytes that the budget leaves for the footer.
+pub const FOOTER_BYTES: usize = 100;
+
+pub fn add_footer<'m>(text: &mut String, marks: impl Iterator<Item = &'m Mark>, id: &str) {
+    let cut: usize = marks.map(|mark| mark.cut as usize).sum();
+    if cut > 0 {
+        let start = if text.ends_with('\n') { "" } else { "\n" };
+        *text += &format!(
+            "{start}[{} cut; full output: omnicompress show {id} (--lines A-B, --grep RE)]\n",
+            counted(cut, "lines")
+        );
+    }
+}

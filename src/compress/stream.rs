@@ -1,0 +1,268 @@
+//! Input of any length in bounded memory. Long output is filtered a window at a time into a digest,
+//! which is folded and cut again as it grows, while the original goes to the store.
+
+use super::{Compressor, Options, raw};
+use crate::{
+    document::{
+        Document, encoding,
+        line::{self, Hold, Line},
+    },
+    engine::{budget, rtk::shape::log},
+    plan::{Plan, Subject},
+    stats::Stats,
+    store::originals::Draft,
+    tokens,
+};
+use anyhow::Result;
+use std::{io::Write, thread, time::Instant};
+
+/// Input within both of these limits is filtered whole.
+const WHOLE_BYTES: usize = 4 << 20;
+const WHOLE_LINES: usize = 80_000;
+/// The digest is kept to this many times the output budget, so that what is rare is still known to be at the end.
+const DIGEST_BUDGETS: usize = 32;
+/// After this much input the digest is written and a new one begins, which bounds the saved original.
+const SEGMENT_BYTES: usize = 1 << 30;
+
+pub struct Stream<'c, W> {
+    compressor: &'c Compressor,
+    pub options: Options,
+    out: W,
+    held: Vec<u8>,
+    held_lines: usize,
+    utf16: Option<encoding_rs::Decoder>,
+    started: bool,
+    /// The rest goes straight through: it is binary, or no engine is to run.
+    passing: bool,
+    digest: Option<Digest>,
+    stats: Stats,
+}
+
+struct Digest {
+    lines: Vec<Line<'static>>,
+    draft: Draft,
+    next_line: u32,
+}
+
+/// One window's text and what the engines made of it.
+struct Window<'a> {
+    document: Document<'a>,
+    stats: Stats,
+}
+
+impl<'c, W: Write> Stream<'c, W> {
+    pub fn new(compressor: &'c Compressor, options: Options, out: W) -> Result<Self> {
+        Plan::choose(&compressor.settings, &options.choice, &Subject::default())?;
+        let (held, stats) = Default::default();
+        Ok(Self {
+            compressor,
+            options,
+            out,
+            held,
+            held_lines: 0,
+            utf16: None,
+            started: false,
+            passing: false,
+            digest: None,
+            stats,
+        })
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.passing {
+            return Ok(self.out.write_all(bytes)?);
+        }
+        self.hold(bytes);
+        while !self.passing && (self.held.len() > WHOLE_BYTES || self.held_lines > WHOLE_LINES) {
+            self.start()?;
+            if !self.passing {
+                self.take_windows(false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes all that is held, because the input has gone quiet.
+    pub fn pause(&mut self) -> Result<()> {
+        if !self.held.is_empty() {
+            self.start()?;
+        }
+        self.flush()
+    }
+
+    pub fn finish(mut self) -> Result<Stats> {
+        self.flush()?;
+        self.stats.derive();
+        Ok(self.stats)
+    }
+
+    fn hold(&mut self, bytes: &[u8]) {
+        let start = self.held.len();
+        match &mut self.utf16 {
+            None => self.held.extend_from_slice(bytes),
+            Some(decoder) => {
+                let mut text = String::with_capacity(bytes.len() * 2 + 8);
+                _ = decoder.decode_to_string(bytes, &mut text, false);
+                self.held.extend_from_slice(text.as_bytes());
+            }
+        }
+        self.held_lines += memchr::memchr_iter(b'\n', &self.held[start..]).count();
+    }
+
+    /// Decides, once the input is known to come in several parts, how all of them are read.
+    fn start(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            return Ok(());
+        }
+        let plan = self.plan()?;
+        let utf16 = encoding::utf16_of(&self.held);
+        if plan.stages.is_empty() || (utf16.is_none() && encoding::is_binary(&self.held)) {
+            self.passing = true;
+            self.stats = Stats::skipped(&plan, 0, "the input is binary");
+            self.stats.notes.push("passed through uncounted".into());
+            self.out.write_all(&std::mem::take(&mut self.held))?;
+        } else if let Some(encoding) = utf16 {
+            (self.utf16, self.held_lines) = (Some(encoding.new_decoder()), 0);
+            let held = std::mem::take(&mut self.held);
+            self.hold(&held);
+        }
+        Ok(())
+    }
+
+    fn plan(&self) -> Result<Plan<'c>> {
+        Plan::choose(
+            &self.compressor.settings,
+            &self.options.choice,
+            &Subject { tokens: usize::MAX, ..Subject::default() },
+        )
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.digest.is_some() {
+            self.take_windows(true)?;
+            self.write_digest()?;
+        } else if !self.held.is_empty() || !self.started {
+            let compressed = self.compressor.compress(&self.held, &self.options)?;
+            self.out.write_all(&compressed.output)?;
+            self.stats.absorb(compressed.stats);
+            (self.held_lines, _) = (0, self.held.clear());
+        }
+        Ok(self.out.flush()?)
+    }
+
+    /// Filters two windows side by side.
+    fn take_windows(&mut self, all: bool) -> Result<()> {
+        let (started, plan, held) = (Instant::now(), self.plan()?, std::mem::take(&mut self.held));
+        let middle = window_end(&held);
+        let end = if all { held.len() } else { middle + window_end(&held[middle..]) };
+        let texts = [encoding::decode(&held[..middle]), encoding::decode(&held[middle..end])];
+        let may_cut = plan.cuts() && self.compressor.settings.output.budget().is_some() && self.open_digest();
+        let first_line = self.digest.as_ref().map_or(1, |digest| digest.next_line);
+        let first_lines = [first_line, first_line + memchr::memchr_iter(b'\n', &held[..middle]).count() as u32];
+
+        let (compressor, source) = (self.compressor, self.options.source());
+        let filter = |at: usize, may_cut: bool| {
+            let mut document = Document::raw(texts[at].as_ref().into(), source.clone());
+            document.segments[0].first_line = first_lines[at];
+            Window { stats: compressor.run(&plan, &mut document, may_cut), document }
+        };
+        let draft = self.digest.as_mut().map(|digest| &mut digest.draft);
+        let (mut windows, saved) = thread::scope(|scope| {
+            let saved =
+                scope.spawn(|| draft.map_or(Ok(()), |draft| texts.iter().try_for_each(|text| draft.append(text))));
+            let second = scope.spawn(|| filter(1, may_cut));
+            (
+                [filter(0, may_cut), second.join().expect("the guard catches panics")],
+                saved.join().expect("saving does not panic"),
+            )
+        });
+        if let Err(error) = saved {
+            self.write_digest()?;
+            self.stats.notes.push(raw::unsaved(&error));
+            windows = [filter(0, false), filter(1, false)];
+        }
+        for window in windows {
+            self.take(window)?;
+        }
+        if let Some(digest) = &mut self.digest {
+            digest.next_line = first_lines[1] + memchr::memchr_iter(b'\n', &held[middle..end]).count() as u32;
+            if digest.draft.bytes() > SEGMENT_BYTES {
+                self.write_digest()?;
+            }
+        }
+        self.stats.duration_ms += started.elapsed().as_millis() as f64;
+        drop(texts);
+        self.held = held;
+        self.held.drain(..end);
+        self.held_lines = memchr::memchr_iter(b'\n', &self.held).count();
+        Ok(())
+    }
+
+    /// Whether there is a digest to add to. There is none once the store has failed.
+    fn open_digest(&mut self) -> bool {
+        if let Some(store) =
+            self.compressor.originals().filter(|_| self.digest.is_none() && self.stats.notes.is_empty())
+        {
+            match store.begin() {
+                Ok(draft) => self.digest = Some(Digest { lines: Vec::new(), draft, next_line: 1 }),
+                Err(error) => self.stats.notes.push(raw::unsaved(&error)),
+            }
+        }
+        self.digest.is_some()
+    }
+
+    fn take(&mut self, mut window: Window) -> Result<()> {
+        let segment = &window.document.segments[0];
+        let room = self.compressor.settings.output.max_bytes.saturating_mul(DIGEST_BUDGETS);
+        if let Some(digest) = &mut self.digest {
+            let lines = segment.lines();
+            let is_file = lines.iter().all(|line| line.mark.hold == Hold::Exact);
+            if is_file && digest.lines.is_empty() {
+                self.out.write_all(&encoding::encode(segment.text()))?;
+            } else {
+                digest.lines.extend(
+                    lines.into_iter().map(|line| Line { text: line.text.into_owned().into(), mark: line.mark }),
+                );
+                // Amid long output, what looks like a file is a part of that output.
+                digest
+                    .lines
+                    .iter_mut()
+                    .filter(|line| line.mark.hold == Hold::Exact)
+                    .for_each(|line| line.mark.hold = Hold::Settled);
+                if line::size(&digest.lines) > room {
+                    log::fold(&mut digest.lines);
+                    budget::cut(&mut digest.lines, room / 2);
+                }
+                window.stats.compressed_tokens = 0;
+            }
+        } else {
+            self.out.write_all(&encoding::encode(segment.text()))?;
+        }
+        self.stats.absorb(window.stats);
+        Ok(())
+    }
+
+    fn write_digest(&mut self) -> Result<()> {
+        let Some(Digest { mut lines, draft, .. }) = self.digest.take().filter(|digest| !digest.lines.is_empty()) else {
+            return Ok(());
+        };
+        log::fold(&mut lines);
+        budget::cut(&mut lines, self.compressor.settings.output.max_bytes.saturating_sub(raw::FOOTER_BYTES));
+        let mut text = line::join(&lines);
+        let pointer = draft.commit()?;
+        raw::add_footer(&mut text, lines.iter().map(|line| &line.mark), &pointer.id);
+        self.stats.rtk_raw_output_pointers.push(pointer);
+        self.stats.compressed_tokens += encoding::count_tokens(&text);
+        Ok(self.out.write_all(&encoding::encode(&text))?)
+    }
+}
+
+/// Where a window that starts `bytes` ends: between lines if it can, and else between characters.
+fn window_end(bytes: &[u8]) -> usize {
+    let by_lines = memchr::memchr_iter(b'\n', bytes).nth(WHOLE_LINES / 2).unwrap_or(usize::MAX);
+    let most = &bytes[..bytes.len().min(WHOLE_BYTES / 2).min(by_lines)];
+    let near_end = |at: &usize| at * 2 > most.len();
+    let after_line = || memchr::memrchr(b'\n', most).map(|at| at + 1);
+    let character = || most.iter().rposition(|&byte| byte & 0xc0 != 0x80).filter(near_end);
+    tokens::last_boundary(most).filter(near_end).or_else(after_line).or_else(character).unwrap_or(most.len())
+}

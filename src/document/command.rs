@@ -1,0 +1,154 @@
+//! What a command line says about its output: which programs print, and whether they print files.
+
+use super::shell::{self, Stage};
+use crate::pattern::sets;
+
+const DEEPEST_SHELL: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub struct Command {
+    /// The programs that print, without their wrappers, each as `name arguments…`.
+    pub programs: Vec<String>,
+    /// The arguments of the programs that print files. Empty for one whose files are not known.
+    pub reads: Vec<Vec<String>>,
+    /// Every simple command as it was typed, and without its wrappers, for users' filters to match.
+    pub spellings: Vec<String>,
+}
+
+impl Command {
+    pub fn parse(line: &str) -> Self {
+        let mut command = Self::default();
+        command.read(line, 0);
+        command
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.programs.is_empty() && self.reads.is_empty()
+    }
+
+    /// The files that are printed, where the command names them.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let is_file = |word: &&String| {
+            let script = word.contains([',', ';', '{', '$', '=']) || word.trim_end_matches('p').parse::<i64>().is_ok();
+            !word.starts_with('-') && !script
+        };
+        self.reads.iter().flat_map(move |arguments| arguments.iter().filter(is_file)).map(String::as_str)
+    }
+
+    fn read(&mut self, line: &str, depth: usize) {
+        for pipeline in shell::pipelines(line) {
+            if pipeline.last().is_some_and(|stage| !stage.redirected) {
+                self.read_pipeline(&pipeline, depth);
+            }
+        }
+    }
+
+    fn read_pipeline(&mut self, pipeline: &[Stage], depth: usize) {
+        let mut printed = Self::default();
+        for (position, stage) in pipeline.iter().enumerate() {
+            let words = unwrap(&stage.words);
+            let program = spell(words);
+            self.spellings.extend([spell(&stage.words), program.clone()]);
+            let fed_names = stage.words[..stage.words.len() - words.len()].iter().any(|word| word == "xargs");
+            if let Some(script) = shell_script(&program, words).filter(|_| depth < DEEPEST_SHELL) {
+                printed = Self::default();
+                printed.read(script, depth + 1);
+            } else if position > 0 && !fed_names && sets::LINE_SELECTOR.is_match(&program) {
+                // It passes on some of the lines, so they are still the first program's.
+            } else if sets::READER.is_match(&program) {
+                let arguments = words[1..].iter().chain(&stage.input).cloned().collect();
+                printed = Self { reads: vec![if fed_names { Vec::new() } else { arguments }], ..Self::default() };
+            } else if !words.is_empty() && !sets::SILENT.is_match(&program) {
+                printed = Self { programs: vec![program], ..Self::default() };
+            }
+        }
+        self.programs.append(&mut printed.programs);
+        self.reads.append(&mut printed.reads);
+        self.spellings.append(&mut printed.spellings);
+    }
+}
+
+/// The words as one line, with the program's base name and without the options that precede a subcommand.
+fn spell(words: &[String]) -> String {
+    let Some((program, mut arguments)) = words.split_first() else { return String::new() };
+    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    while let ("git" | "cargo", [option, rest @ ..]) = (name, arguments)
+        && option.starts_with(['-', '+'])
+    {
+        let takes_value = matches!(option.as_str(), "-C" | "-c" | "--git-dir" | "--work-tree");
+        arguments = rest.get(usize::from(takes_value)..).unwrap_or_default();
+    }
+    arguments.iter().fold(name.to_string(), |line, argument| line + " " + argument)
+}
+
+/// The words from the program that does the work: past assignments, keywords, `sudo`, `npx` and the like.
+fn unwrap(mut words: &[String]) -> &[String] {
+    // No wrapper takes more words than this, which keeps a long line of them linear.
+    const REACH: usize = 12;
+    loop {
+        let near: Vec<String> = words.iter().take(REACH).map(|word| word.replace(' ', "_")).collect();
+        let wrapped = match words.first().and_then(|word| word.split_once('=')) {
+            Some((name, _)) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => 1,
+            _ => {
+                let line = spell(&near) + " ";
+                sets::WRAPPER.strip(&line).map_or(0, |rest| line[..line.len() - rest.len()].matches(' ').count())
+            }
+        };
+        match words.get(wrapped..) {
+            Some(rest) if wrapped > 0 && (!rest.is_empty() || words[0].contains('=')) => words = rest,
+            _ => return words,
+        }
+    }
+}
+
+fn shell_script<'a>(program: &str, words: &'a [String]) -> Option<&'a str> {
+    let is_script_flag = |word: &String| {
+        word.eq_ignore_ascii_case("-command")
+            || (word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))
+    };
+    let flag = words.iter().position(is_script_flag).filter(|_| sets::SHELL.is_match(program))?;
+    words.get(flag + 1).map(String::as_str)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_programs_that_print() {
+        for (line, programs) in [
+            ("cd x && FOO=1 sudo -u me npx --yes jest -i 2>&1 | head -5", vec!["jest -i"]),
+            ("uv run --frozen python3 -m pytest -q", vec!["pytest -q"]),
+            (
+                "/bin/bash -lc 'git -C a --no-pager diff; echo ---; (cargo +nightly test)'",
+                vec!["git diff", "cargo test"],
+            ),
+            ("timeout 30 ./node_modules/.bin/tsc &> /dev/null; ls", vec!["ls"]),
+            ("cat > a.py <<'EOF'\ncat x; it's\nEOF\npython a.py", vec!["python a.py"]),
+            ("find . -name '*.rs' | xargs -n 5 grep -n 'a|b'", vec!["grep -n a|b"]),
+            ("curl -s \"$(cat url | tr a b)\" | jq . # cat x", vec!["jq ."]),
+            ("grep '>' notes", vec!["grep > notes"]),
+            ("", vec![]),
+        ] {
+            let command = Command::parse(line);
+            assert_eq!(command.programs, programs, "{line}");
+            assert!(command.reads.is_empty(), "{line}");
+        }
+    }
+
+    #[test]
+    fn finds_the_files_that_are_printed() {
+        for (line, files) in [
+            ("cd src && sed -n '1,40p' a.rs", vec!["a.rs"]),
+            ("nl -ba a.go | sed -n 5,9p; echo; tail -n 20 b.log", vec!["a.go", "b.log"]),
+            ("for f in *.py; do cat \"$f\"; done", vec![]),
+            ("ls | xargs cat", vec![]),
+            ("head < x.txt", vec!["x.txt"]),
+        ] {
+            let command = Command::parse(line);
+            assert!(command.programs.is_empty() && !command.reads.is_empty(), "{line}");
+            assert_eq!(command.files().collect::<Vec<_>>(), files, "{line}");
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Tells file contents, which must stay exact, from the output of a program.
+
+use super::command::Command;
+use crate::pattern::sets;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// All of it is a file, or a format meant for another program.
+    File,
+    /// The command prints files and other things.
+    Mixed,
+    /// Nothing in the command says that it holds a file, though its text still may.
+    Output,
+}
+
+impl Content {
+    pub fn of(text: &str, command: &Command) -> Self {
+        let for_programs = command.programs.iter().any(|program| sets::MACHINE_COMMAND.is_match(program));
+        let first_line = text.lines().next().unwrap_or_default();
+        if for_programs
+            || sets::MACHINE_OUTPUT.is_match(first_line)
+            || command.files().any(|file| sets::PATCH_FILE.is_match(file))
+        {
+            return Self::File;
+        }
+        let all_files = |kind: &crate::pattern::Patterns| {
+            command.files().next().is_some() && command.files().all(|file| kind.is_match(file))
+        };
+        let prints_logs =
+            || all_files(&sets::LOG_FILE) || (all_files(&sets::POSSIBLE_LOG_FILE) && looks_like_log(text.lines()));
+        match () {
+            _ if command.reads.is_empty() || prints_logs() => Self::Output,
+            _ if command.programs.is_empty() => Self::File,
+            _ => Self::Mixed,
+        }
+    }
+}
+
+/// Whether most entries begin with a time or a level.
+pub fn looks_like_log<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
+    let (mut stamped, mut unindented) = (0, 0);
+    for line in lines.take(400).filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).take(60) {
+        stamped += usize::from(sets::LOG_HEADER.is_match(line));
+        unindented += 1;
+    }
+    stamped >= 3 && stamped * 2 > unindented
+}
+
+/// Whether the lines read as source, settings, a document or delimited data.
+pub fn looks_like_file<'t>(lines: impl ExactSizeIterator<Item = &'t str>) -> bool {
+    const SAMPLE: usize = 48;
+    // An odd stride does not fall into step with alternating lines.
+    let stride = (lines.len() / SAMPLE) | 1;
+    let sample: Vec<&str> = lines.step_by(stride).filter(|line| !line.trim_start().is_empty()).collect();
+    if sample.len() < 4 || looks_like_log(sample.iter().copied()) {
+        return false;
+    }
+    let start = |line: &'t str| line.get(..line.len().min(400)).unwrap_or_default();
+    let source =
+        sample.iter().filter(|line| sets::SOURCE.is_match(start(line)) && !sets::GUTTER.is_match(line)).count();
+    let is_delimited = |delimiter: u8| {
+        let fields = |line: &str| memchr::memchr_iter(delimiter, line.as_bytes()).count();
+        let expected = fields(sample[0]);
+        expected >= 2 && sample.iter().filter(|line| fields(line) == expected).count() * 10 >= sample.len() * 9
+    };
+    source * 10 >= sample.len() * 3
+        || (!sample[0].starts_with('{') && [b',', b';', b'\t'].into_iter().any(is_delimited))
+}

@@ -1,0 +1,51 @@
+//! Runs an engine and holds it to the promises. A rewrite that breaks one is not applied.
+
+use super::{Engine, Environment, Rewrite};
+use crate::{
+    document::{Document, Segment, content::Content, encoding},
+    stats::{EngineStats, Outcome, Undone},
+};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environment) -> EngineStats {
+    let mut stats = EngineStats::new(engine.id(), Outcome::Unchanged, document.tokens());
+    let Ok(rewrites) = catch_unwind(AssertUnwindSafe(|| engine.run(document, environment))) else {
+        return EngineStats { outcome: Outcome::Failed, reason: Some("an internal error".into()), ..stats };
+    };
+    for mut rewrite in rewrites {
+        stats.notes.append(&mut rewrite.notes);
+        let segment = &mut document.segments[rewrite.segment];
+        if rewrite.text == segment.text() {
+            continue;
+        }
+        let tokens = encoding::count_tokens(&rewrite.text);
+        if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
+            stats.undone.push(Undone { segment: rewrite.segment, reason });
+            continue;
+        }
+        stats.record(segment.tokens - tokens, rewrite.techniques, rewrite.filters);
+        (segment.rewritten, segment.tokens, segment.marks) = (Some(rewrite.text), tokens, rewrite.marks);
+        segment.saves_original |= rewrite.saves_original;
+    }
+    stats
+}
+
+fn broken_promise(
+    engine: &dyn Engine,
+    segment: &Segment,
+    rewrite: &Rewrite,
+    tokens: usize,
+    environment: &Environment,
+) -> Option<&'static str> {
+    match () {
+        _ if rewrite.text.trim().is_empty() && !rewrite.saves_original => Some("it left nothing"),
+        _ if tokens >= segment.tokens => Some("it saved no tokens"),
+        _ if segment.content == Content::File && !engine.touches_files() && !rewrite.saves_original => {
+            Some("it changed file contents")
+        }
+        _ if !environment.may_cut && rewrite.marks.iter().any(|mark| mark.cut > 0) => {
+            Some("it cut lines that could not be fetched back")
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,74 @@
+//! Engines: pure functions from a document and its settings to proposed rewrites.
+
+pub mod budget;
+pub mod guard;
+pub mod headroom;
+pub mod rtk;
+
+use crate::{
+    document::{
+        Document,
+        line::{self, Line, Mark},
+    },
+    settings::Settings,
+};
+
+pub trait Engine: Sync {
+    fn id(&self) -> &'static str;
+
+    fn summary(&self) -> &'static str;
+
+    /// The engine's table in the settings.
+    fn section(&self) -> &'static str {
+        self.id()
+    }
+
+    /// Whether the engine may change file contents, which the guard otherwise forbids.
+    fn touches_files(&self) -> bool {
+        false
+    }
+
+    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite>;
+}
+
+/// Every engine, in the order in which they are best applied.
+pub static ENGINES: &[&dyn Engine] = &[&rtk::Rtk, &headroom::Headroom];
+
+pub fn find(id: &str) -> Option<&'static dyn Engine> {
+    ENGINES.iter().copied().find(|engine| engine.id().eq_ignore_ascii_case(id))
+}
+
+pub struct Environment<'a> {
+    pub settings: &'a Settings,
+    pub catalog: &'a rtk::filter::Catalog,
+    /// The reader can fetch a saved original, so marked cuts are allowed.
+    pub may_cut: bool,
+}
+
+/// New text for a segment, which the guard may still refuse.
+#[derive(Default)]
+pub struct Rewrite {
+    pub segment: usize,
+    pub text: String,
+    pub marks: Vec<Mark>,
+    pub techniques: Vec<&'static str>,
+    pub filters: Vec<String>,
+    pub saves_original: bool,
+    /// What the user should be told.
+    pub notes: Vec<String>,
+}
+
+impl Rewrite {
+    pub fn new(segment: usize, text: String, technique: &'static str) -> Self {
+        Self { segment, text, techniques: vec![technique], ..Self::default() }
+    }
+
+    /// A rewrite to `lines`, which ends in a line break only if `before` did.
+    pub fn of_lines(segment: usize, lines: &[Line], before: &str) -> Self {
+        let mut text = line::join(lines);
+        if !before.ends_with('\n') && text.pop().is_some() && lines.last().is_some_and(|line| line.mark.crlf) {
+            text.pop();
+        }
+        Self { segment, text, marks: lines.iter().map(|line| line.mark).collect(), ..Self::default() }
+    }
+}

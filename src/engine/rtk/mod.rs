@@ -1,0 +1,196 @@
+//! The `rtk` engine: command output, understood by shape and by per-tool filters.
+
+mod ci;
+pub mod filter;
+mod imported;
+mod output;
+mod parts;
+pub mod shape;
+
+use super::{Engine, Environment, Rewrite};
+use crate::document::{
+    Document, Role, Segment,
+    command::Command,
+    content::{self, Content},
+    line::{self, Hold, Line, Mark, Part},
+};
+use crate::pattern::user::TooSlow;
+use filter::{Catalog, Intensity};
+use output::Record;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    pub intensity: Intensity,
+    /// When not empty, the only filters that apply.
+    pub enabled_filters: Vec<String>,
+    pub disabled_filters: Vec<String>,
+    pub custom_filters_enabled: bool,
+    pub apply_to_tool_results: bool,
+    pub apply_to_code_blocks: bool,
+    pub apply_to_assistant_messages: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            intensity: Intensity::Standard,
+            enabled_filters: Vec::new(),
+            disabled_filters: Vec::new(),
+            custom_filters_enabled: true,
+            apply_to_tool_results: true,
+            apply_to_code_blocks: false,
+            apply_to_assistant_messages: false,
+        }
+    }
+}
+
+impl Settings {
+    pub fn allows(&self, answers_to: impl Fn(&str) -> bool) -> bool {
+        let listed = |names: &[String]| names.iter().any(|name| answers_to(name));
+        !listed(&self.disabled_filters) && (self.enabled_filters.is_empty() || listed(&self.enabled_filters))
+    }
+}
+
+/// Everything that filtering one output depends on.
+#[derive(Clone, Copy)]
+pub struct Job<'c> {
+    pub catalog: &'c Catalog,
+    pub settings: &'c Settings,
+    pub command: &'c Command,
+    pub content: Content,
+    pub intensity: Intensity,
+    pub may_cut: bool,
+    pub budget: usize,
+    /// Nothing has shown yet that the text is a program's output.
+    pub may_be_file: bool,
+    /// A filter to treat as named by the command, for its own tests.
+    pub forced: Option<usize>,
+}
+
+impl Job<'_> {
+    fn reads_files(&self) -> bool {
+        self.content == Content::Mixed
+    }
+}
+
+pub struct Rtk;
+
+impl Engine for Rtk {
+    fn id(&self) -> &'static str {
+        "rtk"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Removes recognised noise from command output and says repeated things once"
+    }
+
+    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
+        let settings = &environment.settings.rtk;
+        let outputs = document
+            .segments
+            .iter()
+            .enumerate()
+            .filter(|(_, segment)| segment.role == Role::Tool && settings.apply_to_tool_results);
+        outputs.filter_map(|(index, segment)| rewrite(index, segment, environment)).collect()
+    }
+}
+
+fn rewrite(index: usize, segment: &Segment, environment: &Environment) -> Option<Rewrite> {
+    let job = Job {
+        catalog: environment.catalog,
+        settings: &environment.settings.rtk,
+        command: &segment.source.command,
+        content: segment.content,
+        intensity: environment.settings.rtk.intensity,
+        may_cut: environment.may_cut,
+        budget: environment.settings.output.budget().unwrap_or(usize::MAX),
+        may_be_file: true,
+        forced: None,
+    };
+    let mut notes = Vec::new();
+    if let Some(filter) = parts::imported(segment.text(), &job) {
+        match filter.apply(segment.text()) {
+            Ok(mut text) => {
+                if segment.text().ends_with('\n') && !text.ends_with('\n') && !text.is_empty() {
+                    text.push('\n');
+                }
+                let marks = line::split(&text, 0).map(|_| Mark::default()).collect();
+                return Some(Rewrite {
+                    marks,
+                    filters: vec![filter.name.clone()],
+                    saves_original: true,
+                    ..Rewrite::new(index, text, "user-filter")
+                });
+            }
+            Err(TooSlow) => notes.push(format!(
+                "{}: filter {} was skipped: a pattern in it is too slow",
+                filter.origin.path.display(),
+                filter.name
+            )),
+        }
+    }
+    let Some((lines, record)) = filter_text(segment.text(), segment.first_line, &job) else {
+        return (!notes.is_empty())
+            .then(|| Rewrite { notes, ..Rewrite::new(index, segment.text().into(), "user-filter") });
+    };
+    let Record { techniques, filters, custom } = record;
+    Some(Rewrite {
+        techniques,
+        filters,
+        saves_original: custom,
+        notes,
+        ..Rewrite::of_lines(index, &lines, segment.text())
+    })
+}
+
+/// The filtered lines of `text`, or `None` if nothing in it was recognised.
+fn filter_text<'t>(text: &'t str, first_line: u32, job: &Job) -> Option<(Vec<Line<'t>>, Record)> {
+    if job.content == Content::File {
+        return None;
+    }
+    let mut record = Record::default();
+    let mut lines: Vec<Line> = line::split(text.strip_prefix('\u{feff}').unwrap_or(text), first_line).collect();
+    let all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
+    let controlled = lines.iter().filter(|line| shape::terminal::has_controls(&line.text)).count();
+    let from_terminal = controlled * 4 > lines.len();
+    let is_file = || job.reads_files() || content::looks_like_file(lines.iter().map(|line| &*line.text));
+    if from_terminal || (controlled > 0 && !is_file()) {
+        lines = shape::terminal::render(lines);
+        record.note("terminal-noise", true);
+    }
+    if !ci::filter(&mut lines, text, job, &mut record) {
+        output::filter(&mut lines, job, &mut record);
+    }
+    for line in &mut lines {
+        // In a diff, a carriage return on some lines only may be the change itself.
+        line.mark.crlf &=
+            if line.mark.hold == Hold::Exact { !from_terminal } else { !all_crlf && line.mark.part == Part::Row };
+    }
+    (!record.techniques.is_empty()).then_some((lines, record))
+}
+
+/// What a filter makes of `input`, for its inline tests.
+pub fn try_filter(catalog: &Catalog, name: &str, command: Option<&str>, input: &str) -> Result<String, &'static str> {
+    if let Some(filter) = catalog.imported.iter().find(|filter| filter.name == name) {
+        return filter.apply(input).map_err(|TooSlow| "a pattern is too slow");
+    }
+    let id = (0..catalog.len())
+        .find(|&id| catalog.get(id).is_some_and(|filter| filter.name == name))
+        .ok_or("there is no such filter")?;
+    let (settings, parsed) = (Settings::default(), Command::parse(command.unwrap_or_default()));
+    let job = Job {
+        catalog,
+        settings: &settings,
+        command: &parsed,
+        content: Content::Output,
+        intensity: settings.intensity,
+        may_cut: true,
+        budget: usize::MAX,
+        may_be_file: true,
+        // A test that gives a command, even an empty one, tests detection too.
+        forced: command.is_none().then_some(id),
+    };
+    Ok(filter_text(input, 1, &job).map_or_else(|| input.into(), |(lines, _)| line::join(&lines)))
+}

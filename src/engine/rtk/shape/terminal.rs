@@ -1,0 +1,125 @@
+//! What a terminal would be left showing: no colours, and only the last frame of each redraw.
+
+use crate::{
+    document::line::{Line, Rank},
+    pattern::sets,
+};
+use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
+use std::borrow::Cow;
+
+pub fn has_controls(text: &str) -> bool {
+    memchr::memchr3(0x1b, b'\r', 0x08, text.as_bytes()).is_some()
+}
+
+pub fn render(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
+    let mut screen = Screen { rows: Vec::with_capacity(lines.len()), ..Screen::default() };
+    let mut parser = Parser::<DefaultCharAccumulator>::new();
+    for line in lines {
+        let blank = line.with("");
+        if screen.cursor == screen.rows.len() {
+            if !has_controls(&line.text) {
+                screen.rows.push(line);
+                screen.cursor += 1;
+                continue;
+            }
+            screen.rows.push(blank.clone());
+        }
+        (screen.overwriting, screen.redrawing) = (true, screen.cursor + 1 < screen.rows.len());
+        // CAN ends a sequence that was left open, which would otherwise swallow the lines that follow.
+        line.text.bytes().chain([0x18]).for_each(|byte| parser.advance(&mut screen, byte));
+        screen.rows[screen.cursor].mark = blank.mark;
+        screen.cursor += 1;
+    }
+    screen.rows
+}
+
+#[derive(Default)]
+struct Screen<'a> {
+    rows: Vec<Line<'a>>,
+    cursor: usize,
+    /// The cursor is at the start of the row.
+    overwriting: bool,
+    /// The cursor has moved up, so the rows from here on are a frame that is being replaced.
+    redrawing: bool,
+}
+
+impl Screen<'_> {
+    /// Clears the row. Text that is not progress was meant to be read, so it moves to a row of its own.
+    fn clear_row(&mut self, erased: bool) {
+        let old = std::mem::take(&mut self.rows[self.cursor].text);
+        let transient = || match erased {
+            true => Rank::of(&old) != Rank::Failure || sets::PROGRESS.is_match(&old),
+            false => sets::PROGRESS.is_match(&old),
+        };
+        if !self.redrawing && !old.trim().is_empty() && !transient() {
+            self.rows.insert(self.cursor, self.rows[self.cursor].with(old));
+            self.cursor += 1;
+        }
+    }
+
+    fn row(&mut self) -> &mut String {
+        Cow::to_mut(&mut self.rows[self.cursor].text)
+    }
+}
+
+impl Perform for Screen<'_> {
+    fn print(&mut self, character: char) {
+        if std::mem::take(&mut self.overwriting) {
+            self.clear_row(false);
+        }
+        self.row().push(character);
+    }
+
+    fn execute(&mut self, control: u8) {
+        match control {
+            b'\r' => self.overwriting = true,
+            0x08 => _ = self.row().pop(),
+            b'\t' | 0x00..=0x06 | 0x1c..=0x1f => self.print(char::from(control)),
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, parameters: &Params, private: &[u8], _: bool, action: u8) {
+        let first = parameters.iter().next().map_or(0, |parameter| usize::from(parameter[0]));
+        match action {
+            _ if !private.is_empty() => {}
+            b'A' | b'F' => {
+                self.cursor = self.cursor.saturating_sub(first.max(1));
+                (self.overwriting, self.redrawing) = (true, true);
+            }
+            b'B' | b'E' => self.cursor = (self.cursor + first.max(1)).min(self.rows.len() - 1),
+            b'C' => self.print(' '),
+            b'D' | b'G' if action == b'D' && first >= self.row().len() || action == b'G' && first <= 1 => {
+                self.overwriting = true;
+            }
+            b'K' if first > 0 || self.overwriting => self.clear_row(true),
+            b'J' if first == 0 => {
+                self.rows.truncate(self.cursor + 1);
+                if self.overwriting {
+                    self.clear_row(true);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::document::line;
+
+    #[test]
+    fn shows_the_last_frame_and_every_message() {
+        for (input, shown) in [
+            ("\x1b[1;31mred\x1b[0m \x1b]8;;http://x\x07link\x1b]8;;\x07\n", "red link\n"),
+            (" 10%\r 50%\r100%\n", "100%\n"),
+            ("a\nwait\nmore\n\x1b[2A\x1b[Jdone\n", "a\ndone\n"),
+            ("first entry\rsecond entry\r", "first entry\nsecond entry\n"),
+            ("error: disk full\r\x1b[K 20%\n", "error: disk full\n 20%\n"),
+            ("open \x1b]0;title\nnext \x1b[1mline\n", "open \nnext line\n"),
+            ("b\x08bo\x08old\n", "bold\n"),
+        ] {
+            assert_eq!(line::join(&super::render(line::split(input, 1).collect())), shown, "{input:?}");
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Which engines run, with what settings, and why.
+
+mod modes;
+
+pub use modes::MODES;
+
+use crate::{
+    engine::{self, Engine},
+    settings::{Settings, suggest},
+};
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use std::borrow::Cow;
+
+/// What the caller asks for.
+#[derive(Clone, Debug, Default)]
+pub enum Choice {
+    /// Whatever the settings say.
+    #[default]
+    Settings,
+    /// A mode, `engine:ID` or a profile.
+    Mode(String),
+    /// Engines in order, each as `ID` or `ID:INTENSITY`.
+    Pipeline(Vec<String>),
+    /// A profile of the settings.
+    Profile(String),
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a step is an engine's name, or { engine, intensity, config }")]
+pub enum Step {
+    Named(String),
+    Tuned {
+        engine: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        intensity: Option<String>,
+        #[serde(default, skip_serializing_if = "Map::is_empty")]
+        config: Map<String, Value>,
+    },
+}
+
+/// An engine with the settings that it runs under.
+#[derive(Clone)]
+pub struct Stage<'s> {
+    pub engine: &'static dyn Engine,
+    pub settings: Cow<'s, Settings>,
+}
+
+#[derive(Clone)]
+pub struct Plan<'s> {
+    pub mode: String,
+    pub source: &'static str,
+    pub profile: Option<String>,
+    pub stages: Vec<Stage<'s>>,
+}
+
+/// What is known of the input when its plan is chosen.
+#[derive(Default)]
+pub struct Subject<'a> {
+    pub model: Option<&'a str>,
+    pub provider: Option<&'a str>,
+    pub tokens: usize,
+}
+
+impl<'s> Plan<'s> {
+    pub fn choose(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
+        // A wrong name is reported even when a switch makes it moot.
+        let asked = match choice {
+            Choice::Mode(mode) if mode.eq_ignore_ascii_case("default") => None,
+            Choice::Mode(mode) => Some(Self::of_mode(settings, mode, "flag")?),
+            Choice::Profile(name) => Some(Self::of_profile(settings, name, "flag")?),
+            Choice::Pipeline(ids) => {
+                let steps: Vec<Step> = ids.iter().cloned().map(Step::Named).collect();
+                Some(Self::of_steps(settings, "stacked", &steps, "flag")?)
+            }
+            Choice::Settings => None,
+        };
+        let assigned = || settings.profiles.iter().find(|(_, profile)| subject.is_among(&profile.models));
+        if !settings.enabled {
+            Self::of_mode(settings, "off", "disabled")
+        } else if subject.is_among(&settings.exclusions) {
+            Self::of_mode(settings, "off", "excluded")
+        } else if let Some(plan) = asked {
+            Ok(plan)
+        } else if let Some((name, _)) = assigned() {
+            Self::of_profile(settings, name, "model-profile")
+        } else if !settings.active_profile.is_empty() {
+            Self::of_profile(settings, &settings.active_profile, "active-profile")
+        } else if (1..=subject.tokens).contains(&settings.auto_trigger_tokens) {
+            Self::of_mode(settings, &settings.auto_trigger_mode, "auto-trigger")
+        } else {
+            Self::of_mode(settings, &settings.default_mode, "default")
+        }
+    }
+
+    pub fn runs(&self, id: &str) -> bool {
+        self.stages.iter().any(|stage| stage.engine.id() == id)
+    }
+
+    /// Whether long output is cut to the budget.
+    pub fn cuts(&self) -> bool {
+        self.runs("rtk")
+    }
+
+    fn of_mode(settings: &'s Settings, name: &str, source: &'static str) -> Result<Self> {
+        let mode = name.trim().to_ascii_lowercase();
+        if let Some(id) = mode.strip_prefix("engine:") {
+            return Self::of_steps(settings, &mode, &[Step::Named(id.into())], source);
+        }
+        match modes::steps(&mode, settings) {
+            Some(steps) => Self::of_steps(settings, &mode, &steps, source),
+            None => Self::of_profile(settings, name, source).map_err(|error| {
+                let names = MODES.iter().map(|mode| mode.name).chain(settings.profiles.keys().map(String::as_str));
+                let is_profile = settings.profiles.contains_key(name);
+                if is_profile { error } else { anyhow!("unknown mode \"{name}\"{}", suggest(name, names)) }
+            }),
+        }
+    }
+
+    fn of_profile(settings: &'s Settings, name: &str, source: &'static str) -> Result<Self> {
+        let found = settings.profiles.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim()));
+        let (name, profile) = found.with_context(|| {
+            format!("unknown profile \"{name}\"{}", suggest(name, settings.profiles.keys().map(String::as_str)))
+        })?;
+        let plan = Self::of_steps(settings, "stacked", &profile.pipeline, source).context(format!("profile {name}"))?;
+        Ok(Self { profile: Some(name.clone()), ..plan })
+    }
+
+    fn of_steps(settings: &'s Settings, mode: &str, steps: &[Step], source: &'static str) -> Result<Self> {
+        let stages = steps.iter().map(|step| step.stage(settings)).collect::<Result<_>>()?;
+        Ok(Self { mode: mode.into(), source, profile: None, stages })
+    }
+}
+
+impl Step {
+    pub fn stage<'s>(&self, settings: &'s Settings) -> Result<Stage<'s>> {
+        let (id, intensity, mut config) = match self {
+            Self::Named(name) => match name.split_once([':', '/']) {
+                Some((id, intensity)) => (id, Some(intensity), Map::new()),
+                None => (name.as_str(), None, Map::new()),
+            },
+            Self::Tuned { engine, intensity, config } => (engine.as_str(), intensity.as_deref(), config.clone()),
+        };
+        let engine = engine::find(id.trim()).with_context(|| {
+            format!("unknown engine \"{id}\"{}", suggest(id, engine::ENGINES.iter().map(|engine| engine.id())))
+        })?;
+        config.extend(intensity.map(|intensity| ("intensity".into(), intensity.to_lowercase().into())));
+        let settings = match config.is_empty() {
+            true => Cow::Borrowed(settings),
+            false => Cow::Owned(settings.with(json!({ engine.section(): config })).context(format!("step {id}"))?),
+        };
+        Ok(Stage { engine, settings })
+    }
+}
+
+impl Subject<'_> {
+    /// Whether one of `patterns`, in which only `*` is special, names the model.
+    pub fn is_among(&self, patterns: &[String]) -> bool {
+        let Some(model) = self.model.filter(|_| !patterns.is_empty()) else { return false };
+        let bare = model.rsplit('/').next().unwrap_or(model);
+        let names = [model.into(), bare.into(), format!("{}/{bare}", self.provider.unwrap_or_default())];
+        patterns.iter().any(|pattern| {
+            let glob = pattern.trim().split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
+            let glob = globset::GlobBuilder::new(&glob).case_insensitive(true).backslash_escape(false).build();
+            glob.is_ok_and(|glob| names.iter().any(|name: &String| glob.compile_matcher().is_match(name)))
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! Exact `o200k_base` token counts, from tables that are part of the binary and need no loading.
+
+mod layout;
+mod merge;
+mod pieces;
+
+use layout::Key;
+use std::cell::RefCell;
+
+/// Counts the `o200k_base` tokens of `text`.
+///
+/// ```
+/// assert_eq!(omnicompress::tokens::count("hello world"), 2);
+/// ```
+pub fn count(text: &str) -> usize {
+    thread_local!(static COUNTER: RefCell<Counter> = RefCell::default());
+    COUNTER.with_borrow_mut(|counter| counter.count(text))
+}
+
+/// The last line start in `bytes` where the counts of the two sides add up to the count of the whole.
+pub(crate) fn last_boundary(bytes: &[u8]) -> Option<usize> {
+    let starts_piece = |byte: &u8| byte.is_ascii_graphic() && *byte != b'/';
+    memchr::memrchr_iter(b'\n', bytes).map(|at| at + 1).find(|&at| bytes.get(at).is_some_and(starts_piece))
+}
+
+#[derive(Default)]
+struct Counter {
+    merger: merge::Merger,
+    /// Recent pieces, each as the top of its hash over its count.
+    memo: Vec<u64>,
+    bytes_seen: usize,
+}
+
+const COUNT_MASK: u64 = (1 << 16) - 1;
+
+impl Counter {
+    fn count(&mut self, text: &str) -> usize {
+        // Fresh memory costs more than it saves until there is text enough to fill it.
+        self.bytes_seen += text.len();
+        let slots = (self.bytes_seen / 16).next_power_of_two().clamp(512, 1 << 15);
+        if slots >= self.memo.len() * 4 {
+            self.memo = vec![0; slots];
+        }
+        let (mut start, mut tokens) = (0, 0);
+        while start < text.len() {
+            let end = pieces::end_of_piece(text, start);
+            tokens += self.count_piece(&text.as_bytes()[start..end]);
+            start = end;
+        }
+        tokens
+    }
+
+    #[inline]
+    fn count_piece(&mut self, piece: &[u8]) -> usize {
+        // Every byte is a token, and so is every run of up to three ASCII digits.
+        if piece.len() == 1 || (piece.len() <= 3 && piece[0].is_ascii_digit() && piece[1].is_ascii_digit()) {
+            return 1;
+        }
+        let key = Key::of(piece);
+        let slot = key.hash as usize & (self.memo.len() - 1);
+        if (self.memo[slot] ^ key.hash) & !COUNT_MASK == 0 {
+            return (self.memo[slot] & COUNT_MASK) as usize;
+        }
+        let tokens = if merge::rank(&key).is_some() { 1 } else { self.merger.count(piece) };
+        if tokens as u64 <= COUNT_MASK {
+            self.memo[slot] = key.hash & !COUNT_MASK | tokens as u64;
+        }
+        tokens
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn oracle(text: &str) -> usize {
+        tiktoken_rs::o200k_base_singleton().count_ordinary(text)
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1500))]
+
+        #[test]
+        fn agrees_with_tiktoken(text in r"([a-zA-Z]{1,9}|[0-9]{1,5}|[ \t\r\n/]{1,4}|'[sStTrRvVeElLmMdDſ]{1,2}|[-=_.,:(){}]{1,6}|[ǅʰª中é́٣²\u{a0}\u{85}\u{2028}Ж😀]|\PC){0,30}") {
+            prop_assert_eq!(count(&text), oracle(&text));
+        }
+
+        #[test]
+        fn counts_add_up_at_a_boundary(text in r"([a-z]{1,3}|[ \r\n/.]){0,30}") {
+            if let Some(at) = last_boundary(text.as_bytes()) {
+                prop_assert_eq!(count(&text[..at]) + count(&text[at..]), count(&text));
+            }
+        }
+    }
+
+    #[test]
+    fn agrees_on_short_numbers_and_long_runs() {
+        let numbers = (0..1000).flat_map(|n| [format!("{n:02}"), format!("{n:03}")]);
+        let runs = ["a", " ", "=", "\n", "é", "ab"].map(|unit| unit.repeat(3001));
+        for text in numbers.chain(runs) {
+            assert_eq!(count(&text), oracle(&text), "{text:.20}");
+        }
+    }
+}
