@@ -6,7 +6,7 @@ use crate::{
     document::{
         command::Command,
         content::Content,
-        line::{Hold, Line, Part, Rank},
+        line::{self, Hold, Line, Part, Rank},
     },
     engine::budget,
     pattern::sets,
@@ -78,20 +78,25 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
     }
     let command =
         lines.first().and_then(|title| sets::CI_COMMAND.strip(&title.text)).map(Command::parse).unwrap_or_default();
-    // The machine that ran the step is gone, so the reader cannot look up what a filter would leave out.
-    let intensity = if failed && job.intensity < Intensity::Aggressive { Intensity::Minimal } else { job.intensity };
-    output::filter(
-        lines,
-        &Job { command: &command, content: Content::Output, intensity, may_be_file: false, ..*job },
-        record,
-    );
-    lines
-        .iter_mut()
-        .for_each(|line| line.mark.hold = if line.mark.hold == Hold::Exact { Hold::Kept } else { line.mark.hold });
-    shape::layout::tidy(lines);
+    let job = Job { command: &command, content: Content::Output, may_be_file: false, ..*job };
+    if failed && job.intensity < Intensity::Aggressive {
+        // The machine that ran the step is gone, so the reader gets the failure as it was printed if there is room.
+        let mut printed = lines.clone();
+        shrink(&mut printed, failed, &Job { intensity: Intensity::Minimal, as_printed: true, ..job }, record);
+        if line::size(&printed) <= job.budget - job.budget / PASSED_SHARE {
+            return *lines = printed;
+        }
+    }
+    shrink(lines, failed, &job, record);
+}
+
+fn shrink(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Record) {
+    output::filter(lines, job, record);
+    lines.iter_mut().filter(|line| line.mark.hold == Hold::Exact).for_each(|line| line.mark.hold = Hold::Kept);
+    if job.as_printed { lines.retain(|line| !line.is_blank()) } else { shape::layout::tidy(lines) }
     if job.may_cut {
         record.note("log", shape::log::fold(lines));
-        if failed {
+        if failed && line::size(lines) > job.budget / 4 {
             budget::keep_near_trouble(lines);
         }
     }

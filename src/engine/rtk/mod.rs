@@ -65,6 +65,8 @@ pub struct Job<'c> {
     pub budget: usize,
     /// Nothing has shown yet that the text is a program's output.
     pub may_be_file: bool,
+    /// Noise may go, but no line that stays is reworded.
+    pub as_printed: bool,
     /// A filter to treat as named by the command, for its own tests.
     pub forced: Option<usize>,
 }
@@ -107,6 +109,7 @@ fn rewrite(index: usize, segment: &Segment, environment: &Environment) -> Option
         may_cut: environment.may_cut,
         budget: environment.settings.output.budget().unwrap_or(usize::MAX),
         may_be_file: true,
+ as_printed: false,
         forced: None,
     };
     let mut notes = Vec::new();
@@ -189,6 +192,7 @@ pub fn try_filter(catalog: &Catalog, name: &str, command: Option<&str>, input: &
         may_cut: true,
         budget: usize::MAX,
         may_be_file: true,
+ as_printed: false,
         // A test that gives a command, even an empty one, tests detection too.
         forced: command.is_none().then_some(id),
     };

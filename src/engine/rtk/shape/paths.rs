@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Names share a line up to this many bytes.
-const WIDTH: usize = 400;
+pub const WIDTH: usize = 400;
 const DEEPEST_INDENT: usize = 16;
 /// With no command to go by, a list must be this long, and mostly paths with folders.
 const UNEXPECTED_ROWS: usize = 6;

@@ -16,6 +16,10 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
         let start = usize::from(is_rule(&lines[0]));
         let header = &lines.get(start)?.text;
         let ruled = lines.get(start + 1).is_some_and(is_rule);
+        if ruled && start == 0 && lines.get(3).is_some_and(is_rule) {
+            // This is a title, and the header is between the two rules.
+            return None;
+        }
         let barred = ruled && header.contains(['|', '│']);
         let aligned =
             || header.trim().contains("  ") && (ruled || context.expected || sets::TABLE_HEADER.is_match(header));
@@ -69,14 +73,17 @@ impl Layout {
 
     fn cells(&self, rows: &[&Line]) -> Vec<Vec<String>> {
         let rows: Vec<Vec<char>> = rows.iter().map(|row| row.text.chars().collect()).collect();
-        // A gutter one space wide parts two columns only if padding leads to it in some row; else it parts two words.
-        let padded = |at: usize| {
-            rows.iter().any(|row| [at.saturating_sub(1), at + 1].iter().any(|&side| row.get(side) == Some(&' ')))
-        };
-        let cuts: Vec<usize> = match self.barred {
-            true => self.gutters.clone(),
-            false => runs(&self.gutters).filter(|run| run.len() > 1 || padded(run[0])).map(|run| run[0]).collect(),
-        };
+        let mut cuts = if self.barred { self.gutters.clone() } else { runs(&self.gutters).map(|run| run[0]).collect() };
+        // A gutter parts two columns only if a name and some value follow it; else it parts two words.
+        let mut end = usize::MAX;
+        for at in (0..cuts.len()).rev().filter(|_| !self.barred) {
+            let is_filled = |row: &Vec<char>| row.iter().take(end).skip(cuts[at]).any(|&c| c != ' ');
+            if is_filled(&rows[0]) && (rows[0].get(cuts[at] + 1) == Some(&' ') || rows[1..].iter().any(is_filled)) {
+                end = cuts[at];
+            } else {
+                cuts.remove(at);
+            }
+        }
         let starts = || [0].into_iter().chain(cuts.iter().map(|cut| cut + 1));
         let cell = |row: &[char], (start, end): (usize, usize)| {
             let text: String = row.iter().take(end).skip(start).collect();

@@ -1,6 +1,6 @@
-//! Trees drawn with box characters, as plain indentation.
+//! Trees drawn with box characters, as plain indentation, with neighbouring leaves on one line.
 
-use super::Step;
+use super::{Step, paths::WIDTH};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     pattern::sets,
@@ -16,9 +16,18 @@ pub fn apply(lines: &mut Vec<Line>) -> bool {
             let column = line.text.find("|--").filter(|&at| at < column).unwrap_or(column);
             branches.retain(|&open| open < column);
             branches.push(column);
-            Some(line.settled(format!("{:depth$}{name}", "", depth = branches.len()), Rank::Plain, Part::Body))
+            Some((line, branches.len(), name))
         });
-        let rows: Vec<Line> = rows.collect();
-        (rows.len() > 1).then_some(Step::Replace(rows.len(), rows))
+        let rows: Vec<_> = rows.collect();
+        let (mut out, mut is_open): (Vec<Line>, _) = (Vec::new(), false);
+        for (at, &(line, depth, name)) in rows.iter().enumerate() {
+            let is_plain_leaf = rows.get(at + 1).is_none_or(|next| next.1 <= depth) && !name.contains(' ');
+            match out.last_mut().filter(|last| is_open && is_plain_leaf && last.indent() == depth && last.text.len() < WIDTH) {
+                Some(last) => last.text.to_mut().extend([" ", name]),
+                None => out.push(line.settled(format!("{:depth$}{name}", ""), Rank::Plain, Part::Body)),
+            }
+            is_open = is_plain_leaf;
+        }
+        (rows.len() > 1).then_some(Step::Replace(rows.len(), out))
     })
 }
