@@ -1,6 +1,6 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
-use super::{filters, run, show};
+use super::{config, filters, preview, run, show};
 use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
@@ -10,6 +10,8 @@ Examples:
   omnicompress run -- cargo test                     both streams, and the exit status
   set -o pipefail; cargo test 2>&1 | omnicompress    the same with a pipe
   git diff | omnicompress --mode rtk
+  omnicompress < request.json                        a chat payload
+  omnicompress preview request.json
   omnicompress show ID --lines 100-200               lines that were cut";
 
 /// Shrinks command output and chat payloads for language models, with the facts intact
@@ -29,6 +31,16 @@ pub enum Command {
     Run(run::Args),
     /// Print a saved original
     Show(show::Args),
+    /// Show what would change and why, writing nothing
+    Preview(preview::Args),
+    /// Show, change, check and import settings
+    Config(config::Args),
+    /// List the engines with their settings
+    Engines {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// List, test and trust command filters
     #[command(subcommand)]
     Filters(filters::Command),
@@ -44,6 +56,9 @@ pub struct FilterArgs {
     /// The input [default: standard input]
     #[arg(value_hint = ValueHint::FilePath)]
     pub file: Option<PathBuf>,
+    /// Read one payload per line
+    #[arg(long)]
+    pub jsonl: bool,
     #[command(flatten)]
     pub source: SourceArgs,
     #[command(flatten)]
@@ -61,7 +76,7 @@ pub struct SourceArgs {
     /// That command's exit status
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub exit_code: Option<i32>,
-    /// How to read the input
+    /// auto, text, payload, chat, responses, anthropic, gemini or mcp
     #[arg(long, value_enum, value_name = "KIND", default_value_t, ignore_case = true, hide_possible_values = true)]
     pub input: Input,
 }
@@ -69,7 +84,7 @@ pub struct SourceArgs {
 /// What to do with it.
 #[derive(Args, Default)]
 pub struct PlanArgs {
-    /// auto, safe, off, rtk or engine:ID [env: OMNICOMPRESS_MODE]
+    /// auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]
     #[arg(short, long, group = "choice")]
     pub mode: Option<String>,
     /// Engines to run in order, as ID or ID:INTENSITY

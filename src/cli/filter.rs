@@ -4,7 +4,7 @@ use super::{
     args::{Cli, FilterArgs},
     pump, report,
 };
-use crate::compress::stream::Stream;
+use crate::compress::{lines, stream::Stream};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::{
@@ -22,6 +22,19 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
     let mut compressor = super::load();
     let options = args.plan.apply(&args.source, &mut compressor);
     let mut input = open(args.file.as_deref())?;
+    if args.jsonl {
+        // With a byte-order mark the input is decoded; without, its bytes pass as they are.
+        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let (stats, failures) = lines::compress(
+            &compressor,
+            &options,
+            io::BufReader::with_capacity(1 << 16, decoded),
+            io::stdout(),
+            super::warn,
+        )?;
+        report::stats(&stats, &args.report);
+        return Ok(ExitCode::from(u8::from(failures > 0)));
+    }
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
     pump::catch_signals();
     pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;

@@ -1,8 +1,11 @@
 //! The command line: owns input, output and the exit status.
 
 mod args;
+mod config;
+mod engines;
 mod filter;
 mod filters;
+mod preview;
 mod pump;
 mod report;
 mod run;
@@ -35,6 +38,9 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         None => filter::main(&cli.filter),
         Some(Command::Run(args)) => run::main(&args),
         Some(Command::Show(args)) => show::main(&args),
+        Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Config(args)) => config::main(args),
+        Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

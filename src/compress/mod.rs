@@ -1,13 +1,17 @@
 //! The one way through: bytes, document, plan, engines under the guard, bytes.
 
+pub mod lines;
 mod load;
+mod payload;
+pub mod preview;
 mod raw;
 pub mod stream;
 
+pub use payload::LARGEST_PAYLOAD;
 pub use raw::FOOTER_BYTES;
 
 use crate::{
-    document::{Document, Source, command::Command},
+    document::{Document, Source, encoding},
     engine::{Environment, guard, rtk::filter::Catalog},
     plan::{Choice, Plan},
     settings::Settings,
@@ -18,7 +22,7 @@ use crate::{
     },
 };
 use anyhow::Result;
-use std::{borrow::Cow, time::Instant};
+use std::{borrow::Cow, sync::Arc, time::Instant};
 
 /// Settings, filters and the store of originals. The default has built-in filters alone and saves nothing.
 #[derive(Default)]
@@ -39,6 +43,8 @@ pub struct Options {
     pub exit_code: Option<i32>,
     /// How to read the input.
     pub input: Input,
+    /// The model, for a payload that does not name it.
+    pub model: Option<String>,
     /// Give the result without saving any original.
     pub dry_run: bool,
 }
@@ -51,6 +57,19 @@ pub enum Input {
     Auto,
     /// Command output or prose
     Text,
+    /// A chat payload of any format
+    Payload,
+    /// OpenAI Chat Completions, or an array of messages
+    #[value(alias = "openai", alias = "messages")]
+    Chat,
+    /// OpenAI Responses
+    Responses,
+    /// Anthropic Messages
+    Anthropic,
+    /// Gemini generateContent
+    Gemini,
+    /// An MCP tool result
+    Mcp,
 }
 
 /// The result for one input.
@@ -62,13 +81,32 @@ pub struct Compressed<'a> {
 }
 
 impl Compressor {
-    /// Compresses `input`. Fails only on options that cannot be met.
+    /// Compresses `input`. Fails on options that cannot be met, and on broken JSON where a payload is demanded.
     pub fn compress<'a>(&self, input: &'a [u8], options: &Options) -> Result<Compressed<'a>> {
+        self.examine(input, options, |_| ()).map(|(compressed, ())| compressed)
+    }
+
+    /// Compresses `input`, and lets `look` see each segment before and after.
+    pub(crate) fn examine<'a, T>(
+        &self,
+        input: &'a [u8],
+        options: &Options,
+        look: impl FnOnce(&Document) -> T,
+    ) -> Result<(Compressed<'a>, T)> {
         let started = Instant::now();
-        let mut compressed = raw::compress(self, input, options)?;
+        let utf16 = encoding::from_utf16(input);
+        let is_binary = utf16.is_none() && !options.demands_payload() && encoding::is_binary(input);
+        let text = utf16.map_or_else(|| encoding::decode(if is_binary { &[] } else { input }), Cow::Owned);
+        let json = text.trim_start_matches('\u{feff}');
+        let mut document =
+            payload::read(json, options)?.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
+        let mut compressed = match document.request {
+            Some(_) => payload::compress(self, input, json, &mut document, options)?,
+            None => raw::compress(self, input, &mut document, options)?,
+        };
         compressed.stats.duration_ms = (started.elapsed().as_secs_f64() * 1e6).round() / 1e3;
         compressed.stats.derive();
-        Ok(compressed)
+        Ok((compressed, look(&document)))
     }
 
     /// The store, unless nothing may be saved.
@@ -80,7 +118,7 @@ impl Compressor {
     fn run(&self, plan: &Plan, document: &mut Document, may_cut: bool) -> Stats {
         let mut stats = Stats::of_plan(plan, document.tokens());
         for stage in &plan.stages {
-            let environment = Environment { settings: &stage.settings, catalog: &self.catalog, may_cut };
+            let environment = Environment { plan, settings: &stage.settings, catalog: &self.catalog, may_cut };
             stats.add_step(guard::run(stage.engine, document, &environment));
         }
         stats.compressed_tokens = document.tokens();
@@ -89,7 +127,16 @@ impl Compressor {
 }
 
 impl Options {
-    fn source(&self) -> Source {
-        Source { command: self.command.as_deref().map(Command::parse).unwrap_or_default(), exit_code: self.exit_code }
+    fn source(&self) -> Arc<Source> {
+        self.command.as_deref().map(Source::of_command).unwrap_or_default().into()
+    }
+
+    fn demands_payload(&self) -> bool {
+        !matches!(self.input, Input::Auto | Input::Text)
+    }
+
+    /// What a command printed is its output, whatever it looks like.
+    fn may_be_payload(&self) -> bool {
+        self.input == Input::Auto && self.command.as_ref().is_none_or(|command| command.trim().is_empty())
     }
 }

@@ -13,26 +13,24 @@ use crate::{
     tokens,
 };
 use anyhow::Result;
-use std::borrow::Cow;
 
-pub fn compress<'a>(compressor: &Compressor, input: &'a [u8], options: &Options) -> Result<Compressed<'a>> {
-    let utf16 = encoding::from_utf16(input);
-    let is_binary = utf16.is_none() && encoding::is_binary(input);
-    let text = match &utf16 {
-        Some(text) => Cow::Borrowed(text.as_str()),
-        None => encoding::decode(if is_binary { &[] } else { input }),
-    };
-    let mut document = Document::raw(text, options.source());
-    let subject = Subject { tokens: document.tokens(), ..Subject::default() };
-    let plan = Plan::choose(&compressor.settings, &options.choice, &subject)?;
+pub fn compress<'a>(
+    compressor: &Compressor,
+    input: &'a [u8],
+    document: &mut Document,
+    options: &Options,
+) -> Result<Compressed<'a>> {
+    let plan = Plan::choose(&compressor.settings, &options.choice, &Subject::of(document, options.model.as_deref()))?;
+    let is_binary = document.segments[0].original.is_empty() && !input.is_empty();
     if is_binary || plan.stages.is_empty() {
-        let mut stats = Stats::skipped(&plan, document.tokens(), "the input is binary");
-        stats.notes.extend(is_binary.then(|| "binary data passed through".into()));
-        return Ok(Compressed { output: input.into(), stats });
+        return Ok(Compressed {
+            output: input.into(),
+            stats: Stats::skipped(&plan, document.tokens(), "the input is binary"),
+        });
     }
 
     let store = compressor.originals();
-    let mut stats = shrink(compressor, &plan, &mut document, store.is_some());
+    let mut stats = shrink(compressor, &plan, document, store.is_some());
     let segment = &document.segments[0];
     let retention = compressor.settings.store.retention;
     let failed = options.exit_code.is_some_and(|code| code != 0);
@@ -44,24 +42,20 @@ pub fn compress<'a>(compressor: &Compressor, input: &'a [u8], options: &Options)
             Ok(pointer) => stats.rtk_raw_output_pointers.push(pointer),
             Err(error) => {
                 document.segments[0].revert();
-                stats = shrink(compressor, &plan, &mut document, false);
+                stats = shrink(compressor, &plan, document, false);
                 stats.notes.push(unsaved(&error));
             }
         }
     }
 
-    let segment = document.segments.remove(0);
-    let output = match (segment.rewritten, &utf16) {
-        (Some(mut text), _) => {
-            if let Some(pointer) = stats.rtk_raw_output_pointers.first() {
-                add_footer(&mut text, segment.marks.iter(), &pointer.id);
-                stats.compressed_tokens = encoding::count_tokens(&text);
-            }
-            encoding::into_bytes(text).into()
-        }
-        (None, Some(text)) => text.clone().into_bytes().into(),
-        (None, None) => input.into(),
-    };
+    let segment = &mut document.segments[0];
+    if let Some((text, pointer)) = segment.rewritten.as_mut().zip(stats.rtk_raw_output_pointers.first()) {
+        add_footer(text, segment.marks.iter(), &pointer.id);
+        segment.tokens = encoding::count_tokens(text);
+        stats.compressed_tokens = segment.tokens;
+    }
+    let is_as_given = segment.rewritten.is_none() && encoding::utf16_of(input).is_none();
+    let output = if is_as_given { input.into() } else { encoding::encode(segment.text()).into_owned().into() };
     Ok(Compressed { output, stats })
 }
 
@@ -75,7 +69,11 @@ fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut
     let settings = &compressor.settings;
     if may_cut && plan.cuts() && settings.output.budget().is_some_and(|limit| document.segments[0].text().len() > limit)
     {
-        stats.add_step(guard::run(&Budget, document, &Environment { settings, catalog: &compressor.catalog, may_cut }));
+        stats.add_step(guard::run(
+            &Budget,
+            document,
+            &Environment { plan, settings, catalog: &compressor.catalog, may_cut },
+        ));
         stats.compressed_tokens = document.tokens();
     }
     let segment = &mut document.segments[0];

@@ -1,7 +1,7 @@
 //! Input of any length in bounded memory. Long output is filtered a window at a time into a digest,
 //! which is folded and cut again as it grows, while the original goes to the store.
 
-use super::{Compressor, Options, raw};
+use super::{Compressor, Input, Options, payload, raw};
 use crate::{
     document::{
         Document, encoding,
@@ -34,6 +34,8 @@ pub struct Stream<'c, W> {
     started: bool,
     /// The rest goes straight through: it is binary, or no engine is to run.
     passing: bool,
+    /// The input may be a payload, which is read whole.
+    gathering: bool,
     digest: Option<Digest>,
     stats: Stats,
 }
@@ -63,6 +65,7 @@ impl<'c, W: Write> Stream<'c, W> {
             utf16: None,
             started: false,
             passing: false,
+            gathering: false,
             digest: None,
             stats,
         })
@@ -73,21 +76,25 @@ impl<'c, W: Write> Stream<'c, W> {
             return Ok(self.out.write_all(bytes)?);
         }
         self.hold(bytes);
-        while !self.passing && (self.held.len() > WHOLE_BYTES || self.held_lines > WHOLE_LINES) {
-            self.start()?;
-            if !self.passing {
-                self.take_windows(false)?;
-            }
+        if self.gathering && self.held.len() > payload::LARGEST_PAYLOAD {
+            anyhow::bail!(payload::too_large());
+        }
+        while (self.held.len() > WHOLE_BYTES || self.held_lines > WHOLE_LINES) && self.is_divisible()? {
+            self.options.input = Input::Text;
+            self.take_windows(false)?;
         }
         Ok(())
     }
 
     /// Writes all that is held, because the input has gone quiet.
     pub fn pause(&mut self) -> Result<()> {
-        if !self.held.is_empty() {
-            self.start()?;
-        }
-        self.flush()
+        let has_output = if self.held.is_empty() { self.started } else { self.is_divisible()? || self.passing };
+        if has_output { self.flush() } else { Ok(()) }
+    }
+
+    fn is_divisible(&mut self) -> Result<bool> {
+        self.start()?;
+        Ok(!self.passing && !self.gathering)
     }
 
     pub fn finish(mut self) -> Result<Stats> {
@@ -126,6 +133,7 @@ impl<'c, W: Write> Stream<'c, W> {
             let held = std::mem::take(&mut self.held);
             self.hold(&held);
         }
+        self.gathering = !self.passing && payload::may_begin(&self.held, &self.options);
         Ok(())
     }
 
@@ -142,6 +150,7 @@ impl<'c, W: Write> Stream<'c, W> {
             self.take_windows(true)?;
             self.write_digest()?;
         } else if !self.held.is_empty() || !self.started {
+            self.started = true;
             let compressed = self.compressor.compress(&self.held, &self.options)?;
             self.out.write_all(&compressed.output)?;
             self.stats.absorb(compressed.stats);

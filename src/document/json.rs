@@ -55,6 +55,28 @@ pub fn parse_sequence(text: &str) -> (Vec<Node<'_>>, &str) {
 }
 
 impl<'a> Node<'a> {
+    pub const NULL: Self = Self { raw: "null", children: Children::None };
+
+    /// Where the value lies in the text that it was parsed from.
+    pub fn span_in(&self, text: &str) -> std::ops::Range<usize> {
+        let start = self.raw.as_ptr().addr() - text.as_ptr().addr();
+        start..start + self.raw.len()
+    }
+
+    /// The `type` of a block; empty if it has none.
+    pub fn kind(&self) -> &'a str {
+        self.get("type").map_or("", |kind| kind.raw.trim_matches('"'))
+    }
+
+    /// The items of a member; none if it is absent or no array.
+    pub fn list(&self, key: &str) -> &[Node<'a>] {
+        self.get(key).map_or(&[], Node::items)
+    }
+
+    pub fn list_or_self(&self, key: &str) -> &[Node<'a>] {
+        self.get(key).unwrap_or(self).items()
+    }
+
     /// A member's value. Of repeated keys the last counts, as in most parsers.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
         self.members().iter().rfind(|(name, _)| *name == key).map(|(_, value)| value)

@@ -78,10 +78,7 @@ impl<'a> Line<'a> {
 
     /// The text from byte `start` on, still borrowed if it was.
     pub fn from(&self, start: usize) -> Cow<'a, str> {
-        match &self.text {
-            Cow::Borrowed(text) => Cow::Borrowed(&text[start..]),
-            Cow::Owned(text) => Cow::Owned(text[start..].into()),
-        }
+        slice(&self.text, start..self.text.len())
     }
 
     pub fn is_blank(&self) -> bool {
@@ -136,4 +133,12 @@ pub fn size(lines: &[Line]) -> usize {
 /// `count` and the noun, in the plural where it must be.
 pub fn counted(count: usize, plural: &str) -> String {
     format!("{count} {}", plural.strip_suffix('s').filter(|_| count == 1).unwrap_or(plural))
+}
+
+/// A part of `text`, still borrowed if `text` was.
+pub fn slice<'a>(text: &Cow<'a, str>, range: std::ops::Range<usize>) -> Cow<'a, str> {
+    match text {
+        Cow::Borrowed(text) => Cow::Borrowed(&text[range]),
+        Cow::Owned(text) => Cow::Owned(text[range].into()),
+    }
 }

@@ -3,37 +3,69 @@
 pub mod command;
 pub mod content;
 pub mod encoding;
+pub mod gutter;
 pub mod json;
 pub mod line;
 mod shell;
+pub mod wire;
 
 use command::Command;
 use content::Content;
 use line::{Hold, Line, Mark};
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range, sync::Arc};
+use wire::{Request, envelope::Envelope};
 
 pub struct Document<'a> {
+    /// In the order in which a model reads them.
     pub segments: Vec<Segment<'a>>,
+    /// `None` for raw text, which is one segment.
+    pub request: Option<Request>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
-    /// A tool's result, or raw output.
+    System,
+    User,
+    Assistant,
+    /// A tool's result, or raw text.
     Tool,
+    /// The description of a tool.
+    Description,
+    /// An inline image; the text is its format.
+    Image,
+    /// An argument of a tool call. Never rewritten.
+    Call,
+    /// Thinking, schemas and cited text. Never rewritten.
+    Fixed,
 }
 
-/// What produced a tool's result.
+/// The call or command that produced a tool's result.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
+    pub tool: String,
+    /// The call's place among the calls of the payload, from 1; 0 if the call is absent.
+    pub number: usize,
     pub command: Command,
-    pub exit_code: Option<i32>,
+    /// The file that the call reads or edits.
+    pub path: Option<String>,
+    /// The result shows a file's lines, which must stay exact.
+    pub shows_file: bool,
+    /// Numbers in front of those lines are the tool's and not the file's.
+    pub numbers_lines: bool,
 }
 
 pub struct Segment<'a> {
     pub role: Role,
-    pub source: Source,
+    pub source: Arc<Source>,
     pub content: Content,
+    /// The index of the payload's message; `None` before the first.
+    pub message: Option<usize>,
+    /// How many times the conversation had been compacted by here.
+    pub epoch: usize,
+    /// The bytes of the payload that hold the text.
+    pub span: Range<usize>,
+    pub envelope: Envelope,
     pub original: Cow<'a, str>,
     pub original_tokens: usize,
     /// The number of the first line, which is not 1 for a later window of a stream.
@@ -48,22 +80,50 @@ pub struct Segment<'a> {
 
 impl<'a> Document<'a> {
     /// Raw output, as a document of one segment.
-    pub fn raw(text: Cow<'a, str>, source: Source) -> Self {
-        Self { segments: vec![Segment::new(Role::Tool, text, source)] }
+    pub fn raw(text: Cow<'a, str>, source: Arc<Source>) -> Self {
+        Self { segments: vec![Segment::new(Role::Tool, text, source, Envelope::default())], request: None }
     }
 
     pub fn tokens(&self) -> usize {
         self.segments.iter().map(|segment| segment.tokens).sum()
     }
+
+    pub fn of_role(&self, role: Role) -> impl Iterator<Item = (usize, &Segment<'a>)> {
+        self.segments.iter().enumerate().filter(move |(_, segment)| segment.role == role)
+    }
+
+    /// Whose words a segment holds. Raw text that no command printed and no filter knew is the user's.
+    pub fn speaker(&self, segment: &Segment) -> Role {
+        let is_typed = self.request.is_none() && segment.source.command.is_unknown() && segment.marks.is_empty();
+        if is_typed && segment.content == Content::Output { Role::User } else { segment.role }
+    }
+}
+
+impl Source {
+    pub fn of_command(line: &str) -> Self {
+        let command = Command::parse(line);
+        let numbers_lines =
+            command.spellings.iter().any(|program| crate::pattern::sets::NUMBERING_COMMAND.is_match(program));
+        Self { command, numbers_lines, ..Self::default() }
+    }
 }
 
 impl<'a> Segment<'a> {
-    pub fn new(role: Role, original: Cow<'a, str>, source: Source) -> Self {
-        let tokens = encoding::count_tokens(&original);
+    pub fn new(role: Role, original: Cow<'a, str>, source: Arc<Source>, envelope: Envelope) -> Self {
+        let tokens = if role == Role::Image { 0 } else { encoding::count_tokens(&envelope.wrap(&original)) };
+        let content = match role {
+            Role::Tool if source.shows_file => Content::File,
+            Role::Tool => Content::of(&original, &source.command),
+            _ => Content::Output,
+        };
         Self {
             role,
-            content: Content::of(&original, &source.command),
             source,
+            content,
+            message: None,
+            epoch: 0,
+            span: 0..0,
+            envelope,
             original,
             original_tokens: tokens,
             first_line: 1,

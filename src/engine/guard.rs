@@ -2,13 +2,16 @@
 
 use super::{Engine, Environment, Rewrite};
 use crate::{
-    document::{Document, Segment, content::Content, encoding},
+    document::{Document, Role, Segment, content::Content, encoding},
     stats::{EngineStats, Outcome, Undone},
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environment) -> EngineStats {
     let mut stats = EngineStats::new(engine.id(), Outcome::Unchanged, document.tokens());
+    if let Some(reason) = engine.skip_reason(document, environment) {
+        return EngineStats { outcome: Outcome::Skipped, reason: Some(reason), ..stats };
+    }
     let Ok(rewrites) = catch_unwind(AssertUnwindSafe(|| engine.run(document, environment))) else {
         return EngineStats { outcome: Outcome::Failed, reason: Some("an internal error".into()), ..stats };
     };
@@ -18,7 +21,8 @@ pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environme
         if rewrite.text == segment.text() {
             continue;
         }
-        let tokens = encoding::count_tokens(&rewrite.text);
+        let tokens =
+            if segment.role == Role::Image { 0 } else { encoding::count_tokens(&segment.envelope.wrap(&rewrite.text)) };
         if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
             stats.undone.push(Undone { segment: rewrite.segment, reason });
             continue;
@@ -38,8 +42,12 @@ fn broken_promise(
     environment: &Environment,
 ) -> Option<&'static str> {
     match () {
-        _ if rewrite.text.trim().is_empty() && !rewrite.saves_original => Some("it left nothing"),
-        _ if tokens >= segment.tokens => Some("it saved no tokens"),
+        _ if matches!(segment.role, Role::Call | Role::Fixed) => Some("it changed a tool call or thinking"),
+        // Providers refuse an empty block, so not even a user's filter may leave one.
+        _ if rewrite.text.trim().is_empty() && !(rewrite.saves_original && segment.span.is_empty()) => {
+            Some("it left nothing")
+        }
+        _ if tokens >= segment.tokens && segment.role != Role::Image => Some("it saved no tokens"),
         _ if segment.content == Content::File && !engine.touches_files() && !rewrite.saves_original => {
             Some("it changed file contents")
         }

@@ -1,15 +1,20 @@
 //! Engines: pure functions from a document and its settings to proposed rewrites.
 
 pub mod budget;
+pub mod codex;
+pub mod dedup;
 pub mod guard;
 pub mod headroom;
+pub mod lite;
 pub mod rtk;
+pub mod snapshot;
 
 use crate::{
     document::{
         Document,
         line::{self, Line, Mark},
     },
+    plan::Plan,
     settings::Settings,
 };
 
@@ -28,17 +33,29 @@ pub trait Engine: Sync {
         false
     }
 
+    /// Whether the engine's output refers to other segments, so that no engine may follow it.
+    fn runs_last(&self) -> bool {
+        false
+    }
+
+    /// Why the engine does not apply to this input, if it does not.
+    fn skip_reason(&self, _document: &Document, _environment: &Environment) -> Option<String> {
+        None
+    }
+
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite>;
 }
 
 /// Every engine, in the order in which they are best applied.
-pub static ENGINES: &[&dyn Engine] = &[&rtk::Rtk, &headroom::Headroom];
+pub static ENGINES: &[&dyn Engine] =
+    &[&snapshot::Snapshot, &rtk::Rtk, &codex::CodexResponses, &headroom::Headroom, &lite::Lite, &dedup::SessionDedup];
 
 pub fn find(id: &str) -> Option<&'static dyn Engine> {
     ENGINES.iter().copied().find(|engine| engine.id().eq_ignore_ascii_case(id))
 }
 
 pub struct Environment<'a> {
+    pub plan: &'a Plan<'a>,
     pub settings: &'a Settings,
     pub catalog: &'a rtk::filter::Catalog,
     /// The reader can fetch a saved original, so marked cuts are allowed.

@@ -82,13 +82,6 @@ impl Patterns {
         });
     }
 
-    /// The first listed of the patterns that match.
-    pub fn first(&self, text: &str) -> Option<usize> {
-        let mut first = None;
-        self.each(text, |index| first = Some(first.map_or(index, |known: usize| known.min(index))));
-        first
-    }
-
     /// What follows the longest match of a built-in set.
     pub fn strip<'t>(&self, text: &'t str) -> Option<&'t str> {
         let mut longest = None;

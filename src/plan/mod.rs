@@ -5,6 +5,7 @@ mod modes;
 pub use modes::MODES;
 
 use crate::{
+    document::Document,
     engine::{self, Engine},
     settings::{Settings, suggest},
 };
@@ -53,21 +54,30 @@ pub struct Plan<'s> {
     pub source: &'static str,
     pub profile: Option<String>,
     pub stages: Vec<Stage<'s>>,
+    pub tool_results_only: bool,
+    pub subject: Subject,
 }
 
 /// What is known of the input when its plan is chosen.
-#[derive(Default)]
-pub struct Subject<'a> {
-    pub model: Option<&'a str>,
-    pub provider: Option<&'a str>,
+#[derive(Clone, Default)]
+pub struct Subject {
+    pub model: Option<String>,
+    pub provider: Option<&'static str>,
     pub tokens: usize,
 }
 
 impl<'s> Plan<'s> {
     pub fn choose(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
+        Ok(Self { subject: subject.clone(), ..Self::by_precedence(settings, choice, subject)? })
+    }
+
+    fn by_precedence(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
         // A wrong name is reported even when a switch makes it moot.
         let asked = match choice {
-            Choice::Mode(mode) if mode.eq_ignore_ascii_case("default") => None,
+            Choice::Mode(mode) if mode.eq_ignore_ascii_case("default") => {
+                Some(Self::of_mode(settings, &settings.default_mode, "default")?)
+            }
+            Choice::Mode(mode) if mode.eq_ignore_ascii_case("allow-lossy") => None,
             Choice::Mode(mode) => Some(Self::of_mode(settings, mode, "flag")?),
             Choice::Profile(name) => Some(Self::of_profile(settings, name, "flag")?),
             Choice::Pipeline(ids) => {
@@ -108,8 +118,14 @@ impl<'s> Plan<'s> {
         if let Some(id) = mode.strip_prefix("engine:") {
             return Self::of_steps(settings, &mode, &[Step::Named(id.into())], source);
         }
-        match modes::steps(&mode, settings) {
-            Some(steps) => Self::of_steps(settings, &mode, &steps, source),
+        match MODES.iter().find(|known| known.name == mode) {
+            Some(known) => {
+                let steps: Vec<Step> = known.engines.iter().map(|&id| Step::Named(id.into())).collect();
+                Ok(Self {
+                    tool_results_only: known.tool_results_only,
+                    ..Self::of_steps(settings, &mode, &steps, source)?
+                })
+            }
             None => Self::of_profile(settings, name, source).map_err(|error| {
                 let names = MODES.iter().map(|mode| mode.name).chain(settings.profiles.keys().map(String::as_str));
                 let is_profile = settings.profiles.contains_key(name);
@@ -128,8 +144,16 @@ impl<'s> Plan<'s> {
     }
 
     fn of_steps(settings: &'s Settings, mode: &str, steps: &[Step], source: &'static str) -> Result<Self> {
-        let stages = steps.iter().map(|step| step.stage(settings)).collect::<Result<_>>()?;
-        Ok(Self { mode: mode.into(), source, profile: None, stages })
+        let mut stages: Vec<Stage> = steps.iter().map(|step| step.stage(settings)).collect::<Result<_>>()?;
+        stages.sort_by_key(|stage| stage.engine.runs_last());
+        Ok(Self {
+            mode: mode.into(),
+            source,
+            profile: None,
+            stages,
+            tool_results_only: false,
+            subject: Subject::default(),
+        })
     }
 }
 
@@ -154,10 +178,17 @@ impl Step {
     }
 }
 
-impl Subject<'_> {
+impl Subject {
+    /// `model` stands in where the payload names none, as Gemini's do not.
+    pub fn of(document: &Document, model: Option<&str>) -> Self {
+        let request = document.request.as_ref();
+        let model = request.and_then(|request| request.model.as_deref()).or(model).map(String::from);
+        Self { model, provider: request.and_then(|request| request.format.provider()), tokens: document.tokens() }
+    }
+
     /// Whether one of `patterns`, in which only `*` is special, names the model.
     pub fn is_among(&self, patterns: &[String]) -> bool {
-        let Some(model) = self.model.filter(|_| !patterns.is_empty()) else { return false };
+        let Some(model) = self.model.as_deref().filter(|_| !patterns.is_empty()) else { return false };
         let bare = model.rsplit('/').next().unwrap_or(model);
         let names = [model.into(), bare.into(), format!("{}/{bare}", self.provider.unwrap_or_default())];
         patterns.iter().any(|pattern| {

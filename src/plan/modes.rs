@@ -1,21 +1,21 @@
 //! A mode is a named pipeline.
 
-use super::Step;
-use crate::settings::Settings;
-
 pub struct Mode {
     pub name: &'static str,
     pub engines: &'static [&'static str],
+    /// What people and the model wrote stays as it is.
+    pub tool_results_only: bool,
 }
 
 pub static MODES: &[Mode] = &[
-    Mode { name: "auto", engines: &["rtk", "headroom"] },
-    Mode { name: "safe", engines: &["headroom"] },
-    Mode { name: "off", engines: &[] },
-    Mode { name: "rtk", engines: &["rtk"] },
+    Mode {
+        name: "auto",
+        engines: &["mcp-accessibility", "rtk", "headroom", "lite", "session-dedup"],
+        tool_results_only: true,
+    },
+    Mode { name: "safe", engines: &["headroom", "lite", "session-dedup"], tool_results_only: true },
+    Mode { name: "off", engines: &[], tool_results_only: true },
+    Mode { name: "lite", engines: &["lite"], tool_results_only: false },
+    Mode { name: "rtk", engines: &["rtk"], tool_results_only: true },
+    Mode { name: "codex-responses", engines: &["codex-responses"], tool_results_only: true },
 ];
-
-pub fn steps(name: &str, _settings: &Settings) -> Option<Vec<Step>> {
-    let mode = MODES.iter().find(|mode| mode.name == name)?;
-    Some(mode.engines.iter().map(|&id| Step::Named(id.into())).collect())
-}

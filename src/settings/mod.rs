@@ -1,10 +1,12 @@
 //! Settings, with their defaults. Keys are spelt as in OmniRoute wherever they mean the same.
 
+pub mod edit;
 pub mod files;
+pub mod import;
 pub mod sources;
 
 use crate::{
-    engine::{headroom, rtk},
+    engine::{codex, dedup, headroom, lite, rtk, snapshot},
     plan::Step,
     store::originals,
 };
@@ -32,6 +34,10 @@ pub struct Settings {
     pub store: originals::Settings,
     pub rtk: rtk::Settings,
     pub headroom: headroom::Settings,
+    pub lite: lite::Settings,
+    pub session_dedup: dedup::Settings,
+    pub codex_responses: codex::Settings,
+    pub mcp_accessibility: snapshot::Settings,
 }
 
 impl Default for Settings {
@@ -49,6 +55,10 @@ impl Default for Settings {
             store: Default::default(),
             rtk: Default::default(),
             headroom: Default::default(),
+            lite: Default::default(),
+            session_dedup: Default::default(),
+            codex_responses: Default::default(),
+            mcp_accessibility: Default::default(),
         }
     }
 }

@@ -6,6 +6,7 @@ pub const CLASS_BLOCK: usize = 256;
 // ASCII tokens have a table of their own, so that most runs touch fewer pages.
 const ASCII_SLOTS: usize = 196_608;
 const OTHER_SLOTS: usize = 114_688;
+#[allow(dead_code, reason = "only the build script makes the table")]
 pub const SLOTS: usize = ASCII_SLOTS + OTHER_SLOTS + 64;
 const RANK_MASK: u64 = (1 << 18) - 1;
 

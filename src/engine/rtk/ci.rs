@@ -93,7 +93,11 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
 fn shrink(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Record) {
     output::filter(lines, job, record);
     lines.iter_mut().filter(|line| line.mark.hold == Hold::Exact).for_each(|line| line.mark.hold = Hold::Kept);
-    if job.as_printed { lines.retain(|line| !line.is_blank()) } else { shape::layout::tidy(lines) }
+    if job.as_printed {
+        lines.retain(|line| !line.is_blank())
+    } else {
+        shape::layout::tidy(lines)
+    }
     if job.may_cut {
         record.note("log", shape::log::fold(lines));
         if failed && line::size(lines) > job.budget / 4 {

@@ -1,6 +1,7 @@
 //! The `rtk` engine: command output, understood by shape and by per-tool filters.
 
 mod ci;
+mod fences;
 pub mod filter;
 mod imported;
 mod output;
@@ -11,7 +12,7 @@ use super::{Engine, Environment, Rewrite};
 use crate::document::{
     Document, Role, Segment,
     command::Command,
-    content::{self, Content},
+    content::Content,
     line::{self, Hold, Line, Mark, Part},
 };
 use crate::pattern::user::TooSlow;
@@ -71,7 +72,23 @@ pub struct Job<'c> {
     pub forced: Option<usize>,
 }
 
-impl Job<'_> {
+impl<'c> Job<'c> {
+    fn new(catalog: &'c Catalog, settings: &'c Settings, command: &'c Command) -> Self {
+        let (content, intensity, budget) = (Content::Output, settings.intensity, usize::MAX);
+        Self {
+            catalog,
+            settings,
+            command,
+            content,
+            intensity,
+            may_cut: true,
+            budget,
+            may_be_file: true,
+            as_printed: false,
+            forced: None,
+        }
+    }
+
     fn reads_files(&self) -> bool {
         self.content == Content::Mixed
     }
@@ -90,28 +107,33 @@ impl Engine for Rtk {
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         let settings = &environment.settings.rtk;
-        let outputs = document
-            .segments
-            .iter()
-            .enumerate()
-            .filter(|(_, segment)| segment.role == Role::Tool && settings.apply_to_tool_results);
-        outputs.filter_map(|(index, segment)| rewrite(index, segment, environment)).collect()
+        let rewrites = document.segments.iter().enumerate().filter_map(|(index, segment)| {
+            let job = Job::new(environment.catalog, settings, &segment.source.command);
+            let job = Job {
+                content: segment.content,
+                may_cut: environment.may_cut,
+                budget: environment.settings.output.budget().unwrap_or(usize::MAX),
+                ..job
+            };
+            // An earlier engine has settled what it knows to be exact.
+            let is_open = segment.marks.first().is_none_or(|mark| mark.hold != Hold::Exact);
+            let whole = match segment.role {
+                Role::Tool => settings.apply_to_tool_results && is_open,
+                Role::Assistant => settings.apply_to_assistant_messages,
+                _ => false,
+            };
+            let fenced =
+                settings.apply_to_code_blocks && matches!(document.speaker(segment), Role::User | Role::Assistant);
+            let fences = fenced.then(|| fences::filter(segment.text(), &Job { may_cut: false, ..job })).flatten();
+            fences
+                .map(|text| Rewrite::new(index, text, "code-blocks"))
+                .or_else(|| whole.then(|| rewrite(index, segment, job))?)
+        });
+        rewrites.collect()
     }
 }
 
-fn rewrite(index: usize, segment: &Segment, environment: &Environment) -> Option<Rewrite> {
-    let job = Job {
-        catalog: environment.catalog,
-        settings: &environment.settings.rtk,
-        command: &segment.source.command,
-        content: segment.content,
-        intensity: environment.settings.rtk.intensity,
-        may_cut: environment.may_cut,
-        budget: environment.settings.output.budget().unwrap_or(usize::MAX),
-        may_be_file: true,
- as_printed: false,
-        forced: None,
-    };
+fn rewrite(index: usize, segment: &Segment, job: Job) -> Option<Rewrite> {
     let mut notes = Vec::new();
     if let Some(filter) = parts::imported(segment.text(), &job) {
         match filter.apply(segment.text()) {
@@ -156,13 +178,9 @@ fn filter_text<'t>(text: &'t str, first_line: u32, job: &Job) -> Option<(Vec<Lin
     let mut record = Record::default();
     let mut lines: Vec<Line> = line::split(text.strip_prefix('\u{feff}').unwrap_or(text), first_line).collect();
     let all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
-    let controlled = lines.iter().filter(|line| shape::terminal::has_controls(&line.text)).count();
-    let from_terminal = controlled * 4 > lines.len();
-    let is_file = || job.reads_files() || content::looks_like_file(lines.iter().map(|line| &*line.text));
-    if from_terminal || (controlled > 0 && !is_file()) {
-        lines = shape::terminal::render(lines);
-        record.note("terminal-noise", true);
-    }
+    let rendered = shape::terminal::render_if_noisy(&mut lines, job.reads_files());
+    let from_terminal = rendered == Some(true);
+    record.note("terminal-noise", rendered.is_some());
     if !ci::filter(&mut lines, text, job, &mut record) {
         output::filter(&mut lines, job, &mut record);
     }
@@ -183,18 +201,7 @@ pub fn try_filter(catalog: &Catalog, name: &str, command: Option<&str>, input: &
         .find(|&id| catalog.get(id).is_some_and(|filter| filter.name == name))
         .ok_or("there is no such filter")?;
     let (settings, parsed) = (Settings::default(), Command::parse(command.unwrap_or_default()));
-    let job = Job {
-        catalog,
-        settings: &settings,
-        command: &parsed,
-        content: Content::Output,
-        intensity: settings.intensity,
-        may_cut: true,
-        budget: usize::MAX,
-        may_be_file: true,
- as_printed: false,
-        // A test that gives a command, even an empty one, tests detection too.
-        forced: command.is_none().then_some(id),
-    };
+    // A test that gives a command, even an empty one, tests detection too.
+    let job = Job { forced: command.is_none().then_some(id), ..Job::new(catalog, &settings, &parsed) };
     Ok(filter_text(input, 1, &job).map_or_else(|| input.into(), |(lines, _)| line::join(&lines)))
 }

@@ -1,7 +1,10 @@
 //! What a terminal would be left showing: no colours, and only the last frame of each redraw.
 
 use crate::{
-    document::line::{Line, Rank},
+    document::{
+        content::looks_like_file,
+        line::{Line, Rank},
+    },
     pattern::sets,
 };
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
@@ -11,7 +14,19 @@ pub fn has_controls(text: &str) -> bool {
     memchr::memchr3(0x1b, b'\r', 0x08, text.as_bytes()).is_some()
 }
 
-pub fn render(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
+/// Renders the lines unless they are a file that merely holds a control or two.
+/// Says whether so many lines have controls that the text must come from a terminal.
+pub fn render_if_noisy(lines: &mut Vec<Line>, known_file: bool) -> Option<bool> {
+    let controlled = lines.iter().filter(|line| has_controls(&line.text)).count();
+    let from_terminal = controlled * 4 > lines.len();
+    let is_file = || known_file || looks_like_file(lines.iter().map(|line| &*line.text));
+    (from_terminal || (controlled > 0 && !is_file())).then(|| {
+        *lines = render(std::mem::take(lines));
+        from_terminal
+    })
+}
+
+fn render(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     let mut screen = Screen { rows: Vec::with_capacity(lines.len()), ..Screen::default() };
     let mut parser = Parser::<DefaultCharAccumulator>::new();
     for line in lines {

@@ -22,7 +22,10 @@ pub fn apply(lines: &mut Vec<Line>) -> bool {
         let (mut out, mut is_open): (Vec<Line>, _) = (Vec::new(), false);
         for (at, &(line, depth, name)) in rows.iter().enumerate() {
             let is_plain_leaf = rows.get(at + 1).is_none_or(|next| next.1 <= depth) && !name.contains(' ');
-            match out.last_mut().filter(|last| is_open && is_plain_leaf && last.indent() == depth && last.text.len() < WIDTH) {
+            match out
+                .last_mut()
+                .filter(|last| is_open && is_plain_leaf && last.indent() == depth && last.text.len() < WIDTH)
+            {
                 Some(last) => last.text.to_mut().extend([" ", name]),
                 None => out.push(line.settled(format!("{:depth$}{name}", ""), Rank::Plain, Part::Body)),
             }

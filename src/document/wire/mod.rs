@@ -1,0 +1,121 @@
+//! Chat payloads. Each wire format has a small reader that finds the segments; text is spliced back in place.
+
+pub mod envelope;
+mod gemini;
+mod mcp;
+mod messages;
+mod reader;
+mod responses;
+mod tools;
+
+use super::{Document, Role, json::Node};
+use reader::Reader;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+    Mcp,
+    /// A request with nothing to compress, such as one for embeddings.
+    Other,
+}
+
+/// What a payload says besides its text.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub format: Format,
+    pub model: Option<String>,
+    pub tools: Vec<String>,
+    /// The bytes of each message.
+    pub messages: Vec<Range<usize>>,
+    /// The provider may clear old tool results.
+    pub may_lose_history: bool,
+    /// The request has or asks for thinking, whose signature covers all that precedes it.
+    pub signs_history: bool,
+}
+
+/// The request inside a batch file's line or a JSON-RPC response, or else the value itself.
+pub fn body<'n, 'a>(root: &'n Node<'a>) -> &'n Node<'a> {
+    let wrapped = |key: &str| root.get(key).filter(|inner| inner.is_object() && Format::of(root).is_none());
+    ["body", "params", "request", "generateContentRequest", "result"].into_iter().find_map(wrapped).unwrap_or(root)
+}
+
+impl Format {
+    pub fn of(body: &Node) -> Option<Self> {
+        let all =
+            |list: &Node, is_item: &dyn Fn(&Node) -> bool| !list.items().is_empty() && list.items().iter().all(is_item);
+        let list = |key: &str, is_item: &dyn Fn(&Node) -> bool| body.get(key).is_some_and(|list| all(list, is_item));
+        match () {
+            _ if all(body, &gemini::is_turn) || list("contents", &gemini::is_turn) => Some(Self::Gemini),
+            _ if all(body, &messages::is_turn) || list("messages", &messages::is_turn) => Some(messages::dialect(body)),
+            _ if all(body, &responses::is_known_item) || responses::is_request(body) => Some(Self::Responses),
+            _ if mcp::is_result(body) => Some(Self::Mcp),
+            _ if body.get("model").is_some()
+                && ["input", "prompt", "messages", "content"].iter().any(|key| body.get(key).is_some()) =>
+            {
+                Some(Self::Other)
+            }
+            _ if list("requests", &|request| Self::of(self::body(request)).is_some()) => Some(Self::Other),
+            _ => None,
+        }
+    }
+
+    pub fn provider(self) -> Option<&'static str> {
+        match self {
+            Self::Chat | Self::Responses => Some("openai"),
+            Self::Anthropic => Some("anthropic"),
+            Self::Gemini => Some("google"),
+            Self::Mcp | Self::Other => None,
+        }
+    }
+}
+
+/// The document of `body`, which is a part of `text`.
+pub fn read<'a>(text: &'a str, body: &Node<'a>, format: Format) -> Document<'a> {
+    let mut reader = Reader::new(text, body, format);
+    match format {
+        Format::Chat | Format::Anthropic => messages::read(&mut reader, body),
+        Format::Responses => responses::read(&mut reader, body),
+        Format::Gemini => gemini::read(&mut reader, body),
+        Format::Mcp => mcp::read(&mut reader, body),
+        Format::Other => {}
+    }
+    reader.finish()
+}
+
+/// The replacement for each rewritten segment.
+pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
+    let text_part = if document.request.as_ref().is_some_and(|request| request.format == Format::Responses) {
+        "input_text"
+    } else {
+        "text"
+    };
+    let is_gemini = document.request.as_ref().is_some_and(|request| request.format == Format::Gemini);
+    let edits = document.segments.iter().filter_map(|segment| {
+        let text = segment.envelope.wrap(segment.rewritten.as_ref()?);
+        let json = match segment.role {
+            Role::Image if is_gemini => serde_json::json!({ "text": text }).to_string(),
+            Role::Image => serde_json::json!({ "type": text_part, "text": text }).to_string(),
+            _ => serde_json::to_string(&text).ok()?,
+        };
+        Some((segment.span.clone(), json))
+    });
+    edits.collect()
+}
+
+/// `text` with each range replaced. An edit inside an earlier one is moot.
+pub fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut spliced, mut copied) = (String::with_capacity(text.len()), 0);
+    for (span, replacement) in edits {
+        if span.start >= copied {
+            spliced.extend([&text[copied..span.start], &replacement]);
+            copied = span.end;
+        }
+    }
+    spliced + &text[copied..]
+}

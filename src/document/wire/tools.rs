@@ -1,0 +1,49 @@
+//! What the name and arguments of an agent's tool say about its result.
+
+use crate::{
+    document::{Source, json::Node},
+    pattern::sets,
+};
+use std::borrow::Cow;
+
+pub fn source(name: &str, arguments: &Node) -> Source {
+    // An MCP server's tools come with its name in front.
+    let own = name.rsplit("__").next().and_then(|name| name.rsplit('.').next()).unwrap_or(name);
+    let source = if sets::SHELL_TOOL.is_match(own) {
+        Source::of_command(&command_line(arguments))
+    } else if sets::SEARCH_TOOL.is_match(own) {
+        Source::of_command("grep -rn")
+    } else if sets::LIST_TOOL.is_match(own) {
+        Source::of_command("find")
+    } else {
+        let keys = ["file_path", "filePath", "path", "absolute_path", "target_file", "filename", "file"];
+        let path = keys.iter().find_map(|key| arguments.string_at(key)).map(Cow::into_owned);
+        Source {
+            path,
+            shows_file: sets::FILE_TOOL.is_match(own),
+            numbers_lines: sets::NUMBERING_TOOL.is_match(own),
+            ..Source::default()
+        }
+    };
+    Source { tool: name.into(), ..source }
+}
+
+fn command_line(arguments: &Node) -> String {
+    let strings = |key| arguments.list(key).iter().filter_map(Node::string).collect::<Vec<_>>();
+    let line =
+        ["command", "cmd", "script"].iter().find_map(|key| arguments.string_at(key)).or_else(|| arguments.string());
+    match (line, [strings("command"), strings("cmd")].concat()) {
+        (Some(line), _) => line.into(),
+        (None, words) if !words.is_empty() => shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default(),
+        _ => strings("commands").join("\n"),
+    }
+}
+
+/// The command in the last fence of an assistant's message, for harnesses that have no tool calls.
+pub fn fenced_command(message: &str) -> &str {
+    let end = message.rfind("\n```").unwrap_or(0);
+    let opening = ["```bash\n", "```sh\n", "```shell\n", "```mswea_bash_command\n"]
+        .iter()
+        .find_map(|fence| Some(message[..end].rfind(fence)? + fence.len()));
+    opening.map_or("", |start| &message[start..end])
+}

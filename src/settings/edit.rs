@@ -1,0 +1,82 @@
+//! Changes a settings file, keeping its comments and order.
+
+use super::{FORMAT_VERSION, Settings, files};
+use crate::{
+    plan::{Choice, Plan, Subject},
+    store,
+};
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+use serde_json::Value;
+use std::path::Path;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+/// Sets the keys of `changes`, and removes those that are null. Writes nothing unless the result is valid.
+pub fn apply(path: &Path, changes: &Value) -> Result<()> {
+    let bytes =
+        store::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?.unwrap_or_default();
+    let text = store::text_of(&bytes);
+    files::parse_toml::<toml::Table>(path, &text)?;
+    let mut document: DocumentMut = text.parse()?;
+    document.entry("version").or_insert(toml_edit::value(i64::from(FORMAT_VERSION)));
+    set(document.as_table_mut(), changes)?;
+    let edited = document.to_string();
+    check(&Settings::default().with(files::parse_toml(path, &edited)?)?)?;
+    store::write_atomically(path, edited.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
+    for (key, value) in changes.as_object().into_iter().flatten() {
+        if value.is_null() {
+            table.remove(key);
+        } else if value.is_object() {
+            let mut fresh = toml_edit::Table::new();
+            fresh.set_implicit(true);
+            set(
+                table
+                    .entry(key)
+                    .or_insert(Item::Table(fresh))
+                    .as_table_like_mut()
+                    .ok_or(anyhow!("{key} is not a table"))?,
+                value,
+            )?;
+        } else {
+            let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
+            let item = table.entry(key).or_insert(Item::None);
+            item.as_value().inspect(|old| *new.decor_mut() = old.decor().clone());
+            *item = Item::Value(new);
+        }
+    }
+    Ok(())
+}
+
+/// Checks that every mode, profile and engine that the settings name exists.
+pub fn check(settings: &Settings) -> Result<()> {
+    let modes = [&settings.default_mode, &settings.auto_trigger_mode].map(|mode| Choice::Mode(mode.clone()));
+    let profiles = settings
+        .profiles
+        .keys()
+        .chain([&settings.active_profile])
+        .filter(|name| !name.is_empty())
+        .cloned()
+        .map(Choice::Profile);
+    modes
+        .into_iter()
+        .chain(profiles)
+        .try_for_each(|choice| Plan::choose(settings, &choice, &Subject::default()).map(drop))
+}
+
+/// Every value that is not a table, under its dotted key.
+pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
+    let members = value.as_object().into_iter().flatten();
+    let nested = members.flat_map(|(key, value)| match leaves(value) {
+        inner if inner.is_empty() => vec![(key.clone(), value)],
+        inner => inner.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)).collect(),
+    });
+    nested.collect()
+}
+
+/// The tables that hold `value` under a dotted key.
+pub fn nest(key: &str, value: Value) -> Value {
+    key.rsplit('.').fold(value, |inner, name| serde_json::json!({ name: inner }))
+}

@@ -1,0 +1,72 @@
+//! OmniRoute's settings JSON, as changes to ours.
+
+use super::{Settings, edit, merge};
+use crate::engine::{self, ENGINES};
+use serde_json::{Value, json};
+
+/// OmniRoute's key or section, and ours.
+const RENAMED: [(&str, &str); 7] = [
+    ("rtkConfig.rawOutputRetention", "store.retention"),
+    ("rtkConfig.maxCharsPerResult", "output.maxBytes"),
+    ("rtkConfig", "rtk"),
+    ("cavemanConfig", "caveman"),
+    ("codexResponsesConfig", "codexResponses"),
+    ("activeComboId", "activeProfile"),
+    ("compressionComboId", "activeProfile"),
+];
+
+/// The changes, and the keys that have no counterpart here.
+pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
+    let theirs = theirs.get("compression").or(theirs.get("settings")).unwrap_or(theirs);
+    let (mut ours, mut ignored) = (json!({}), Vec::new());
+    let mut take = |name: &str, change: Value| {
+        let mut merged = ours.clone();
+        merge(&mut merged, change);
+        match Settings::default().with(merged.clone()).and_then(|settings| edit::check(&settings)) {
+            Ok(()) => ours = merged,
+            Err(_) => ignored.push(name.to_string()),
+        }
+    };
+    let combos = ["combos", "compressionCombos"].iter().filter_map(|key| theirs[key].as_array()).flatten();
+    for combo in combos {
+        let id = combo["id"].as_str().or(combo["name"].as_str()).unwrap_or_default();
+        take(&format!("combo {id}"), json!({ "profiles": { id: profile(combo) } }));
+    }
+    let switched_on = ENGINES.iter().filter(|engine| theirs["engines"][engine.id()]["enabled"] == true);
+    let steps: Vec<String> =
+        switched_on.map(|engine| step(*engine, &theirs["engines"][engine.id()]["level"])).collect();
+    if !steps.is_empty() {
+        take("engines", json!({ "profiles": { "engines": { "pipeline": steps } }, "activeProfile": "engines" }));
+    }
+    for (key, value) in edit::leaves(theirs) {
+        if value.is_null()
+            || ["combos", "compressionCombos", "engines"].contains(&key.split('.').next().unwrap_or_default())
+        {
+            continue;
+        }
+        let own = RENAMED
+            .iter()
+            .find_map(|(old, new)| Some(format!("{new}{}", key.strip_prefix(old)?)))
+            .unwrap_or(key.clone());
+        // OmniRoute's `never` means "cut without saving", which is never done here.
+        let value = if own == "store.retention" && value == "never" { "cuts".into() } else { value.clone() };
+        take(&key, edit::nest(&own, value));
+    }
+    (ours, ignored)
+}
+
+/// One of OmniRoute's combos, as a profile.
+pub fn profile(combo: &Value) -> Value {
+    let mut profile =
+        json!({ "description": combo["description"].as_str().or(combo["name"].as_str()).unwrap_or_default() });
+    for key in ["pipeline", "languagePacks", "models"].into_iter().filter(|&key| combo[key].is_array()) {
+        profile[key] = combo[key].clone();
+    }
+    profile
+}
+
+fn step(engine: &dyn engine::Engine, level: &Value) -> String {
+    let has_levels = serde_json::to_value(Settings::default())
+        .is_ok_and(|settings| settings[engine.section()]["intensity"].is_string());
+    level.as_str().filter(|_| has_levels).map_or(engine.id().into(), |level| format!("{}:{level}", engine.id()))
+}
