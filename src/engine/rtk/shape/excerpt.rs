@@ -2,6 +2,7 @@
 
 use super::{Step, split_number};
 use crate::document::line::{Hold, Line};
+use std::fmt;
 
 /// Reduces each code frame, as test runners and bundlers print them, to its failing line.
 pub fn apply(lines: &mut Vec<Line>) -> bool {
@@ -11,9 +12,33 @@ pub fn apply(lines: &mut Vec<Line>) -> bool {
             return Some(Step::Skip(rows.len()));
         }
         let indent = lines[..rows.len()].iter().map(Line::indent).min()?;
-        let kept = reduce(&rows, "", true).into_iter().map(|text| lines[0].with(format!("{:indent$}{text}", "")));
+        let kept = reduce(&rows, "", true).into_iter().map(|row| lines[0].with(format!("{:indent$}{row}", "")));
         Some(Step::Replace(rows.len(), kept.collect()))
     })
+}
+
+/// A line that is shown under a message: source, a label or a note.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Detail {
+    /// The line number of source, whose text then starts with its sign.
+    pub number: Option<String>,
+    pub text: String,
+}
+
+impl Detail {
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { number: None, text: text.into() }
+    }
+
+    pub fn source(number: &str, sign: char, text: &str) -> Self {
+        Self { number: Some(number.into()), text: format!("{sign} {}", text.trim()).trim_end().into() }
+    }
+}
+
+impl fmt::Display for Detail {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", self.number.as_deref().unwrap_or_default(), self.text)
+    }
 }
 
 /// A line of an excerpt: numbered source, or the pointers and labels under it.
@@ -39,28 +64,32 @@ impl<'t> Row<'t> {
         (sign == '|' || is_edit).then_some(Self { number, sign, pointed_at: pointed.is_some(), text })
     }
 
-    /// The words after the pointers, and whether those are the main ones.
+    /// The words beside the pointers, and whether those are the main ones.
     fn label(&self) -> (&'t str, bool) {
+        let is_pointer = |word: &&str| !word.is_empty() && word.chars().all(|c| "^~-+|_/\\│─━`".contains(c));
         let mut rest = self.text.trim();
-        while let Some(word) =
-            rest.split(' ').next().filter(|word| !word.is_empty() && word.chars().all(|c| "^~-+|_/\\│─━".contains(c)))
-        {
+        while let Some(word) = rest.split(' ').next().filter(is_pointer) {
             rest = rest[word.len()..].trim_start();
         }
-        (rest, self.text[..self.text.trim_end().len() - rest.len()].contains('^'))
+        let main = self.text[..self.text.trim_end().len() - rest.len()].contains('^');
+        // The pointers of another label may share the row, further right.
+        while let Some((before, _)) = rest.rsplit_once("  ").filter(|(_, word)| is_pointer(word)) {
+            rest = before.trim_end();
+        }
+        (rest, main)
     }
 }
 
 /// The rows worth reading. `own_line` is the diagnostic's line number; without `source` only its main labels stay.
-pub fn reduce(rows: &[Row], own_line: &str, source: bool) -> Vec<String> {
+pub fn reduce(rows: &[Row], own_line: &str, source: bool) -> Vec<Detail> {
     let mut kept = Vec::new();
     for (at, row) in rows.iter().enumerate() {
         let Some(number) = row.number else {
             match row.label() {
                 ("", _) => {}
-                (label, _) if label.starts_with("help: ") => kept.push(label.into()),
-                (label, true) => kept.push(format!("^ {label}")),
-                (label, false) if source => kept.push(format!("- {label}")),
+                (label, _) if label.starts_with("help: ") => kept.push(Detail::note(label)),
+                (label, true) => kept.push(Detail::note(format!("^ {label}"))),
+                (label, false) if source => kept.push(Detail::note(format!("- {label}"))),
                 _ => {}
             }
             continue;
@@ -69,7 +98,7 @@ pub fn reduce(rows: &[Row], own_line: &str, source: bool) -> Vec<String> {
         let opens_span = row.text.starts_with(" / ");
         if source && (underlined || opens_span || row.pointed_at || row.sign != '|' || number == own_line) {
             let text = if opens_span { &row.text[2..] } else { row.text.strip_prefix(" | ").unwrap_or(row.text) };
-            kept.push(format!("{number}{} {}", row.sign, text.trim()));
+            kept.push(Detail::source(number, row.sign, text));
         }
     }
     kept
