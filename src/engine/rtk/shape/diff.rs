@@ -99,7 +99,7 @@ fn same_path(both: &str) -> Option<&str> {
 struct Hunk<'l, 'a> {
     header: &'l Line<'a>,
     body: &'l [Line<'a>],
-    /// The first old and new line; `None` for a hunk that is incomplete or has several parents, and so stays as it is.
+    /// The first old and new line; `None` for an incomplete, combined or word diff, which stays as it is.
     start: Option<(usize, usize)>,
 }
 
@@ -118,7 +118,14 @@ impl<'l, 'a> Hunk<'l, 'a> {
             let (Some(old), Some(new)) = (old_left.checked_sub(in_old), new_left.checked_sub(in_new)) else { break };
             (old_left, new_left, length) = (old, new, length + 1);
         }
-        Some(Self { header, body: &rest[..length], start: (old_left + new_left == 0).then_some((old, new)) })
+        let body = &rest[..length];
+        // `--word-diff` marks changes inside lines that look like context.
+        let marks_words = |line: &Line| {
+            let encloses = |(open, close)| line.text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
+            line.text.starts_with(' ') && [("[-", "-]"), ("{+", "+}")].into_iter().any(encloses)
+        };
+        let is_plain = old_left + new_left == 0 && !body.iter().any(marks_words);
+        Some(Self { header, body, start: is_plain.then_some((old, new)) })
     }
 
     fn write(&self, intensity: Intensity, out: &mut Vec<Line<'a>>) {
@@ -133,7 +140,11 @@ impl<'l, 'a> Hunk<'l, 'a> {
             let lines = rest.split_off(..run.len()).unwrap_or_default();
             let (in_old, in_new) = lines.iter().map(sides).fold((0, 0), |sum, side| (sum.0 + side.0, sum.1 + side.1));
             if run[0] {
-                let header = format!("@@ -{} +{} @@ {function}", position(old, in_old), position(new, in_new));
+                // A stretch that opens with a top-level definition is not inside the one before it.
+                let opening = lines.iter().filter_map(|line| line.text.get(1..)).find(|text| !text.trim().is_empty());
+                let is_outside = |text: &str| !text.starts_with([' ', '\t']) && sets::DEFINITION.is_match(text);
+                let inside = if opening.is_some_and(is_outside) { "" } else { function };
+                let header = format!("@@ -{} +{} @@ {inside}", position(old, in_old), position(new, in_new));
                 out.push(lines[0].settled(header.trim_end().to_string(), Rank::Plain, Part::Row));
                 out.extend(lines.iter().map(row));
             }

@@ -11,42 +11,86 @@ const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Au
 pub fn apply(lines: &mut Vec<Line>) -> bool {
     let (mut addresses, mut last_zone) = (FxHashMap::default(), String::new());
     super::rewrite(lines, Hold::Free, |lines| {
-        let (header, message) = extent(lines)?;
-        let field = |name| lines[1..header].iter().find_map(|line| line.text.strip_prefix(name)).map(str::trim);
-        let commit = &lines[0].text["commit ".len()..];
-        let (hash, refs) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
-        let mut summary = format!("{}{refs}", hash.get(..HASH_LENGTH).unwrap_or(hash));
-        if let Some(parents) = field("Merge:") {
-            summary += &format!(" (merge {parents})");
+        if lines[0].is_blank() && Commit::parse(&lines[1..]).is_some() {
+            return Some(Step::Replace(1, Vec::new()));
         }
-        summary += &format!(" {}", field("Date:").map(|date| short_date(date, &mut last_zone))?);
+        let Commit { graph, header, length } = Commit::parse(lines)?;
+        let field = |name| lines[1..header].iter().find_map(|line| split(line, graph)?.1.strip_prefix(name));
+        let (node, commit) = split(&lines[0], graph)?;
+        let commit = commit.strip_prefix("commit ")?;
+        let (hash, refs) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
+        let mut summary = format!("{node}{}{refs}", hash.get(..HASH_LENGTH).unwrap_or(hash));
+        if let Some(parents) = field("Merge:") {
+            summary += &format!(" (merge {})", parents.trim());
+        }
+        if let Some(date) = field("Date:") {
+            summary += &format!(" {}", short_date(date.trim(), &mut last_zone));
+        }
 
         // An address is given the first time, and whenever the name's address changes.
-        let author = field("Author:")?;
+        let author = field("Author:")?.trim();
         let name = author.split(" <").next()?;
         let known = addresses.insert(name.to_string(), author.to_string()).is_some_and(|known| known == author);
-        let mut text = lines[header..message].iter().filter(|line| !line.is_blank());
-        let subject = text.next().map_or("", |line| line.text.trim());
-        summary += &format!(" {}: {subject}", if known { name } else { author });
+        summary += &format!(" {}:", if known { name } else { author });
 
-        let mut out = vec![lines[0].settled(summary, Rank::Plain, Part::Heading)];
-        out.extend(text.map(|line| line.settled(line.from(3), Rank::Plain, Part::Row)));
-        Some(Step::Replace(message, out))
+        let (mut out, mut has_subject) = (Vec::new(), false);
+        for (at, line) in lines[..length].iter().enumerate().skip(1) {
+            let (edges, text) = split(line, graph)?;
+            let is_message = at >= header && !text.trim().is_empty();
+            if is_message && has_subject {
+                out.push(line.settled(format!("{edges}{}", &text[3..]), Rank::Plain, Part::Row));
+                continue;
+            } else if is_message {
+                summary += &format!(" {}", text.trim());
+                has_subject = true;
+            }
+            // Where branches fork or join, the graph needs its line.
+            if edges.contains(['/', '\\']) {
+                out.push(line.settled(edges.trim_end().to_string(), Rank::Plain, Part::Row));
+            }
+        }
+        out.insert(0, lines[0].settled(summary, Rank::Plain, Part::Heading));
+        Some(Step::Replace(length, out))
     })
 }
 
 /// How many of the lines at the start are a commit's header and message.
 pub fn length(lines: &[Line]) -> usize {
-    extent(lines).map_or(0, |(_, message)| message)
+    Commit::parse(lines).map_or(0, |commit| commit.length)
 }
 
-/// Where the header and the message end.
-fn extent(lines: &[Line]) -> Option<(usize, usize)> {
-    lines[0].text.strip_prefix("commit ")?;
-    let is_field = |line: &&Line| ["Merge: ", "Author: ", "Date: "].iter().any(|name| line.text.starts_with(name));
-    let header = 1 + lines[1..].iter().take_while(is_field).count();
-    let message = lines[header..].iter().take_while(|line| line.is_blank() || line.text.starts_with("    ")).count();
-    (header > 2 && message > 0).then_some((header, header + message))
+struct Commit {
+    /// The width of what `--graph` draws before each line.
+    graph: usize,
+    /// The lines of the header, and of the header and message together.
+    header: usize,
+    length: usize,
+}
+
+impl Commit {
+    fn parse(lines: &[Line]) -> Option<Self> {
+        let first = &lines.first()?.text;
+        let graph = first.bytes().take_while(is_graph).count();
+        let hash = first[graph..].strip_prefix("commit ")?;
+        if !hash.starts_with(|c: char| c.is_ascii_hexdigit()) || (graph > 0 && !first[..graph].contains('*')) {
+            return None;
+        }
+        let texts = |from: usize| lines[from..].iter().map_while(|line| Some(split(line, graph)?.1));
+        let is_field = |text: &&str| ["Merge: ", "Author: ", "Date: "].iter().any(|name| text.starts_with(name));
+        let header = 1 + texts(1).take_while(is_field).count();
+        let message = texts(header).take_while(|text| text.trim().is_empty() || text.starts_with("    ")).count();
+        (header > 1 && message > 0).then_some(Self { graph, header, length: header + message })
+    }
+}
+
+fn is_graph(byte: &u8) -> bool {
+    b"*|/\\_ ".contains(byte)
+}
+
+/// A line's part of the graph, and its text.
+fn split<'l>(line: &'l Line, graph: usize) -> Option<(&'l str, &'l str)> {
+    let parts = line.text.split_at_checked(graph.min(line.text.len()))?;
+    parts.0.as_bytes().iter().all(is_graph).then_some(parts)
 }
 
 /// git's default date as `2025-01-29 17:56`, with the zone where it changes. Other formats were asked for, and stay.
