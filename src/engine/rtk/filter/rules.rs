@@ -5,10 +5,12 @@ use super::{
     spec::{Action, FIRST_STATE, Rule},
 };
 use crate::document::line::{Hold, Line, Part, Rank, counted};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Joined items share a line up to this many bytes.
 const JOINED_WIDTH: usize = 1500;
+/// How many lines back the headings of a line are looked for.
+const DEEPEST_HEADING: usize = 16;
 
 /// Applies the rules, and says whether any line was recognised.
 pub fn apply(filter: &Filter, lines: &mut Vec<Line>, intensity: Intensity) -> bool {
@@ -38,8 +40,17 @@ enum Pending {
     Heading {
         emptied: bool,
     },
-    /// It goes if a title has these words.
-    Echo(String),
+    /// It introduces the next line, and goes if that goes.
+    Caption {
+        orphaned: bool,
+    },
+    /// It goes if a title has the words of this name. With no name, it goes with the echo before it.
+    Echo {
+        rule: usize,
+        name: String,
+    },
+    /// It is an echo whose title was found.
+    Echoed,
 }
 
 struct Run<'f, 'a> {
@@ -103,8 +114,9 @@ impl<'f, 'a> Run<'f, 'a> {
             Action::Progress => Pending::Progress(1),
             Action::Count => Pending::Counted { rule: index, count: 1 },
             Action::Join => Pending::Joined { label: rule.label.as_deref().map(expand).unwrap_or_default() },
+            Action::Heading if rule.mark => Pending::Caption { orphaned: false },
             Action::Heading => Pending::Heading { emptied: false },
-            Action::Echo => Pending::Echo(expand("$1")),
+            Action::Echo => Pending::Echo { rule: index, name: expand("$1") },
         };
         if let Some(template) = &rule.to {
             line.text = patterns.replace(index, &line.text, template).into();
@@ -122,32 +134,40 @@ impl<'f, 'a> Run<'f, 'a> {
             self.note_dropped(&line);
             self.out.extend(rule.close.then(|| (line.with(""), Pending::No)));
         } else {
-            self.push(line, pending);
+            self.push(line, pending, rule.mark);
         }
-        if rule.mark {
+        if rule.mark && action != Action::Heading {
             self.marked = self.out.len();
         }
     }
 
+    /// Tells the caption and the headings above a line that it goes, or may go.
     fn note_dropped(&mut self, dropped: &Line) {
-        let headings = self
-            .out
-            .iter_mut()
-            .rev()
-            .take_while(|(_, pending)| matches!(pending, Pending::Heading { .. } | Pending::Progress(_)));
-        for (line, pending) in headings.take(16) {
-            if let Pending::Heading { emptied } = pending {
-                *emptied |= line.indent() < dropped.indent();
+        if dropped.is_blank() {
+            return;
+        }
+        if let Some((_, Pending::Caption { orphaned })) = self.out.last_mut() {
+            *orphaned = true;
+        }
+        let mut indent = dropped.indent();
+        for (line, pending) in self.out.iter_mut().rev().take(DEEPEST_HEADING) {
+            match pending {
+                Pending::Heading { emptied } if line.indent() < indent => (*emptied, indent) = (true, line.indent()),
+                Pending::Heading { .. } | Pending::Progress(_) | Pending::Echo { .. } => {}
+                _ => break,
             }
         }
     }
 
-    /// Keeps the line, as part of the one before where both are of the same run.
-    fn push(&mut self, line: Line<'a>, pending: Pending) {
+    /// Keeps the line, as part of the one before where both are of the same run and it need not stand `alone`.
+    fn push(&mut self, line: Line<'a>, pending: Pending, alone: bool) {
         if matches!(pending, Pending::Progress(_)) {
+            self.out.pop_if(|(_, last)| matches!(last, Pending::Caption { .. }));
+        }
+        if matches!(pending, Pending::Progress(_) | Pending::Echo { .. }) {
             self.note_dropped(&line);
         }
-        let open = self.out.len() > self.totalled;
+        let open = !alone && self.out.len() > self.totalled.max(self.marked);
         match (self.out.last_mut().filter(|_| open), pending) {
             (Some((last, Pending::Progress(count))), Pending::Progress(_)) => (*last, *count) = (line, *count + 1),
             (Some((_, Pending::Counted { rule, count })), Pending::Counted { rule: same, .. }) if *rule == same => {
@@ -162,18 +182,27 @@ impl<'f, 'a> Run<'f, 'a> {
         }
     }
 
-    fn finish(self) -> Vec<Line<'a>> {
-        let titles = self.out.iter().filter(|(line, _)| line.mark.part == Part::Title);
-        let has_echoes = self.out.iter().any(|(_, pending)| matches!(pending, Pending::Echo(_)));
-        let titled: FxHashSet<String> =
-            titles.filter(|_| has_echoes).flat_map(|(line, _)| words(&line.text)).map(String::from).collect();
-
+    fn finish(mut self) -> Vec<Line<'a>> {
+        find_echoed(&mut self.out);
         // Backwards, so that a heading knows what stays under it.
         let mut kept: Vec<Line> = Vec::with_capacity(self.out.len());
-        let mut next_indent = 0;
+        let (mut next_indent, mut next_is_content) = (0, true);
         for (at, (mut line, pending)) in self.out.into_iter().enumerate().rev() {
+            let goes = match pending {
+                Pending::Progress(_) => at < self.totalled,
+                Pending::Caption { orphaned } => at < self.totalled && (orphaned || !next_is_content),
+                Pending::Heading { emptied } => emptied && next_indent <= line.indent(),
+                Pending::Echoed => true,
+                _ => false,
+            };
+            if !line.is_blank() {
+                next_is_content = !goes && line.mark.part != Part::Close && !matches!(pending, Pending::Caption { .. });
+            }
+            if goes {
+                kept.extend((line.mark.part == Part::Close).then(|| line.with("")));
+                continue;
+            }
             match pending {
-                Pending::Progress(_) if at < self.totalled => continue,
                 Pending::Progress(count @ 2..) => {
                     line.text =
                         format!("{} [after {} like it]", line.text.trim_end(), counted(count - 1, "lines")).into();
@@ -183,8 +212,6 @@ impl<'f, 'a> Run<'f, 'a> {
                     (line.text, line.mark.rank) = (format!("[{}]", counted(count, label)).into(), Rank::Plain);
                 }
                 Pending::Joined { label } => line.text = format!("{label}{}", line.text.trim()).into(),
-                Pending::Heading { emptied: true } if next_indent <= line.indent() => continue,
-                Pending::Echo(name) if !titled.is_empty() && words(&name).all(|word| titled.contains(word)) => continue,
                 _ => {}
             }
             next_indent = if line.is_blank() { 0 } else { line.indent() };
@@ -192,6 +219,36 @@ impl<'f, 'a> Run<'f, 'a> {
         }
         kept.reverse();
         kept
+    }
+}
+
+/// Marks the echoes that repeat a title. A title answers for one echo of each rule, because tests may share a name
+/// and `tail` may have cut the details of some.
+fn find_echoed(out: &mut [(Line, Pending)]) {
+    if !out.iter().any(|(_, pending)| matches!(pending, Pending::Echo { .. })) {
+        return;
+    }
+    let mut titles_with: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, (title, _)) in out.iter().enumerate().filter(|(_, (line, _))| line.mark.part == Part::Title) {
+        words(&title.text).for_each(|word| titles_with.entry(word).or_default().push(at));
+    }
+    let titles = |word: &str| titles_with.get(word).map_or(&[][..], Vec::as_slice);
+    let mut unclaimed: FxHashMap<(usize, &str), Vec<usize>> = FxHashMap::default();
+    let mut echoed = vec![false; out.len()];
+    for (at, (_, pending)) in out.iter().enumerate().rev() {
+        let Pending::Echo { rule, name } = pending else { continue };
+        let Some(rarest) = words(name).min_by_key(|word| titles(word).len()) else { continue };
+        let candidates = unclaimed.entry((*rule, rarest)).or_insert_with(|| titles(rarest).to_vec());
+        let has_name = |title: &usize| words(name).all(|word| titles(word).binary_search(title).is_ok());
+        echoed[at] = candidates.iter().rposition(has_name).map(|found| candidates.remove(found)).is_some();
+    }
+    let mut last_went = false;
+    for ((_, pending), echoed) in out.iter_mut().zip(echoed) {
+        let Pending::Echo { name, .. } = pending else { continue };
+        last_went = echoed || (name.is_empty() && last_went);
+        if last_went {
+            *pending = Pending::Echoed;
+        }
     }
 }
 

@@ -41,7 +41,12 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
                     (run.len() > 1).then(|| note(format!("the same frame {}", counted(run.len() - 1, "more times")))),
                 );
             } else {
-                out.push(note(counted(run.len(), "library frames")));
+                let mut count = note(counted(run.len(), "library frames"));
+                // Node opens an error's properties on its last frame.
+                if run[run.len() - 1].lines[0].text.ends_with(") {") && !sets::INNERMOST_LAST.is_match(&first.text) {
+                    count.text.to_mut().push_str(" {");
+                }
+                out.push(count);
             }
         }
         for line in &mut out {
