@@ -43,7 +43,7 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
             } else {
                 let mut count = note(counted(run.len(), "library frames"));
                 // Node opens an error's properties on its last frame.
-                if run[run.len() - 1].lines[0].text.ends_with(") {") && !sets::INNERMOST_LAST.is_match(&first.text) {
+                if run[run.len() - 1].lines[0].text.ends_with(" {") {
                     count.text.to_mut().push_str(" {");
                 }
                 out.push(count);
