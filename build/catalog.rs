@@ -5,6 +5,10 @@ use crate::{
     dfa::Blob,
     spec::{FilterFile, FilterSpec},
 };
+use regex_syntax::{
+    ast::{self, Ast},
+    hir::{Class, Hir, HirKind},
+};
 use std::{
     collections::BTreeMap,
     fmt::Write,
@@ -71,18 +75,54 @@ fn filters(blob: &mut Blob) -> Result<String> {
     Ok(code + "];\n")
 }
 
-/// One DFA over a kind of pattern of every filter, and the filter that owns each pattern.
+/// One DFA over the starts of a kind of pattern of every filter, and the selector that each belongs to.
 fn index<'a>(name: &str, lists: impl Iterator<Item = &'a Vec<String>>, blob: &mut Blob) -> Result<String> {
     let (owners, patterns): (Vec<usize>, Vec<&str>) =
         lists.enumerate().flat_map(|(owner, list)| list.iter().map(move |pattern| (owner, pattern.as_str()))).unzip();
     if let Some(loose) = patterns.iter().find(|pattern| !pattern.starts_with('^')) {
         return Err(format!("{loose}: a built-in {name} pattern must start with ^").into());
     }
-    let embedded = blob.add_patterns(&patterns, false).map_err(|error| format!("{name} patterns: {error}"))?;
+    let (mut starts, mut entries) = (Vec::new(), String::new());
+    for (owner, pattern) in owners.into_iter().zip(patterns) {
+        let start = start_of(pattern).map_err(|error| format!("{pattern}: {error}"))?;
+        let whole = if start == pattern {
+            "None".into()
+        } else {
+            format!("Some(Patterns::embedded({}))", blob.add_patterns(&[pattern], false)?)
+        };
+        writeln!(entries, "Selector {{ owner: {owner}, whole: {whole} }},")?;
+        starts.push(start);
+    }
+    let starts: Vec<&str> = starts.iter().map(String::as_str).collect();
+    let embedded = blob.add_patterns(&starts, false).map_err(|error| format!("{name} patterns: {error}"))?;
     Ok(format!(
-        "static {name}S: Patterns = Patterns::embedded({embedded});\nstatic {name}_OWNERS: [u16; {}] = {owners:?};\n",
-        owners.len()
+        "static {name}_STARTS: Patterns = Patterns::embedded({embedded});\nstatic {name}S: [Selector; {}] = [{entries}];\n",
+        starts.len()
     ))
+}
+
+/// The pattern up to its first wildcard. In one DFA, what follows wildcards would multiply the states.
+fn start_of(pattern: &str) -> Result<String> {
+    fn has_wildcard(hir: &Hir, repeated: bool) -> bool {
+        match hir.kind() {
+            HirKind::Class(Class::Bytes(class)) => {
+                let has = |byte: u8| class.iter().any(|range| (range.start()..=range.end()).contains(&byte));
+                repeated && has(b' ') && has(0xff)
+            }
+            HirKind::Repetition(repetition) => has_wildcard(&repetition.sub, repeated || repetition.max.is_none()),
+            kind => kind.subs().iter().any(|sub| has_wildcard(sub, repeated)),
+        }
+    }
+    if let Ast::Concat(concat) = &ast::parse::Parser::new().parse(pattern)? {
+        for span in concat.asts.iter().map(Ast::span) {
+            let part = &pattern[span.start.offset..span.end.offset];
+            if has_wildcard(&regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(part)?, false)
+            {
+                return Ok(pattern[..span.start.offset].into());
+            }
+        }
+    }
+    Ok(pattern.into())
 }
 
 fn filter_files() -> Result<Vec<PathBuf>> {

@@ -66,6 +66,8 @@ pub struct Segment<'a> {
     /// The bytes of the payload that hold the text.
     pub span: Range<usize>,
     pub envelope: Envelope,
+    /// For a call's argument, its name.
+    pub argument: String,
     pub original: Cow<'a, str>,
     pub original_tokens: usize,
     /// The number of the first line, which is not 1 for a later window of a stream.
@@ -123,6 +125,7 @@ impl<'a> Segment<'a> {
             message: None,
             epoch: 0,
             span: 0..0,
+            argument: String::new(),
             envelope,
             original,
             original_tokens: tokens,

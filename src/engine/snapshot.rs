@@ -161,7 +161,7 @@ impl Node<'_, '_> {
             }
         }
         if let Some(url) = self.children.first().and_then(|child| child.text.strip_prefix("/url: ")) {
-            self.text += &format!(" [url={}]", url.trim_matches('"'));
+            self.text += &format!(" {}", if url == "\"\"" { url } else { url.trim_matches('"') });
             self.children.remove(0);
         }
         self

@@ -108,17 +108,20 @@ impl<'a> Reader<'a> {
             source.command = running.command.clone();
         }
         let source = Arc::new(Source { number: self.calls, ..source });
-        self.arguments(node, arguments, &source);
+        self.arguments(node, "", arguments, &source);
         self.pending.entry(id.map_or(name.into(), Cow::into_owned)).or_default().push_back(source);
     }
 
-    fn arguments(&mut self, holder: &Node, value: &Node, source: &Arc<Source>) {
+    fn arguments(&mut self, holder: &Node, name: &str, value: &Node, source: &Arc<Source>) {
         match &value.children {
-            Children::Array(items) => items.iter().for_each(|item| self.arguments(holder, item, source)),
-            Children::Object(members) => members.iter().for_each(|(_, member)| self.arguments(holder, member, source)),
+            Children::Array(items) => items.iter().for_each(|item| self.arguments(holder, name, item, source)),
+            Children::Object(members) => {
+                members.iter().for_each(|(name, member)| self.arguments(holder, name, member, source))
+            }
             Children::None => {
                 let text = value.string().unwrap_or(value.raw.into()).into_owned();
                 self.push(Role::Call, holder, text.into(), source.clone(), Envelope::default());
+                self.segments.last_mut().into_iter().for_each(|segment| segment.argument = name.into());
             }
         }
     }

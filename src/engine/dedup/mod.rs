@@ -12,10 +12,12 @@ use crate::document::{Document, Role, Segment, encoding};
 use index::{Index, Row};
 use serde::{Deserialize, Serialize};
 
+const LONG_RUN: usize = 16;
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Settings {
-    /// A run is replaced if it is this much longer than its reference.
+    /// Shorter runs stay.
     pub min_block_chars: usize,
 }
 
@@ -90,16 +92,16 @@ fn refer<'t>(segment: &Segment, rows: &[Row<'t>], index: &Index<'t>, least: usiz
         let follows_text = at > copied;
         let worthwhile = index.longest_run(&rows[at..], segment).and_then(|run| {
             let end = at + run.length;
-            // A line of context on each side shows the reader where the run lies.
-            let before = usize::from(follows_text || !run.is_numbered());
-            let after = usize::from(
-                end < rows.len() && index.longest_run(&rows[end..], segment).is_none_or(|next| next.length < 4),
-            );
+            // A line of context on each side shows the reader where a long run lies.
+            let is_long = run.length >= LONG_RUN;
+            let before = usize::from(is_long && (follows_text || !run.is_numbered()));
+            let after = usize::from(is_long && end < rows.len() && index.longest_run(&rows[end..], segment).is_none());
             let run = run.trimmed(before, after)?;
             let hidden = &rows[at + before..end - after];
-            let bytes: usize = hidden.iter().map(|row| row.body.trim_start().len() + 4).sum();
+            let bytes: usize =
+                hidden.iter().map(|row| row.body.trim_start().len() + if row.number.is_some() { 12 } else { 4 }).sum();
             let marker = (bytes >= least).then(|| reference::write(hidden, &run, segment))?;
-            (bytes >= least + marker.len()).then_some((at + before..end - after, marker))
+            (bytes >= 2 * marker.len()).then_some((at + before..end - after, marker))
         });
         let Some((hidden, marker)) = worthwhile else {
             at += 1;

@@ -2,7 +2,7 @@ use crate::{Choice, Compressor, Options, document::gutter::Gutter};
 use proptest::{collection::vec, prelude::*};
 use serde_json::{Value, json};
 
-const REFERENCE: &str = r"^\[(?:lines (\d+)-\d+|\d+ (added )?lines): same as (added )?lines (\d+)-(\d+) of (.*) (?:in this call|(\d+) calls? earlier)\]$";
+const REFERENCE: &str = r"^\[(?:lines (\d+)-(\d+)|\d+ (added )?lines) same as (.*?)(?: (added )?lines (\d+)-(\d+))? (?:of this call|from (\d+) calls? ago)\]$";
 
 /// A call's arguments and its result, for a version of one file.
 fn turn(kind: u8, first: usize, lines: &[String]) -> (&'static str, Value, String) {
@@ -27,11 +27,11 @@ fn expand(messages: &[Value], call: usize) -> String {
             continue;
         };
         let number = |group| found.get(group).map(|digits| digits.as_str().parse::<usize>().unwrap());
-        let source = call - number(7).unwrap_or(0);
+        let source = call - number(8).unwrap_or(0);
         let written = messages[source * 2]["content"][0]["input"]["content"].as_str();
-        let held = if found[6].starts_with("the text for") { written.unwrap() } else { result(source) };
-        for (offset, wanted) in (number(4).unwrap()..=number(5).unwrap()).enumerate() {
-            let body = match found[6].ends_with("as shown") {
+        let held = if found[4].ends_with("content") { written.unwrap() } else { result(source) };
+        for (offset, wanted) in (number(6).or(number(1)).unwrap()..=number(7).or(number(2)).unwrap()).enumerate() {
+            let body = match &found[4] == "a.py" {
                 true => {
                     held.lines().filter_map(Gutter::of).find(|gutter| gutter.number as usize == wanted).unwrap().body
                 }
@@ -39,8 +39,8 @@ fn expand(messages: &[Value], call: usize) -> String {
             };
             assert!(!reference.is_match(body), "a reference points to another");
             let gutter = number(1)
-                .map_or(String::from(found.get(2).map_or("", |_| "+")), |first| format!("{}\t", first + offset));
-            text += &format!("{gutter}{}\n", &body[usize::from(found.get(3).is_some())..]);
+                .map_or(String::from(found.get(3).map_or("", |_| "+")), |first| format!("{}\t", first + offset));
+            text += &format!("{gutter}{}\n", &body[usize::from(found.get(5).is_some())..]);
         }
     }
     text

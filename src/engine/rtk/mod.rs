@@ -15,7 +15,7 @@ use crate::document::{
     content::Content,
     line::{self, Hold, Line, Mark, Part},
 };
-use crate::pattern::user::TooSlow;
+use crate::pattern::{sets, user::TooSlow};
 use filter::{Catalog, Intensity};
 use output::Record;
 use serde::{Deserialize, Serialize};
@@ -177,6 +177,9 @@ fn filter_text<'t>(text: &'t str, first_line: u32, job: &Job) -> Option<(Vec<Lin
     }
     let mut record = Record::default();
     let mut lines: Vec<Line> = line::split(text.strip_prefix('\u{feff}').unwrap_or(text), first_line).collect();
+    if lines.iter().any(|line| line.text.ends_with([']', ':']) && sets::OWN_NOTE.is_match(&line.text)) {
+        return None;
+    }
     let all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
     let rendered = shape::terminal::render_if_noisy(&mut lines, job.reads_files());
     let from_terminal = rendered == Some(true);

@@ -10,6 +10,13 @@ struct Builtin {
     toml: Span,
 }
 
+/// A command or signature pattern.
+struct Selector {
+    owner: u16,
+    /// All of it, where the index has only its start.
+    whole: Option<Patterns>,
+}
+
 include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
 
 /// Filters are numbered from 0 in order of priority.
@@ -29,10 +36,22 @@ pub fn toml(index: usize) -> &'static str {
     str::from_utf8(embedded_bytes(BUILTIN[index].toml)).expect("TOML is UTF-8")
 }
 
-pub fn each_for_command(command: &str, mut found: impl FnMut(usize)) {
-    COMMANDS.each(command, |pattern| found(COMMAND_OWNERS[pattern].into()));
+pub fn each_for_command(command: &str, found: impl FnMut(usize)) {
+    select(&COMMAND_STARTS, &COMMANDS, command, found);
 }
 
-pub fn each_for_line(line: &str, mut found: impl FnMut(usize)) {
-    SIGNATURES.each(line, |pattern| found(SIGNATURE_OWNERS[pattern].into()));
+pub fn each_for_line(line: &str, found: impl FnMut(usize)) {
+    select(&SIGNATURE_STARTS, &SIGNATURES, line, found);
+}
+
+fn select(starts: &Patterns, selectors: &[Selector], text: &str, mut found: impl FnMut(usize)) {
+    let mut last = usize::MAX;
+    starts.each(text, |index| {
+        let selector = &selectors[index];
+        if std::mem::replace(&mut last, index) != index
+            && selector.whole.as_ref().is_none_or(|whole| whole.is_match(text))
+        {
+            found(selector.owner.into());
+        }
+    });
 }

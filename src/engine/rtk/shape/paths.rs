@@ -24,10 +24,13 @@ struct Row<'l, 'a> {
 
 pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
     super::rewrite(lines, Hold::Free, |lines| {
-        let rows: Vec<Row> = lines.iter().map_while(|line| Row::parse(line, context.expected)).collect();
+        let mut rows: Vec<Row> = lines.iter().map_while(|line| Row::parse(line, context.expected)).collect();
+        // A folder with something indented under it is a heading.
+        let next = lines.get(rows.len());
+        rows.pop_if(|last| last.path.ends_with('/') && next.is_some_and(|next| next.indent() > last.line.indent()));
         let with_folder = rows.iter().filter(|row| row.path.contains('/')).count();
         let is_list = match context.expected {
-            true => rows.len() > 1 || rows.first().is_some_and(|row| !row.after.is_empty()),
+            true => rows.len() > 1 || rows.first().is_some_and(|row| !row.after.is_empty() || row.label.ends_with(':')),
             false => rows.len() >= UNEXPECTED_ROWS && with_folder * 2 > rows.len(),
         };
         if !is_list {
@@ -39,7 +42,7 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
             write(run, 0, usize::from(!label.is_empty()), &mut out);
             match &mut out[start..] {
                 _ if label.is_empty() => {}
-                [only] => only.text = format!("{label}{}", only.text).into(),
+                [only] if !only.text.contains("/: ") => only.text = format!("{label}{}", only.text).into(),
                 _ => out.insert(start, run[0].line.settled(label.to_string(), Rank::Warning, Part::Heading)),
             }
         }

@@ -2,42 +2,53 @@
 
 use super::{Context, Step, common_folder, split_number};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
+    document::{
+        gutter::Gutter,
+        line::{Hold, Line, Part, Rank},
+    },
     pattern::sets,
 };
 
 pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
-    super::rewrite(lines, Hold::Free, |lines| {
-        let (length, hits) = parse(lines, context.expected);
-        let numbered = hits.iter().all(|(path, line)| is_numbered(&line.text[path.len()..]));
-        // Without line numbers or a command, `name:text` is too common a form to be sure of.
-        let enough = if numbered || context.expected { 2 } else { 6 };
-        if hits.len() < enough {
-            return Some(Step::Skip(hits.len()));
-        }
-        let files: Vec<_> = hits.chunk_by(|a, b| a.0 == b.0).collect();
-        let mut folder = common_folder(files.iter().map(|file| file[0].0));
-        let mut out = Vec::new();
-        if folder * (files.len() - 1) > 40 {
-            out.push(lines[0].settled(format!("under {}:", &hits[0].0[..folder]), Rank::Warning, Part::Body));
-        } else {
-            folder = 0;
-        }
-        for file in files {
-            let (path, first) = file[0];
-            if file.len() == 1 {
-                out.push(first.settled(first.from(folder), Rank::Plain, Part::Body));
-                continue;
+    let is_heading = |pair: &[Line]| {
+        Gutter::of(&pair[1].text).is_some_and(|row| row.padding == 0)
+            && !pair[0].text.contains(':')
+            && sets::SEARCHED_PATH.is_match(&pair[0].text)
+    };
+    !lines.windows(2).any(is_heading)
+        && super::rewrite(lines, Hold::Free, |lines| {
+            let (length, hits) = parse(lines, context.expected);
+            let numbered = hits.iter().all(|(path, line)| is_numbered(&line.text[path.len()..]));
+            // Without line numbers or a command, `name:text` is too common a form to be sure of.
+            let enough = if numbered || context.expected { 2 } else { 6 };
+            if hits.len() < enough {
+                return Some(Step::Skip(hits.len()));
             }
-            let blank = first.settled("", Rank::Plain, Part::Body);
-            out.extend((!numbered && out.last().is_some_and(|line| !line.is_blank())).then(|| blank.clone()));
-            out.push(first.settled(path[folder..].to_string(), Rank::Plain, Part::Heading));
-            out.extend(file.iter().map(|(_, line)| line.settled(line.from(path.len() + 1), Rank::Plain, Part::Row)));
-            out.extend((!numbered).then_some(blank));
-        }
-        out.pop_if(|line| line.is_blank() && line.mark.part == Part::Body && length == lines.len());
-        Some(Step::Replace(length, out))
-    })
+            let files: Vec<_> = hits.chunk_by(|a, b| a.0 == b.0).collect();
+            let mut folder = common_folder(files.iter().map(|file| file[0].0));
+            let mut out = Vec::new();
+            if folder * (files.len() - 1) > 40 {
+                out.push(lines[0].settled(format!("under {}:", &hits[0].0[..folder]), Rank::Warning, Part::Body));
+            } else {
+                folder = 0;
+            }
+            for file in files {
+                let (path, first) = file[0];
+                if file.len() == 1 {
+                    out.push(first.settled(first.from(folder), Rank::Plain, Part::Body));
+                    continue;
+                }
+                let blank = first.settled("", Rank::Plain, Part::Body);
+                out.extend((!numbered && out.last().is_some_and(|line| !line.is_blank())).then(|| blank.clone()));
+                out.push(first.settled(path[folder..].to_string(), Rank::Plain, Part::Heading));
+                out.extend(
+                    file.iter().map(|(_, line)| line.settled(line.from(path.len() + 1), Rank::Plain, Part::Row)),
+                );
+                out.extend((!numbered).then_some(blank));
+            }
+            out.pop_if(|line| line.is_blank() && line.mark.part == Part::Body && length == lines.len());
+            Some(Step::Replace(length, out))
+        })
 }
 
 /// How many lines at the start are hits, context and separators, and each hit or context line with its path.

@@ -42,6 +42,7 @@ fn render(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
         (screen.overwriting, screen.redrawing) = (true, screen.cursor + 1 < screen.rows.len());
         // CAN ends a sequence that was left open, which would otherwise swallow the lines that follow.
         line.text.bytes().chain([0x18]).for_each(|byte| parser.advance(&mut screen, byte));
+        screen.end_frame();
         screen.rows[screen.cursor].mark = blank.mark;
         screen.cursor += 1;
     }
@@ -56,20 +57,37 @@ struct Screen<'a> {
     overwriting: bool,
     /// The cursor has moved up, so the rows from here on are a frame that is being replaced.
     redrawing: bool,
+    /// The progress that the current frame is being written over.
+    overwritten: Option<String>,
 }
 
 impl Screen<'_> {
     /// Clears the row. Text that is not progress was meant to be read, so it moves to a row of its own.
     fn clear_row(&mut self, erased: bool) {
         let old = std::mem::take(&mut self.rows[self.cursor].text);
-        let transient = || match erased {
-            true => Rank::of(&old) != Rank::Failure || sets::PROGRESS.is_match(&old),
-            false => sets::PROGRESS.is_match(&old),
-        };
-        if !self.redrawing && !old.trim().is_empty() && !transient() {
-            self.rows.insert(self.cursor, self.rows[self.cursor].with(old));
-            self.cursor += 1;
+        if self.redrawing || old.trim().is_empty() {
+            return;
         }
+        match (erased, sets::PROGRESS.is_match(&old)) {
+            (true, is_progress) if is_progress || Rank::of(&old) != Rank::Failure => {}
+            (false, true) => self.overwritten = Some(old.into()),
+            _ => self.keep(old.into()),
+        }
+    }
+
+    /// What a frame is much too short to cover was more than progress.
+    fn end_frame(&mut self) {
+        const SLACK: usize = 20;
+        if let Some(old) =
+            self.overwritten.take().filter(|old| old.trim_end().chars().count() > self.row().chars().count() + SLACK)
+        {
+            self.keep(old);
+        }
+    }
+
+    fn keep(&mut self, text: String) {
+        self.rows.insert(self.cursor, self.rows[self.cursor].with(text));
+        self.cursor += 1;
     }
 
     fn row(&mut self) -> &mut String {
@@ -87,7 +105,10 @@ impl Perform for Screen<'_> {
 
     fn execute(&mut self, control: u8) {
         match control {
-            b'\r' => self.overwriting = true,
+            b'\r' => {
+                self.end_frame();
+                self.overwriting = true;
+            }
             0x08 => _ = self.row().pop(),
             b'\t' | 0x00..=0x06 | 0x1c..=0x1f => self.print(char::from(control)),
             _ => {}
@@ -108,6 +129,7 @@ impl Perform for Screen<'_> {
                 self.overwriting = true;
             }
             b'K' if first > 0 || self.overwriting => self.clear_row(true),
+            b'K' => self.overwritten = None,
             b'J' if first == 0 => {
                 self.rows.truncate(self.cursor + 1);
                 if self.overwriting {
@@ -132,6 +154,10 @@ mod tests {
             ("first entry\rsecond entry\r", "first entry\nsecond entry\n"),
             ("error: disk full\r\x1b[K 20%\n", "error: disk full\n 20%\n"),
             ("open \x1b]0;title\nnext \x1b[1mline\n", "open \nnext line\n"),
+            (
+                " 10% and then the body of the answer, at length\r100%\n",
+                " 10% and then the body of the answer, at length\n100%\n",
+            ),
             ("b\x08bo\x08old\n", "bold\n"),
         ] {
             assert_eq!(line::join(&super::render(line::split(input, 1).collect())), shown, "{input:?}");
