@@ -97,6 +97,7 @@ fn clip(line: &mut Line, room: usize) {
 fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
     let mut scores = vec![ORDINARY; lines.len()];
     let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
+    let mut failures = 0;
     for at in 0..lines.len() {
         let rank = lines[at].rank();
         let line = &lines[at];
@@ -109,7 +110,10 @@ fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
             _ => continue,
         };
         let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(1);
-        let score = full - (repeats.ilog2() * 25).min(85) as u8;
+        // The first failure is often the cause of the rest.
+        failures += u32::from(rank == Rank::Failure);
+        let lateness = if rank == Rank::Failure { failures.ilog2() * 4 } else { 0 };
+        let score = full - (repeats.ilog2() * 25 + lateness).min(85) as u8;
         let near = (at + 1..lines.len())
             .take(after)
             .zip((1..).step_by(2))

@@ -58,6 +58,15 @@ impl Envelope {
         }
     }
 
+    /// For an argument that a call gives as JSON inside a string.
+    pub fn quotes() -> Self {
+        Self { quoted: true, ..Self::default() }
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.quoted
+    }
+
     pub fn session(&self) -> Option<&str> {
         self.before.split_once("session ID ")?.1.lines().next()
     }

@@ -120,7 +120,15 @@ impl<'a> Reader<'a> {
             }
             Children::None => {
                 let text = value.string().unwrap_or(value.raw.into()).into_owned();
-                self.push(Role::Call, holder, text.into(), source.clone(), Envelope::default());
+                let is_quoted =
+                    holder.raw.starts_with('"') && value.raw.starts_with('"') && !std::ptr::eq(holder, value);
+                self.push(
+                    Role::Call,
+                    holder,
+                    text.into(),
+                    source.clone(),
+                    if is_quoted { Envelope::quotes() } else { Envelope::default() },
+                );
                 self.segments.last_mut().into_iter().for_each(|segment| segment.argument = name.into());
             }
         }

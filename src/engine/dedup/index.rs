@@ -7,6 +7,8 @@ use crate::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
+/// The hashes of rows that can match are odd.
+const UNLIKE_ANY: u64 = 2;
 const FEWEST_LINES: usize = 3;
 /// Of the places where a run could start, only the latest few are tried.
 const CANDIDATES: usize = 8;
@@ -33,7 +35,7 @@ impl<'t> Row<'t> {
     /// The text and its hash, in a diff's added line without the sign if `added`.
     fn view(&self, added: bool) -> Option<(u64, &'t str)> {
         let hash = if added { self.added_hash } else { self.hash };
-        (hash != 0).then(|| (hash, &self.body[usize::from(added)..]))
+        (hash % 2 == 1).then(|| (hash, &self.body[usize::from(added)..]))
     }
 
     /// Whether the row goes on from `previous` in the same numbering.
@@ -59,6 +61,10 @@ pub fn rows<'t>(segment: &'t Segment) -> Vec<Row<'t>> {
         let (number, body) = gutter(at).filter(counts_on).map_or((None, line), |own| (Some(own.number), own.body));
         previous = number;
         let body = body.strip_suffix('\n').unwrap_or(body);
+        if segment.role == Role::Call && segment.envelope.is_quoted() && body.contains(['"', '\\']) {
+            // The model sees this line with escapes, which it would copy into an edit.
+            return Row { line, body, number, hash: UNLIKE_ANY, added_hash: 0 };
+        }
         Row {
             line,
             body,
@@ -92,6 +98,8 @@ pub struct Run<'i, 't> {
     pub rows: &'i [Row<'t>],
     pub start: usize,
     pub length: usize,
+    /// The rows match with their numbers, which are then mere text, as those of scattered hits are.
+    pub whole: bool,
     /// The earlier rows, or the later ones, are added lines of a diff, and match without their sign.
     pub from_added: bool,
     pub to_added: bool,
@@ -99,7 +107,7 @@ pub struct Run<'i, 't> {
 
 impl Run<'_, '_> {
     pub fn is_numbered(&self) -> bool {
-        self.rows[0].number.is_some()
+        self.rows[0].number.is_some() && !self.whole
     }
 
     pub fn trimmed(self, before: usize, after: usize) -> Option<Self> {
@@ -134,12 +142,21 @@ impl<'t> Index<'t> {
                             && mark(&rows[at]) == mark(&rows[0]));
                     in_step && rows[at].view(to_added).is_some_and(|view| earlier[at].view(place.added) == Some(view))
                 };
-                let length = (0..rows.len().min(earlier.len())).take_while(is_same).count();
+                let in_step = (0..rows.len().min(earlier.len())).take_while(is_same).count();
+                let whole = rows
+                    .iter()
+                    .zip(earlier)
+                    .take_while(|(row, held)| {
+                        !to_added && !place.added && row.line == held.line && held.view(false).is_some()
+                    })
+                    .count();
+                let length = in_step.max(whole);
                 let run = Run {
                     segment,
                     rows: &earlier[..length],
                     start: place.row as usize,
                     length,
+                    whole: whole > in_step,
                     from_added: place.added,
                     to_added,
                 };

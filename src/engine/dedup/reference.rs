@@ -10,11 +10,11 @@ const LONGEST_NAME: usize = 40;
 
 pub fn write(hidden: &[Row], run: &Run, target: &Segment) -> String {
     let range = |first: usize| format!("lines {first}-{}", first + run.length - 1);
-    let these = match hidden[0].number {
+    let these = match hidden[0].number.filter(|_| !run.whole) {
         Some(first) => range(first as usize),
         None => format!("{} {}lines", run.length, if run.to_added { "added " } else { "" }),
     };
-    let those = match run.rows[0].number {
+    let those = match run.rows[0].number.filter(|_| !run.whole) {
         Some(first) if hidden[0].number == Some(first) => String::new(),
         first => format!(
             " {}{}",

@@ -17,6 +17,12 @@ use memchr::memmem;
 /// What the steps that passed may keep between them, for their errors and warnings, of the output budget.
 const PASSED_SHARE: usize = 20;
 
+/// A failed step within this many budgets is cut to size as it was printed. A longer one is reworded first.
+const PRINTED_BUDGETS: usize = 4;
+
+/// Steps that clean up or upload may come between a failure and the verdict.
+const CLOSING_STEPS: usize = 4;
+
 #[derive(Default)]
 struct Step<'a> {
     lines: Vec<Line<'a>>,
@@ -79,11 +85,11 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
     let command =
         lines.first().and_then(|title| sets::CI_COMMAND.strip(&title.text)).map(Command::parse).unwrap_or_default();
     let job = Job { command: &command, content: Content::Output, may_be_file: false, ..*job };
-    if failed && job.intensity < Intensity::Aggressive {
+    if failed && job.may_cut && job.intensity < Intensity::Aggressive {
         // The machine that ran the step is gone, so the reader gets the failure as it was printed if there is room.
         let mut printed = lines.clone();
         shrink(&mut printed, failed, &Job { intensity: Intensity::Minimal, as_printed: true, ..job }, record);
-        if line::size(&printed) <= job.budget - job.budget / PASSED_SHARE {
+        if line::size(&printed) / PRINTED_BUDGETS <= job.budget {
             return *lines = printed;
         }
     }
@@ -139,7 +145,10 @@ fn job_steps(lines: Vec<Line<'_>>) -> Vec<Step<'_>> {
     }
     // A verdict on the whole job comes after the step that caused it.
     if let (false, Some(verdict)) = (steps.iter().any(|step| step.failed), steps.iter().position(has_job_verdict)) {
-        steps[verdict.saturating_sub(1)..=verdict].iter_mut().for_each(|step| step.failed = true);
+        let is_failure = |line: &Line| line.mark.rank != Rank::Summary && Rank::of(&line.text) == Rank::Failure;
+        let cause =
+            steps[..=verdict].iter().rev().take(CLOSING_STEPS).position(|step| step.lines.iter().any(is_failure));
+        steps[verdict.saturating_sub(cause.unwrap_or(1))..=verdict].iter_mut().for_each(|step| step.failed = true);
     }
     steps
 }

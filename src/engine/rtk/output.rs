@@ -45,7 +45,7 @@ pub fn filter(lines: &mut Vec<Line>, job: &Job, record: &mut Record) {
     }
     let mut known_tool = false;
     for tool in chosen.iter().filter(|tool| !tool.filter.spec.rules.is_empty() || !tool.filter.spec.ends.is_empty()) {
-        if rules::apply(tool.filter, lines, job.intensity) {
+        if rules::apply(tool.filter, lines, job) {
             known_tool |= !tool.filter.spec.ends.is_empty() || tool.expected;
             record.custom |= job.catalog.is_custom(tool.id);
             record.name(&tool.filter.name);

@@ -5,6 +5,7 @@ use super::{
     spec::{Action, FIRST_STATE, Rule},
 };
 use crate::document::line::{Hold, Line, Part, Rank, counted};
+use crate::engine::rtk::Job;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Joined items share a line up to this many bytes.
@@ -13,10 +14,19 @@ const JOINED_WIDTH: usize = 1500;
 const DEEPEST_HEADING: usize = 16;
 
 /// Applies the rules, and says whether any line was recognised.
-pub fn apply(filter: &Filter, lines: &mut Vec<Line>, intensity: Intensity) -> bool {
+pub fn apply(filter: &Filter, lines: &mut Vec<Line>, job: &Job) -> bool {
     let (out, said_once) = (Vec::with_capacity(lines.len()), FxHashSet::default());
-    let mut run =
-        Run { filter, intensity, state: FIRST_STATE, out, marked: 0, totalled: 0, said_once, recognised: false };
+    let mut run = Run {
+        filter,
+        intensity: job.intensity,
+        as_printed: job.as_printed,
+        state: FIRST_STATE,
+        out,
+        marked: 0,
+        totalled: 0,
+        said_once,
+        recognised: false,
+    };
     std::mem::take(lines).into_iter().for_each(|line| run.take(line));
     let recognised = run.recognised;
     *lines = run.finish();
@@ -56,6 +66,7 @@ enum Pending {
 struct Run<'f, 'a> {
     filter: &'f Filter,
     intensity: Intensity,
+    as_printed: bool,
     state: &'f str,
     out: Vec<(Line<'a>, Pending)>,
     /// Where `rewind` goes back to.
@@ -116,9 +127,10 @@ impl<'f, 'a> Run<'f, 'a> {
             Action::Join => Pending::Joined { label: rule.label.as_deref().map(expand).unwrap_or_default() },
             Action::Heading if rule.mark => Pending::Caption { orphaned: false },
             Action::Heading => Pending::Heading { emptied: false },
+            Action::Echo if self.as_printed => Pending::No,
             Action::Echo => Pending::Echo { rule: index, name: expand("$1") },
         };
-        if let Some(template) = &rule.to {
+        if let Some(template) = rule.to.as_ref().filter(|_| !self.as_printed || action == Action::Join) {
             line.text = patterns.replace(index, &line.text, template).into();
         }
         if action == Action::Title {

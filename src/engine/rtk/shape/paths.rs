@@ -92,7 +92,10 @@ impl<'l, 'a> Row<'l, 'a> {
             row.path = path;
             return (!row.label.is_empty() || sets::BARE_PATH.is_match(path)).then_some(row);
         }
-        sets::BARE_PATH.is_match(row.path).then_some(row)
+        (sets::BARE_PATH.is_match(row.path)
+            && !row.path.contains(['{', '}'])
+            && !(row.path.contains('.') && sets::CUT_CONTEXT.is_match(row.path)))
+        .then_some(row)
     }
 
     fn is_bare(&self) -> bool {

@@ -18,31 +18,32 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
     !lines.windows(2).any(is_heading)
         && super::rewrite(lines, Hold::Free, |lines| {
             let (length, hits) = parse(lines, context.expected);
-            let numbered = hits.iter().all(|(path, line)| is_numbered(&line.text[path.len()..]));
+            let numbered = hits.iter().all(Hit::is_numbered);
             // Without line numbers or a command, `name:text` is too common a form to be sure of.
             let enough = if numbered || context.expected { 2 } else { 6 };
             if hits.len() < enough {
                 return Some(Step::Skip(hits.len()));
             }
-            let files: Vec<_> = hits.chunk_by(|a, b| a.0 == b.0).collect();
-            let mut folder = common_folder(files.iter().map(|file| file[0].0));
+            let files: Vec<_> = hits.chunk_by(|a, b| a.path == b.path).collect();
+            let mut folder = common_folder(files.iter().map(|file| file[0].path));
             let mut out = Vec::new();
             if folder * (files.len() - 1) > 40 {
-                out.push(lines[0].settled(format!("under {}:", &hits[0].0[..folder]), Rank::Warning, Part::Body));
+                out.push(lines[0].settled(format!("under {}:", &hits[0].path[..folder]), Rank::Warning, Part::Body));
             } else {
                 folder = 0;
             }
             for file in files {
-                let (path, first) = file[0];
+                let Hit { path, line: first, start } = file[0];
                 if file.len() == 1 {
-                    out.push(first.settled(first.from(folder), Rank::Plain, Part::Body));
+                    out.push(first.settled(first.from(start + folder), Rank::Plain, Part::Body));
                     continue;
                 }
                 let blank = first.settled("", Rank::Plain, Part::Body);
                 out.extend((!numbered && out.last().is_some_and(|line| !line.is_blank())).then(|| blank.clone()));
                 out.push(first.settled(path[folder..].to_string(), Rank::Plain, Part::Heading));
                 out.extend(
-                    file.iter().map(|(_, line)| line.settled(line.from(path.len() + 1), Rank::Plain, Part::Row)),
+                    file.iter()
+                        .map(|hit| hit.line.settled(hit.line.from(hit.start + path.len() + 1), Rank::Plain, Part::Row)),
                 );
                 out.extend((!numbered).then_some(blank));
             }
@@ -51,24 +52,55 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
         })
 }
 
-/// How many lines at the start are hits, context and separators, and each hit or context line with its path.
-fn parse<'l, 'a>(lines: &'l [Line<'a>], expected: bool) -> (usize, Vec<(&'l str, &'l Line<'a>)>) {
+/// A matching line or a line of context.
+struct Hit<'l, 'a> {
+    path: &'l str,
+    line: &'l Line<'a>,
+    /// Where the path is in the line. Claude Code gives context lines the absolute path, and hits the relative one.
+    start: usize,
+}
+
+impl<'l, 'a> Hit<'l, 'a> {
+    fn context(path: &'l str, line: &'l Line<'a>) -> Option<Self> {
+        let is_absolute = |start: &usize| {
+            line.text.starts_with('/')
+                && line.text[..*start].ends_with('/')
+                && !line.text[..*start].contains([' ', ':'])
+        };
+        let start = if line.text.starts_with(path) { 0 } else { line.text.find(path).filter(is_absolute)? };
+        Some(Self { path, line, start }).filter(|hit| hit.rest().starts_with('-') && hit.is_numbered())
+    }
+
+    fn rest(&self) -> &str {
+        &self.line.text[self.start + self.path.len()..]
+    }
+
+    /// Whether what follows the path is `:12:` or `-12-`.
+    fn is_numbered(&self) -> bool {
+        let (separator, rest) = self.rest().split_at(1);
+        split_number(rest).is_some_and(|(_, after)| after.starts_with(separator))
+    }
+}
+
+/// How many lines at the start are hits, context and separators, and those that are not separators.
+fn parse<'l, 'a>(lines: &'l [Line<'a>], expected: bool) -> (usize, Vec<Hit<'l, 'a>>) {
     // The context before a hit is known by that hit's path, so look no further ahead than context plausibly runs.
     const CONTEXT_REACH: usize = 60;
-    let (mut hits, mut length): (Vec<(&str, &Line)>, _) = (Vec::new(), 0);
+    let (mut hits, mut length): (Vec<Hit>, _) = (Vec::new(), 0);
     for (at, line) in lines.iter().enumerate() {
-        if line.text == "--" && hits.last().is_some_and(|(path, hit)| is_numbered(&hit.text[path.len()..])) {
+        if line.text == "--" && hits.last().is_some_and(Hit::is_numbered) {
             continue;
         }
-        let is_context =
-            |path: &&str| line.text.strip_prefix(*path).is_some_and(|rest| rest.starts_with('-') && is_numbered(rest));
+        let own = || path_of_hit(&line.text, expected).map(|path| Hit { path, line, start: 0 });
         let ahead = || {
             sets::CONTEXT_LINE.is_match(&line.text).then_some(())?;
-            lines[at..].iter().take(CONTEXT_REACH).find_map(|line| path_of_hit(&line.text, expected)).filter(is_context)
+            let mut paths = lines[at..].iter().take(CONTEXT_REACH).filter_map(|line| path_of_hit(&line.text, expected));
+            Hit::context(paths.next()?, line)
         };
-        let known = hits.last().map(|(path, _)| *path).filter(is_context);
-        let Some(path) = known.or_else(|| path_of_hit(&line.text, expected)).or_else(ahead) else { break };
-        hits.push((path, line));
+        let Some(hit) = hits.last().and_then(|last| Hit::context(last.path, line)).or_else(own).or_else(ahead) else {
+            break;
+        };
+        hits.push(hit);
         length = at + 1;
     }
     (length, hits)
@@ -79,10 +111,4 @@ fn path_of_hit(text: &str, expected: bool) -> Option<&str> {
     let path = &text[..drive + text[drive..].find(':')?];
     let plausible = sets::SEARCHED_PATH.is_match(path) && !sets::CONTEXT_LINE.is_match(path);
     (plausible && (expected || !sets::DIAGNOSTIC.is_match(text))).then_some(path)
-}
-
-/// Whether what follows a path is `:12:` or `-12-`.
-fn is_numbered(rest: &str) -> bool {
-    let (separator, rest) = rest.split_at(1);
-    split_number(rest).is_some_and(|(_, after)| after.starts_with(separator))
 }
