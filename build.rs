@@ -19,10 +19,22 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=filters");
+    link_for_quick_start()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     std::thread::scope(|scope| {
         let vocabulary = scope.spawn(|| vocabulary::write(&out));
         catalog::write(&out)?;
         vocabulary.join().map_err(|_| "building the vocabulary panicked")?
     })
+}
+
+/// Relocating the binary's tables and loading libgcc would each take as long as filtering a typical output.
+fn link_for_quick_start() -> Result<()> {
+    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if env::var("TARGET")?.ends_with("-linux-gnu") && !is_static {
+        for argument in ["-no-pie", "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state"] {
+            println!("cargo::rustc-link-arg-bins={argument}");
+        }
+    }
+    Ok(())
 }

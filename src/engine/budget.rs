@@ -20,6 +20,7 @@ const LINES_BEFORE_TROUBLE: usize = 12;
 const ORDINARY: u8 = 10;
 const WARNING: u8 = 110;
 const FAILURE: u8 = 200;
+const TITLE: u8 = 230;
 const SUMMARY: u8 = 240;
 
 pub struct Budget;
@@ -103,6 +104,7 @@ fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
         let line = &lines[at];
         let (full, after, before) = match rank {
             Rank::Summary => (SUMMARY, 0, 0),
+            Rank::Failure if line.mark.part == Part::Title => (TITLE, LINES_AFTER_TROUBLE, 0),
             Rank::Failure => (FAILURE, LINES_AFTER_TROUBLE, LINES_BEFORE_TROUBLE),
             Rank::Warning if line.mark.part == Part::Heading => (WARNING, 0, 0),
             Rank::Warning => (WARNING, 2, 0),

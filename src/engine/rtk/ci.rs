@@ -17,7 +17,7 @@ use memchr::memmem;
 /// What the steps that passed may keep between them, for their errors and warnings, of the output budget.
 const PASSED_SHARE: usize = 20;
 
-/// A failed step within this many budgets is cut to size as it was printed. A longer one is reworded first.
+/// A failed step that must be cut even when reworded is cut as it was printed, up to this many budgets.
 const PRINTED_BUDGETS: usize = 4;
 
 /// Steps that clean up or upload may come between a failure and the verdict.
@@ -32,22 +32,22 @@ struct Step<'a> {
 /// Filters the lines if they are a CI log. `raw` still has the markers that a terminal would erase.
 pub fn filter(lines: &mut Vec<Line>, raw: &str, job: &Job, record: &mut Record) -> bool {
     let head = &raw.as_bytes()[..raw.len().min(32 << 10)];
-    let mostly = |patterns: &crate::pattern::Patterns| {
+    let mostly = |is_marked: &dyn Fn(&str) -> bool| {
         let sample = || lines.iter().filter(|line| !line.is_blank()).take(40);
-        sample().filter(|line| patterns.is_match(&line.text)).count() * 2 > sample().count().max(4)
+        sample().filter(|line| is_marked(&line.text)).count() * 2 > sample().count().max(4)
     };
     let has_marker = |marker: &[u8]| {
         memmem::find_iter(head, marker).any(|at| head[at..].iter().take(120).any(|&byte| byte == b'\r'))
     };
     let steps = if job.reads_files() {
         return false;
-    } else if mostly(&sets::CI_TIMESTAMP)
+    } else if mostly(&|text| without_timestamp(text).is_some())
         || has_marker(b"travis_fold:")
         || has_marker(b"travis_time:")
         || has_marker(b"section_start:")
     {
         job_steps(std::mem::take(lines))
-    } else if mostly(&sets::BUILDKIT_LINE) {
+    } else if mostly(&|text| sets::BUILDKIT_LINE.is_match(text)) {
         build_steps(std::mem::take(lines))
     } else {
         return false;
@@ -89,11 +89,17 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
         // The machine that ran the step is gone, so the reader gets the failure as it was printed if there is room.
         let mut printed = lines.clone();
         shrink(&mut printed, failed, &Job { intensity: Intensity::Minimal, as_printed: true, ..job }, record);
-        if line::size(&printed) / PRINTED_BUDGETS <= job.budget {
-            return *lines = printed;
+        let room = job.budget - job.budget / PASSED_SHARE;
+        if line::size(&printed) > room {
+            shrink(lines, failed, &job, record);
         }
+        let is_whole = line::size(&printed) > room && line::size(lines) <= room;
+        if !is_whole && line::size(&printed) / PRINTED_BUDGETS <= room {
+            *lines = printed;
+        }
+    } else {
+        shrink(lines, failed, &job, record);
     }
-    shrink(lines, failed, &job, record);
 }
 
 fn shrink(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Record) {
@@ -117,7 +123,7 @@ fn job_steps(lines: Vec<Line<'_>>) -> Vec<Step<'_>> {
     let mut steps = vec![Step::default()];
     let mut over = false;
     for mut line in lines {
-        if let Some(text) = sets::CI_TIMESTAMP.strip(&line.text) {
+        if let Some(text) = without_timestamp(&line.text) {
             line.text = line.from(line.text.len() - text.len());
         }
         if line.text.contains("^[[") {
@@ -150,7 +156,23 @@ fn job_steps(lines: Vec<Line<'_>>) -> Vec<Step<'_>> {
             steps[..=verdict].iter().rev().take(CLOSING_STEPS).position(|step| step.lines.iter().any(is_failure));
         steps[verdict.saturating_sub(cause.unwrap_or(1))..=verdict].iter_mut().for_each(|step| step.failed = true);
     }
+    // A log that breaks off in trouble has no verdict.
+    let ends_badly = |step: &&mut Step| {
+        step.lines
+            .iter()
+            .rev()
+            .filter(|line| !line.is_blank())
+            .take(3)
+            .any(|line| Rank::of(&line.text) == Rank::Failure)
+    };
+    steps.last_mut().filter(ends_badly).into_iter().for_each(|step| step.failed = true);
     steps
+}
+
+/// `gh run view --log` puts the job's and the step's name before the time.
+fn without_timestamp(text: &str) -> Option<&str> {
+    let after_names = || text.get(memchr::memchr_iter(b'\t', text.as_bytes()).nth(1)? + 1..);
+    sets::CI_TIMESTAMP.strip(text).or_else(|| sets::CI_TIMESTAMP.strip(after_names()?))
 }
 
 fn has_job_verdict(step: &Step) -> bool {
