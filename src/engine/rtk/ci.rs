@@ -1,7 +1,7 @@
 //! CI logs: GitHub Actions, GitLab, Travis and Docker BuildKit. Each step is filtered as the output that it is,
 //! and when a step failed, the steps that passed give up their room to it.
 
-use super::{Job, filter::Intensity, output, output::Record, shape};
+use super::{Job, Wording, filter::Intensity, output, output::Record, shape};
 use crate::{
     document::{
         command::Command,
@@ -88,10 +88,15 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
     if failed && job.may_cut && job.intensity < Intensity::Aggressive {
         // The machine that ran the step is gone, so the reader gets the failure as it was printed if there is room.
         let mut printed = lines.clone();
-        shrink(&mut printed, failed, &Job { intensity: Intensity::Minimal, as_printed: true, ..job }, record);
+        shrink(
+            &mut printed,
+            failed,
+            &Job { intensity: Intensity::Minimal, wording: Wording::AsPrinted, ..job },
+            record,
+        );
         let room = job.budget - job.budget / PASSED_SHARE;
         if line::size(&printed) > room {
-            shrink(lines, failed, &job, record);
+            shrink(lines, failed, &Job { wording: Wording::NamesAsPrinted, ..job }, record);
         }
         let is_whole = line::size(&printed) > room && line::size(lines) <= room;
         if !is_whole && line::size(&printed) / PRINTED_BUDGETS <= room {
@@ -105,7 +110,7 @@ fn filter_step(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Reco
 fn shrink(lines: &mut Vec<Line>, failed: bool, job: &Job, record: &mut Record) {
     output::filter(lines, job, record);
     lines.iter_mut().filter(|line| line.mark.hold == Hold::Exact).for_each(|line| line.mark.hold = Hold::Kept);
-    if job.as_printed {
+    if job.wording == Wording::AsPrinted {
         lines.retain(|line| !line.is_blank())
     } else {
         shape::layout::tidy(lines)

@@ -54,6 +54,15 @@ impl Settings {
     }
 }
 
+/// How much of what stays may be reworded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wording {
+    Free,
+    /// Failures keep their titles and their closing list, by which they are run again.
+    NamesAsPrinted,
+    AsPrinted,
+}
+
 /// Everything that filtering one output depends on.
 #[derive(Clone, Copy)]
 pub struct Job<'c> {
@@ -66,8 +75,7 @@ pub struct Job<'c> {
     pub budget: usize,
     /// Nothing has shown yet that the text is a program's output.
     pub may_be_file: bool,
-    /// Noise may go, but no line that stays is reworded.
-    pub as_printed: bool,
+    pub wording: Wording,
     /// A filter to treat as named by the command, for its own tests.
     pub forced: Option<usize>,
 }
@@ -84,7 +92,7 @@ impl<'c> Job<'c> {
             may_cut: true,
             budget,
             may_be_file: true,
-            as_printed: false,
+            wording: Wording::Free,
             forced: None,
         }
     }

@@ -1,7 +1,7 @@
 //! The order in which one program's output meets the filters and the shapes.
 
 use super::{
-    Job,
+    Job, Wording,
     filter::{Shape, rules},
     parts::{self, Chosen},
     shape::{self, Context},
@@ -64,7 +64,7 @@ pub fn filter(lines: &mut Vec<Line>, job: &Job, record: &mut Record) {
     ] {
         apply(shape, &chosen, lines, job, record);
     }
-    if known_tool && !job.as_printed {
+    if known_tool && job.wording != Wording::AsPrinted {
         shape::failures::merge(lines);
         shape::layout::tidy(lines);
     }
@@ -77,7 +77,9 @@ fn apply(shape: Shape, chosen: &[Chosen], lines: &mut Vec<Line>, job: &Job, reco
     // No one line gives these shapes away, so they are tried on any output.
     let unsigned = matches!(shape, Shape::Names | Shape::Paths | Shape::Table | Shape::Log);
     let asked = users().next().is_some();
-    if !(asked || (unsigned && job.settings.enabled_filters.is_empty())) || (job.as_printed && shape != Shape::Log) {
+    if !(asked || (unsigned && job.settings.enabled_filters.is_empty()))
+        || (job.wording == Wording::AsPrinted && shape != Shape::Log)
+    {
         return;
     }
     let expected = users().any(|tool| tool.expected || unsigned);

@@ -5,7 +5,7 @@ use super::{
     spec::{Action, FIRST_STATE, Rule},
 };
 use crate::document::line::{Hold, Line, Part, Rank, counted};
-use crate::engine::rtk::Job;
+use crate::engine::rtk::{Job, Wording};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Joined items share a line up to this many bytes.
@@ -19,7 +19,7 @@ pub fn apply(filter: &Filter, lines: &mut Vec<Line>, job: &Job) -> bool {
     let mut run = Run {
         filter,
         intensity: job.intensity,
-        as_printed: job.as_printed,
+        wording: job.wording,
         state: FIRST_STATE,
         out,
         marked: 0,
@@ -66,7 +66,7 @@ enum Pending {
 struct Run<'f, 'a> {
     filter: &'f Filter,
     intensity: Intensity,
-    as_printed: bool,
+    wording: Wording,
     state: &'f str,
     out: Vec<(Line<'a>, Pending)>,
     /// Where `rewind` goes back to.
@@ -127,10 +127,15 @@ impl<'f, 'a> Run<'f, 'a> {
             Action::Join => Pending::Joined { label: rule.label.as_deref().map(expand).unwrap_or_default() },
             Action::Heading if rule.mark => Pending::Caption { orphaned: false },
             Action::Heading => Pending::Heading { emptied: false },
-            Action::Echo if self.as_printed => Pending::No,
+            Action::Echo if self.wording != Wording::Free => Pending::No,
             Action::Echo => Pending::Echo { rule: index, name: expand("$1") },
         };
-        if let Some(template) = rule.to.as_ref().filter(|_| !self.as_printed || action == Action::Join) {
+        let may_reword = match action {
+            Action::Join => true,
+            Action::Title | Action::Echo => self.wording == Wording::Free,
+            _ => self.wording != Wording::AsPrinted,
+        };
+        if let Some(template) = rule.to.as_ref().filter(|_| may_reword) {
             line.text = patterns.replace(index, &line.text, template).into();
         }
         if action == Action::Title {
