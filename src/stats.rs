@@ -28,6 +28,12 @@ pub struct Stats {
     /// Anything else that the user should know about the run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) original_bytes: usize,
+    #[serde(skip)]
+    pub(crate) compressed_bytes: usize,
+    #[serde(skip)]
+    pub(crate) is_payload: bool,
 }
 
 /// A saved original, which `omnicompress show ID` prints.
@@ -128,6 +134,9 @@ impl Stats {
     pub fn absorb(&mut self, other: Stats) {
         self.original_tokens += other.original_tokens;
         self.compressed_tokens += other.compressed_tokens;
+        self.original_bytes += other.original_bytes;
+        self.compressed_bytes += other.compressed_bytes;
+        self.is_payload |= other.is_payload;
         self.duration_ms += other.duration_ms;
         (self.mode, self.source, self.compression_combo_id) = (other.mode, other.source, other.compression_combo_id);
         self.rtk_raw_output_pointers.extend(other.rtk_raw_output_pointers);

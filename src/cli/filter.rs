@@ -4,7 +4,10 @@ use super::{
     args::{Cli, FilterArgs},
     pump, report,
 };
-use crate::compress::{lines, stream::Stream};
+use crate::{
+    compress::{lines, stream::Stream},
+    store::ledger::Via,
+};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::{
@@ -32,13 +35,14 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
             io::stdout(),
             super::warn,
         )?;
+        compressor.record(&options, &stats, Via::Filter);
         report::stats(&stats, &args.report);
         return Ok(ExitCode::from(u8::from(failures > 0)));
     }
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
     pump::catch_signals();
     pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
-    report::stats(&stream.finish()?, &args.report);
+    report::stats(&stream.finish(Via::Filter)?, &args.report);
     Ok(pump::caught().map_or(ExitCode::SUCCESS, pump::die_of))
 }
 

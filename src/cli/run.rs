@@ -4,7 +4,7 @@ use super::{
     args::{PlanArgs, ReportArgs, SourceArgs},
     pump, report, warn,
 };
-use crate::{Input, compress::stream::Stream};
+use crate::{Input, compress::stream::Stream, store::ledger::Via};
 use anyhow::Result;
 use std::{
     ffi::OsString,
@@ -65,7 +65,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     pump::pass_signals_to(0);
 
     stream.options.exit_code = Some(status);
-    match pumped.and_then(|_| stream.finish()) {
+    match pumped.and_then(|_| stream.finish(Via::Run)) {
         Ok(stats) => report::stats(&stats, &args.report),
         Err(error) if super::is_closed_pipe(&error) => {}
         Err(error) => return Err(error),

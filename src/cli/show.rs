@@ -1,9 +1,9 @@
 //! `omnicompress show ID`.
 
-use crate::store::{Home, excerpt::Selection, originals::Originals};
+use crate::store::excerpt::Selection;
 use anyhow::Result;
 use std::{
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter},
     ops::RangeInclusive,
     process::ExitCode,
 };
@@ -21,11 +21,8 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    let compressor = super::load();
-    let original = Originals::new(&Home::require()?, &compressor.settings.store).open(&args.id)?;
-    let mut out = BufWriter::new(io::stdout().lock());
-    let found = Selection { lines: args.lines.clone(), pattern: args.grep.clone() }.copy(original, &mut out)?;
-    out.flush()?;
+    let selection = Selection { lines: args.lines.clone(), pattern: args.grep.clone() };
+    let found = super::load().fetch(&args.id, &selection, BufWriter::new(io::stdout().lock()))?;
     if !found {
         super::warn("no line of the original matches");
     }

@@ -6,6 +6,7 @@ mod payload;
 pub mod preview;
 mod raw;
 pub mod stream;
+mod usage;
 
 pub use payload::LARGEST_PAYLOAD;
 pub use raw::FOOTER_BYTES;
@@ -105,6 +106,8 @@ impl Compressor {
             None => raw::compress(self, input, &mut document, options)?,
         };
         compressed.stats.duration_ms = (started.elapsed().as_secs_f64() * 1e6).round() / 1e3;
+        (compressed.stats.original_bytes, compressed.stats.compressed_bytes) = (input.len(), compressed.output.len());
+        compressed.stats.is_payload = document.request.is_some();
         compressed.stats.derive();
         Ok((compressed, look(&document)))
     }

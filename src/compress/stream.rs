@@ -10,7 +10,7 @@ use crate::{
     engine::{budget, rtk::shape::log},
     plan::{Plan, Subject},
     stats::Stats,
-    store::originals::Draft,
+    store::{ledger::Delivery, originals::Draft},
     tokens,
 };
 use anyhow::Result;
@@ -97,9 +97,11 @@ impl<'c, W: Write> Stream<'c, W> {
         Ok(!self.passing && !self.gathering)
     }
 
-    pub fn finish(mut self) -> Result<Stats> {
+    /// Writes the rest, and records the call.
+    pub fn finish(mut self, delivery: impl Into<Delivery>) -> Result<Stats> {
         self.flush()?;
         self.stats.derive();
+        self.compressor.record(&self.options, &self.stats, delivery);
         Ok(self.stats)
     }
 
@@ -222,6 +224,7 @@ impl<'c, W: Write> Stream<'c, W> {
 
     fn take(&mut self, mut window: Window) -> Result<()> {
         let segment = &window.document.segments[0];
+        (window.stats.original_bytes, window.stats.compressed_bytes) = (segment.original.len(), segment.text().len());
         let room = self.compressor.settings.output.max_bytes.saturating_mul(DIGEST_BUDGETS);
         if let Some(digest) = &mut self.digest {
             let lines = segment.lines();
@@ -242,7 +245,7 @@ impl<'c, W: Write> Stream<'c, W> {
                     log::fold(&mut digest.lines);
                     budget::cut(&mut digest.lines, room / 2);
                 }
-                window.stats.compressed_tokens = 0;
+                (window.stats.compressed_tokens, window.stats.compressed_bytes) = (0, 0);
             }
         } else {
             self.out.write_all(&encoding::encode(segment.text()))?;
@@ -262,6 +265,7 @@ impl<'c, W: Write> Stream<'c, W> {
         raw::add_footer(&mut text, lines.iter().map(|line| &line.mark), &pointer.id);
         self.stats.rtk_raw_output_pointers.push(pointer);
         self.stats.compressed_tokens += encoding::count_tokens(&text);
+        self.stats.compressed_bytes += text.len();
         Ok(self.out.write_all(&encoding::encode(&text))?)
     }
 }

@@ -8,7 +8,7 @@ pub mod sources;
 use crate::{
     engine::{codex, dedup, headroom, lite, rtk, snapshot},
     plan::Step,
-    store::originals,
+    store::{ledger, originals},
 };
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -32,6 +32,7 @@ pub struct Settings {
     pub profiles: IndexMap<String, Profile>,
     pub output: Output,
     pub store: originals::Settings,
+    pub usage: ledger::Settings,
     pub rtk: rtk::Settings,
     pub headroom: headroom::Settings,
     pub lite: lite::Settings,
@@ -53,6 +54,7 @@ impl Default for Settings {
             profiles: IndexMap::new(),
             output: Output::default(),
             store: Default::default(),
+            usage: Default::default(),
             rtk: Default::default(),
             headroom: Default::default(),
             lite: Default::default(),

@@ -1,6 +1,7 @@
 //! What is kept on disk, readable by its owner alone.
 
 pub mod excerpt;
+pub mod ledger;
 pub mod originals;
 pub mod redact;
 pub mod trust;

@@ -15,7 +15,7 @@ use std::{
 const FOLDER: &str = "originals-v1";
 /// Hex digits of the SHA-256 in a file's name, and in the ID that a marker gives.
 pub const HASH_LENGTH: usize = 24;
-const ID_LENGTH: usize = 8;
+pub const ID_LENGTH: usize = 8;
 /// Every save looks at every file, so their number is bounded too.
 const MOST_FILES: usize = 2000;
 
