@@ -1,0 +1,147 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_omnicompress_global_optspecs
+    string join \n jsonl command= exit-code= input= m/mode= pipeline= profile= intensity= max-bytes= retention= stats= q/quiet h/help V/version
+end
+
+function __fish_omnicompress_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_omnicompress_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_omnicompress_using_subcommand
+    set -l cmd (__fish_omnicompress_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l command -d 'The command that printed the input, as a hint' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l exit-code -d 'That command\'s exit status' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l input -d 'auto, text, payload, chat, responses, anthropic, gemini or mcp' -r -f -a "auto\t'A chat payload if it is one, otherwise text'
+text\t'Command output or prose'
+payload\t'A chat payload of any format'
+chat\t'OpenAI Chat Completions, or an array of messages'
+responses\t'OpenAI Responses'
+anthropic\t'Anthropic Messages'
+gemini\t'Gemini generateContent'
+mcp\t'An MCP tool result'"
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l stats -d 'Always print stats on stderr' -r -f -a "text\t''
+json\t''"
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l jsonl -d 'Read one payload per line'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s q -l quiet -d 'Print no stats'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s V -l version -d 'Print version'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "run" -d 'Run a command, filter its stdout and stderr, and exit with its status'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Print a saved original'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "config" -d 'Show, change, check and import settings'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 'List the engines with their settings'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l stats -d 'Always print stats on stderr' -r -f -a "text\t''
+json\t''"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s q -l quiet -d 'Print no stats'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l lines -d 'Only these lines, as A-B, A- or A, counted from 1' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l grep -d 'Only the lines that match a regular expression, with their numbers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l command -d 'The command that printed the input, as a hint' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l exit-code -d 'That command\'s exit status' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l input -d 'auto, text, payload, chat, responses, anthropic, gemini or mcp' -r -f -a "auto\t'A chat payload if it is one, otherwise text'
+text\t'Command output or prose'
+payload\t'A chat payload of any format'
+chat\t'OpenAI Chat Completions, or an array of messages'
+responses\t'OpenAI Responses'
+anthropic\t'Anthropic Messages'
+gemini\t'Gemini generateContent'
+mcp\t'An MCP tool result'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l compare -d 'Put all modes side by side'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l no-diff -d 'Leave out the diff'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "show" -d 'Show every effective value and its origin (the default)'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "get" -d 'Print one value'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "set" -d 'Set one value'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "unset" -d 'Remove one value'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "validate" -d 'Check settings files'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "import" -d 'Take over OmniRoute\'s settings JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -f -a "path" -d 'Print the path of the settings file'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from show" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from show" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from get" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from get" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from get" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from set" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from set" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from set" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from unset" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from unset" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from unset" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from validate" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from validate" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from validate" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from import" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from import" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from import" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from path" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from path" -l project -d 'Change the project\'s settings, not the global ones'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from path" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand engines" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand engines" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "list" -d 'List every filter, with its source and trust'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "show" -d 'Print the file that defines a filter'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "new" -d 'Print a starting filter and test, made from sample output'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "test" -d 'Run the filters\' inline tests'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "trust" -d 'Show this project\'s filter and settings files, and trust them as they are now'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "untrust" -d 'End the trust in this project\'s files'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from new" -l command -d 'The command that printed it [default: NAME]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from new" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s y -l yes -d 'Do not ask for confirmation on a terminal'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from untrust" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand completions" -s h -l help -d 'Print help'
