@@ -10,6 +10,11 @@ mod layout;
 #[allow(dead_code)]
 #[path = "src/engine/rtk/filter/spec.rs"]
 mod spec;
+#[allow(dead_code)]
+#[path = "src/engine/caveman/spec.rs"]
+mod rule_spec;
+#[path = "build/rules.rs"]
+mod rules;
 #[path = "build/vocabulary.rs"]
 mod vocabulary;
 
@@ -19,9 +24,11 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=filters");
+    println!("cargo::rerun-if-changed=rules");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     std::thread::scope(|scope| {
         let vocabulary = scope.spawn(|| vocabulary::write(&out));
+        rules::write(&out)?;
         catalog::write(&out)?;
         vocabulary.join().map_err(|_| "building the vocabulary panicked")?
     })

@@ -1,6 +1,6 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
-use super::{config, filters, preview, run, show};
+use super::{config, filters, preview, rules, run, show};
 use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
@@ -44,6 +44,9 @@ pub enum Command {
     /// List, test and trust command filters
     #[command(subcommand)]
     Filters(filters::Command),
+    /// List and test prose rules
+    #[command(subcommand)]
+    Rules(rules::Command),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -84,7 +87,7 @@ pub struct SourceArgs {
 /// What to do with it.
 #[derive(Args, Default)]
 pub struct PlanArgs {
-    /// auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]
+    /// auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]
     #[arg(short, long, group = "choice")]
     pub mode: Option<String>,
     /// Engines to run in order, as ID or ID:INTENSITY

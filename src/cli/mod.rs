@@ -8,6 +8,7 @@ mod filters;
 mod preview;
 mod pump;
 mod report;
+mod rules;
 mod run;
 mod screen;
 mod show;
@@ -42,6 +43,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),
+        Some(Command::Rules(command)) => rules::main(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "omnicompress", &mut script);

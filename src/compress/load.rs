@@ -2,7 +2,7 @@
 
 use super::Compressor;
 use crate::{
-    engine::rtk::filter::Origin,
+    engine::{caveman::user::UserRules, rtk::filter::Origin},
     settings::{
         self, Settings, files,
         sources::{self, Standing, UserFile},
@@ -18,6 +18,9 @@ impl Compressor {
         let home = Home::locate();
         let (files, mut problems) = sources::find(home.as_ref());
         let mut compressor = Self { settings: settings_of(&files, &mut problems), home, ..Self::default() };
+        if let Some(home) = &compressor.home {
+            compressor.catalog.rules = UserRules::in_folder(home.config.join("rules"));
+        }
         for file in files.iter().filter(|file| file.is_settings || compressor.settings.rtk.custom_filters_enabled) {
             problems.extend(file.refusal());
             if file.standing == Standing::Trusted && !file.is_settings {

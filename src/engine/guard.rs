@@ -1,6 +1,6 @@
 //! Runs an engine and holds it to the promises. A rewrite that breaks one is not applied.
 
-use super::{Engine, Environment, Rewrite};
+use super::{Engine, Environment, Rewrite, protected};
 use crate::{
     document::{Document, Role, Segment, content::Content, encoding},
     stats::{EngineStats, Outcome, Undone},
@@ -53,6 +53,9 @@ fn broken_promise(
         }
         _ if !environment.may_cut && rewrite.marks.iter().any(|mark| mark.cut > 0) => {
             Some("it cut lines that could not be fetched back")
+        }
+        _ if engine.edits_prose() && !protected::survives(segment.text(), &rewrite.text) => {
+            Some("it changed protected text")
         }
         _ => None,
     }

@@ -1,13 +1,17 @@
 //! Engines: pure functions from a document and its settings to proposed rewrites.
 
 pub mod budget;
+pub mod caveman;
 pub mod codex;
 pub mod dedup;
+pub mod descriptions;
 pub mod guard;
 pub mod headroom;
 pub mod lite;
+pub mod protected;
 pub mod rtk;
 pub mod snapshot;
+pub mod ultra;
 
 use crate::{
     document::{
@@ -33,6 +37,11 @@ pub trait Engine: Sync {
         false
     }
 
+    /// Whether the engine rewords prose, so that the guard checks that protected text survives.
+    fn edits_prose(&self) -> bool {
+        false
+    }
+
     /// Whether the engine's output refers to other segments, so that no engine may follow it.
     fn runs_last(&self) -> bool {
         false
@@ -48,7 +57,7 @@ pub trait Engine: Sync {
 
 /// Every engine, in the order in which they are best applied.
 pub static ENGINES: &[&dyn Engine] =
-    &[&snapshot::Snapshot, &rtk::Rtk, &codex::CodexResponses, &headroom::Headroom, &lite::Lite, &dedup::SessionDedup];
+    &[&snapshot::Snapshot, &rtk::Rtk, &codex::CodexResponses, &headroom::Headroom, &lite::Lite, &descriptions::Descriptions, &caveman::Caveman, &ultra::Ultra, &dedup::SessionDedup];
 
 pub fn find(id: &str) -> Option<&'static dyn Engine> {
     ENGINES.iter().copied().find(|engine| engine.id().eq_ignore_ascii_case(id))

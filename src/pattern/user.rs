@@ -2,7 +2,7 @@
 //! at once, and they are compiled when first needed.
 
 use super::last_line;
-use std::{borrow::Cow, sync::OnceLock};
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 /// Matching was given up, because the pattern backtracks too much.
 #[derive(Debug)]
@@ -49,6 +49,24 @@ impl UserRegex {
         match self.compiled()? {
             Compiled::Linear(regex) => Ok(regex.replace_all(text, &*template)),
             Compiled::Backtracking(regex) => regex.try_replacen(text, 0, &*template).map_err(|_| TooSlow),
+        }
+    }
+
+    /// Each match of a JavaScript pattern, with `template` expanded for it.
+    pub fn replacements(&self, text: &str, template: &str) -> Result<Vec<(Range<usize>, String)>, TooSlow> {
+        let template = translate_template(template);
+        macro_rules! expand {
+            ($captures:expr) => {{
+                let (captures, mut expanded) = ($captures, String::new());
+                captures.expand(&template, &mut expanded);
+                Ok((captures.get(0).map_or(0..0, |found| found.range()), expanded))
+            }};
+        }
+        match self.compiled()? {
+            Compiled::Linear(regex) => regex.captures_iter(text).map(|found| expand!(found)).collect(),
+            Compiled::Backtracking(regex) => {
+                regex.captures_iter(text).map(|found| expand!(found.map_err(|_| TooSlow)?)).collect()
+            }
         }
     }
 

@@ -119,6 +119,9 @@ impl<'s> Plan<'s> {
             return Self::of_steps(settings, &mode, &[Step::Named(id.into())], source);
         }
         match MODES.iter().find(|known| known.name == mode) {
+            Some(known) if known.name == "stacked" => {
+                Self::of_steps(settings, &mode, &settings.stacked_pipeline, source).context("stackedPipeline")
+            }
             Some(known) => {
                 let steps: Vec<Step> = known.engines.iter().map(|&id| Step::Named(id.into())).collect();
                 Ok(Self {
@@ -145,6 +148,10 @@ impl<'s> Plan<'s> {
 
     fn of_steps(settings: &'s Settings, mode: &str, steps: &[Step], source: &'static str) -> Result<Self> {
         let mut stages: Vec<Stage> = steps.iter().map(|step| step.stage(settings)).collect::<Result<_>>()?;
+        let describes = stages.iter().any(|stage| stage.engine.id() == "descriptions");
+        if settings.mcp_description_compression_enabled && !stages.is_empty() && !describes {
+            stages.push(Step::Named("descriptions".into()).stage(settings)?);
+        }
         stages.sort_by_key(|stage| stage.engine.runs_last());
         Ok(Self {
             mode: mode.into(),

@@ -16,6 +16,10 @@ pub static MODES: &[Mode] = &[
     Mode { name: "safe", engines: &["headroom", "lite", "session-dedup"], tool_results_only: true },
     Mode { name: "off", engines: &[], tool_results_only: true },
     Mode { name: "lite", engines: &["lite"], tool_results_only: false },
+    Mode { name: "standard", engines: &["caveman"], tool_results_only: false },
+    // Its engines are the `stackedPipeline` setting.
+    Mode { name: "stacked", engines: &[], tool_results_only: false },
+    Mode { name: "ultra", engines: &["caveman:ultra", "ultra"], tool_results_only: false },
     Mode { name: "rtk", engines: &["rtk"], tool_results_only: true },
     Mode { name: "codex-responses", engines: &["codex-responses"], tool_results_only: true },
 ];

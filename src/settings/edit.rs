@@ -52,7 +52,7 @@ fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
 
 /// Checks that every mode, profile and engine that the settings name exists.
 pub fn check(settings: &Settings) -> Result<()> {
-    let modes = [&settings.default_mode, &settings.auto_trigger_mode].map(|mode| Choice::Mode(mode.clone()));
+    let modes = [&settings.default_mode, &settings.auto_trigger_mode, "stacked"].map(|mode| Choice::Mode(mode.into()));
     let profiles = settings
         .profiles
         .keys()

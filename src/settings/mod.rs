@@ -6,7 +6,7 @@ pub mod import;
 pub mod sources;
 
 use crate::{
-    engine::{codex, dedup, headroom, lite, rtk, snapshot},
+    engine::{caveman, codex, dedup, headroom, lite, rtk, snapshot, ultra},
     plan::Step,
     store::originals,
 };
@@ -29,12 +29,21 @@ pub struct Settings {
     pub active_profile: String,
     /// Models whose requests are left alone.
     pub exclusions: Vec<String>,
+    /// The steps of the `stacked` mode.
+    pub stacked_pipeline: Vec<Step>,
+    /// Keeps the prose engines out of the system prompt.
+    pub preserve_system_prompt: bool,
+    /// Adds the `descriptions` engine to every plan.
+    pub mcp_description_compression_enabled: bool,
     pub profiles: IndexMap<String, Profile>,
     pub output: Output,
     pub store: originals::Settings,
     pub rtk: rtk::Settings,
     pub headroom: headroom::Settings,
     pub lite: lite::Settings,
+    pub caveman: caveman::Settings,
+    pub language_config: caveman::Languages,
+    pub ultra: ultra::Settings,
     pub session_dedup: dedup::Settings,
     pub codex_responses: codex::Settings,
     pub mcp_accessibility: snapshot::Settings,
@@ -50,12 +59,18 @@ impl Default for Settings {
             auto_trigger_mode: "lite".into(),
             active_profile: String::new(),
             exclusions: Vec::new(),
+            stacked_pipeline: ["rtk", "caveman"].map(|id| Step::Named(id.into())).into(),
+            preserve_system_prompt: true,
+            mcp_description_compression_enabled: false,
             profiles: IndexMap::new(),
             output: Output::default(),
             store: Default::default(),
             rtk: Default::default(),
             headroom: Default::default(),
             lite: Default::default(),
+            caveman: Default::default(),
+            language_config: Default::default(),
+            ultra: Default::default(),
             session_dedup: Default::default(),
             codex_responses: Default::default(),
             mcp_accessibility: Default::default(),
@@ -71,7 +86,7 @@ pub struct Profile {
     pub pipeline: Vec<Step>,
     /// The models that this profile is assigned to.
     pub models: Vec<String>,
-    pub language_packs: Vec<String>,
+    pub language_packs: Vec<caveman::Code>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -17,6 +17,11 @@ pub fn count(text: &str) -> usize {
     COUNTER.with_borrow_mut(|counter| counter.count(text))
 }
 
+/// The rank of `text` if it is one token. Frequent text has a low rank.
+pub(crate) fn rank(text: &str) -> Option<u32> {
+    merge::rank(&Key::of(text.as_bytes()))
+}
+
 /// The last line start in `bytes` where the counts of the two sides add up to the count of the whole.
 pub(crate) fn last_boundary(bytes: &[u8]) -> Option<usize> {
     let starts_piece = |byte: &u8| byte.is_ascii_graphic() && *byte != b'/';

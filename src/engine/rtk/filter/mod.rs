@@ -70,6 +70,8 @@ impl Custom {
 pub struct Catalog {
     pub custom: Vec<Custom>,
     pub imported: Vec<Imported>,
+    /// The user's prose rules.
+    pub rules: crate::engine::caveman::user::UserRules,
 }
 
 impl Catalog {
