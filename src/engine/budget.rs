@@ -20,6 +20,7 @@ const LINES_BEFORE_TROUBLE: usize = 12;
 const ORDINARY: u8 = 10;
 const WARNING: u8 = 110;
 const FAILURE: u8 = 200;
+const TITLE: u8 = 230;
 const SUMMARY: u8 = 240;
 
 pub struct Budget;
@@ -97,11 +98,13 @@ fn clip(line: &mut Line, room: usize) {
 fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
     let mut scores = vec![ORDINARY; lines.len()];
     let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
+    let mut failures = 0;
     for at in 0..lines.len() {
         let rank = lines[at].rank();
         let line = &lines[at];
         let (full, after, before) = match rank {
             Rank::Summary => (SUMMARY, 0, 0),
+            Rank::Failure if line.mark.part == Part::Title => (TITLE, LINES_AFTER_TROUBLE, 0),
             Rank::Failure => (FAILURE, LINES_AFTER_TROUBLE, LINES_BEFORE_TROUBLE),
             Rank::Warning if line.mark.part == Part::Heading => (WARNING, 0, 0),
             Rank::Warning => (WARNING, 2, 0),
@@ -109,7 +112,10 @@ fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
             _ => continue,
         };
         let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(1);
-        let score = full - (repeats.ilog2() * 25).min(85) as u8;
+        // The first failure is often the cause of the rest.
+        failures += u32::from(rank == Rank::Failure);
+        let lateness = if rank == Rank::Failure { failures.ilog2() * 4 } else { 0 };
+        let score = full - (repeats.ilog2() * 25 + lateness).min(85) as u8;
         let near = (at + 1..lines.len())
             .take(after)
             .zip((1..).step_by(2))
