@@ -3,7 +3,7 @@
 use crate::{
     Result,
     dfa::Blob,
-    rule_spec::{self, PROTECTED_SHIFT, Pack, Syntax},
+    rule_spec::{self, MOST_LANGUAGES, Pack, Syntax},
 };
 use std::{
     collections::BTreeMap,
@@ -20,6 +20,8 @@ struct Words {
     #[serde(default)]
     numbers: Vec<String>,
     common: Vec<String>,
+    #[serde(default)]
+    links: Vec<String>,
 }
 
 pub fn write(out: &Path) -> Result<()> {
@@ -27,12 +29,13 @@ pub fn write(out: &Path) -> Result<()> {
     let (mut blob, mut sources, mut lexicon) = (Blob::default(), Blob::default(), BTreeMap::new());
     let mut languages = Vec::new();
     for (bit, folder) in sorted(Path::new("rules"))?.iter().filter(|folder| folder.join(WORDS).exists()).enumerate() {
+        assert!(bit < MOST_LANGUAGES, "the lexicon has no room for another language");
         let code = folder.file_name().unwrap_or_default().to_string_lossy();
         let (words, words_text): (Words, _) = read(&folder.join(WORDS))?;
         let protected = [words.negations, words.conditions, words.numbers].concat();
-        for (list, shift) in [(words.common, 0), (protected, PROTECTED_SHIFT)] {
+        for (field, list) in [words.common, protected, words.links].into_iter().enumerate() {
             for word in list {
-                *lexicon.entry(word.chars().map(rule_spec::fold).collect::<String>()).or_insert(0) |= 1 << bit << shift;
+                *lexicon.entry(word.chars().map(rule_spec::fold).collect::<String>()).or_insert(0) |= 1 << (field * MOST_LANGUAGES + bit);
             }
         }
         let (mut rules, mut texts) = (Vec::new(), Vec::new());

@@ -63,10 +63,15 @@ impl Engine for Ultra {
     }
 }
 
-/// What a word is worth before rarity, repetition and position are weighed.
+// Scores, from 0 for what says least to 1. A content word's is its rarity and its place, shared among its repeats.
 const FUNCTION_WORD: f64 = 0.05;
-const COMMA: f64 = 0.15;
-const CONTENT_WORD: f64 = 0.1;
+const COMMA: f64 = 0.1;
+const LINK: f64 = 0.5;
+const RARITY_WEIGHT: f64 = 0.5;
+const BEFORE_FUNCTION_WORD: f64 = 0.15;
+const IN_COMPOUND: f64 = 0.2;
+const AT_CLAUSE_END: f64 = 0.4;
+const IN_FIRST_SENTENCE: f64 = 0.05;
 /// The `o200k_base` ranks of the most and the least frequent words.
 const RANKS: Range<f64> = 250.0..200_000.0;
 
@@ -74,14 +79,14 @@ const RANKS: Range<f64> = 250.0..200_000.0;
 enum Kind {
     Function,
     Content,
-    /// Protected, a name, or no word of a language whose negations are known.
+    /// Protected, or a name.
     Fixed,
 }
 
 struct Word {
     range: Range<usize>,
     kind: Kind,
-    /// Punctuation or the end of the line follows.
+    /// Punctuation follows.
     ends_clause: bool,
 }
 
@@ -90,55 +95,68 @@ fn k(name: &str, default: f64) -> f64 {
 }
 
 fn prune(prose: &Prose, settings: &Settings) -> String {
-    let mut seen = FxHashMap::default();
-    let (mut scored, mut total) = (Vec::new(), 0);
-    for (nth, sentence) in prose.sentences.iter().enumerate() {
-        if sentence.language.is_none_or(|language| language.builtin.is_none()) {
-            continue;
-        }
-        let words = words(prose, sentence.range.clone());
-        total += words.len();
-        for (at, word) in words.iter().enumerate() {
-            let spelling = prose.text[word.range.clone()].to_lowercase();
-            let before = at.checked_sub(1).map(|at| &words[at]).filter(|before| !before.ends_clause);
-            let after = words.get(at + 1).filter(|_| !word.ends_clause);
-            let kind = |word: Option<&Word>| word.map(|word| word.kind);
-            let score = match (kind(before), word.kind, kind(after)) {
-                (_, Kind::Fixed, _) => 1.0,
-                (Some(Kind::Fixed), _, Some(Kind::Fixed)) => 1.0,
-                (Some(Kind::Content), Kind::Function, Some(Kind::Content | Kind::Fixed)) | (Some(Kind::Fixed), Kind::Function, Some(Kind::Content)) if ["of", "and"].contains(&&*spelling) => k("G", 0.5),
-                (_, Kind::Function, _) => FUNCTION_WORD,
-                (_, Kind::Content, next) => {
-                    let rarity = rarity(&spelling);
-                    let is_verb = spelling.ends_with("ed") || spelling.ends_with("ly");
-                    let times: &mut u32 = seen.entry(spelling).or_default();
-                    *times += 1;
-                    let position = match next { None => k("E", 0.3), Some(Kind::Function) => k("F", 0.0), _ => k("C", 0.0) } + if nth == 0 { k("S", 0.05) } else { 0.0 };
-                    (CONTENT_WORD + k("R", 0.5) * rarity + position - if is_verb { k("V", 0.0) } else { 0.0 }) / f64::from(*times).powf(k("T", 1.0))
-                }
-            };
-            scored.push((score, word.range.clone()));
-            let rest = &prose.text[word.range.end..];
-            let next = words.get(at + 1).map(|word| word.kind);
-            if rest.starts_with(", ") && next.is_some() && (next == Some(Kind::Function) || k("A", 0.0) > 0.0) {
-                scored.push((COMMA, word.range.end..word.range.end + 1));
-            }
-        }
-    }
+    let (mut scored, words) = score(prose);
     scored.retain(|(score, _)| *score < settings.min_score_threshold.0);
     scored.sort_by(|one, other| one.0.total_cmp(&other.0));
-    scored.truncate(total - (total as f64 * settings.compression_rate.0).ceil() as usize);
-    scored.sort_by_key(|(_, range)| range.start);
+    let mut surplus = words - (words as f64 * settings.compression_rate.0).ceil() as usize;
+    let is_comma = |range: &Range<usize>| &prose.text[range.clone()] == ",";
+    let within_rate = |range: &Range<usize>| {
+        let has_room = surplus > 0;
+        surplus -= usize::from(has_room && !is_comma(range));
+        has_room
+    };
+    let mut doomed: Vec<_> = scored.into_iter().map(|(_, range)| range).take_while(within_rate).collect();
+    doomed.sort_by_key(|range| range.start);
     let mut editor = Editor::new(prose);
-    for (_, range) in scored {
-        if range.start < editor.done {
-        } else if &prose.text[range.clone()] == "," {
-            editor.swap(range, "");
-        } else {
-            editor.delete(range);
+    for range in doomed {
+        match range.start >= editor.done {
+            true if is_comma(&range) => _ = editor.swap(range, ""),
+            true => editor.delete(range),
+            false => {}
         }
     }
     editor.finish()
+}
+
+/// The words and commas that may go, and the number of all words. A language whose negations are unknown has none.
+fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
+    let (text, mut repeats, mut scored, mut total) = (prose.text, FxHashMap::default(), Vec::new(), 0);
+    let known = prose.sentences.iter().filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()));
+    for (nth, sentence) in known.enumerate() {
+        let words = words(prose, sentence.range.clone());
+        total += words.len();
+        for (at, word) in words.iter().enumerate() {
+            let (range, next) = (word.range.clone(), words.get(at + 1));
+            let before = at.checked_sub(1).map(|at| &words[at]).filter(|before| !before.ends_clause);
+            let after = next.filter(|_| !word.ends_clause).map(|after| after.kind);
+            let is_unit = before.is_some_and(|before| text[before.range.clone()].ends_with(|c: char| c.is_numeric()))
+                && (word.kind == Kind::Content || after.is_none());
+            let score = match (before.map(|before| before.kind), word.kind, after) {
+                // Without the word between them, two names or numbers would read as one.
+                (_, Kind::Fixed, _) | (Some(Kind::Fixed), _, Some(Kind::Fixed)) => None,
+                _ if is_unit => None,
+                (Some(Kind::Content | Kind::Fixed), Kind::Function, Some(Kind::Content | Kind::Fixed))
+                    if prose.is_link(range.clone()) => Some(LINK),
+                (_, Kind::Function, _) => Some(FUNCTION_WORD),
+                (_, Kind::Content, _) => {
+                    let spelling = text[range.clone()].to_lowercase();
+                    let place = match after {
+                        None => k("E",AT_CLAUSE_END),
+                        Some(Kind::Function) => k("F",BEFORE_FUNCTION_WORD),
+                        Some(_) => k("C",IN_COMPOUND),
+                    };
+                    let worth = k("R",RARITY_WEIGHT) * rarity(&spelling) + place + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
+                    Some(worth / *repeats.entry(spelling).and_modify(|times| *times += 1.0).or_insert(1.0))
+                }
+            };
+            scored.extend(score.map(|score| (score, range.clone())));
+            let parts_names = word.kind == Kind::Fixed && next.is_none_or(|next| next.kind == Kind::Fixed);
+            if text[range.end..].starts_with(", ") && !parts_names {
+                scored.push((COMMA, range.end..range.end + 1));
+            }
+        }
+    }
+    (scored, total)
 }
 
 fn words(prose: &Prose, sentence: Range<usize>) -> Vec<Word> {

@@ -62,7 +62,8 @@ impl<'p> Editor<'p> {
             return false;
         }
         // What follows an article may be a name whose case matters, as in "The npm cache".
-        let passes_capital = (has_capital || self.owes_capital) && !self.prose.is_common(range.clone());
+        let may_be_article = old.chars().count() <= 3 && self.prose.is_common(range.clone()) && old != "I";
+        let passes_capital = (has_capital || self.owes_capital) && !may_be_article;
         let ends = self.prose.text[range.end..edit.resume].contains(STOPS);
         self.owes_capital = replacement.is_empty() && opens && passes_capital && !ends;
         self.apply(edit);

@@ -9,9 +9,8 @@ const MOST_PHRASES: usize = 4000;
 /// A key of the table is a `Kind`, a phrase, this byte, which UTF-8 never holds, and the rule's number.
 pub const END_OF_PHRASE: u8 = 0xff;
 
-/// In the lexicon, a word's value has a bit for each language in which it is common, and from this bit up,
-/// one for each in which it is protected.
-pub const PROTECTED_SHIFT: u32 = 32;
+/// A word's value in the lexicon has three fields with a bit for each language: it is common, protected, a link.
+pub const MOST_LANGUAGES: usize = 21;
 
 #[derive(Clone, Copy)]
 pub enum Kind {

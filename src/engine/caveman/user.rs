@@ -109,10 +109,7 @@ impl Compiled {
     /// The text after this rule, if it changes a sentence in its language.
     pub fn apply(&self, prose: &Prose) -> Result<Option<String>, TooSlow> {
         let (mut editor, rule) = (Editor::new(prose), &self.rule);
-        let is_own = |at: usize| {
-            let sentence = prose.sentences.get(prose.sentences.partition_point(|sentence| sentence.range.end <= at));
-            sentence.is_some_and(|sentence| sentence.language == Some(self.language))
-        };
+        let is_own = |at: usize| prose.language_at(at) == Some(self.language);
         let mut changed = false;
         match &self.matcher {
             Matcher::Phrases(table) => {

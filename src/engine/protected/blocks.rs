@@ -47,6 +47,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             _ if body.is_empty() => Kind::Blank,
             _ if found.get(next).is_some_and(|range| range.start <= start) => Kind::Verbatim,
             _ if in_hunk || (is_indented && previous == Kind::Code && !in_list) => Kind::Code,
+            _ if is_divider(line) => Kind::Sentence,
             _ if is_underline(body) => Kind::Verbatim,
             _ if !in_list && item.is_none() && (line.starts_with("    ") || line.starts_with('\t')) => Kind::Code,
             _ => match kind_of(item.unwrap_or(body)) {
@@ -144,6 +145,12 @@ pub fn list_item(line: &str) -> Option<&str> {
     (is_bullet || marker.strip_suffix(['.', ')']).is_some_and(is_label)).then(|| rest.trim_start())
 }
 
+/// A long line of one character, drawn to part sections.
+pub fn is_divider(line: &str) -> bool {
+    let first = line.chars().next().filter(|first| "-=_─━═—–".contains(*first));
+    first.is_some_and(|first| line.trim_start_matches(first).is_empty() && line.len() >= 20 * first.len_utf8())
+}
+
 fn is_underline(line: &str) -> bool {
     line.len() >= 3 && (line.bytes().all(|byte| byte == b'=') || line.bytes().all(|byte| byte == b'-'))
 }
@@ -158,8 +165,10 @@ fn kind_of(line: &str) -> Kind {
     let (chunks, words) = (head.split_whitespace().count(), head.split_whitespace().filter(is_word).count());
     let is_wordy = words >= 6 && words * 4 >= chunks * 3;
     let has_stop = line.trim_end_matches([')', '*', '"', '”']).ends_with(['.', '!', '?', ':', '。', '！', '？', '：']);
-    let is_sentence = is_wordy && (first.starts_with(char::is_uppercase) || (has_stop && !line.ends_with(':')));
     let symbols = head.split('`').step_by(2).flat_map(str::bytes).filter(|byte| b"{}[]=;<>|\\$_&".contains(byte)).count();
+    let is_phrased = first.starts_with(char::is_uppercase) || (has_stop && !line.ends_with(':'));
+    let is_sentence = is_wordy && (is_phrased || (words >= 14 && symbols == 0));
+    let has_columns = head.split("   ").filter(|cell| !cell.is_empty()).count() > 2;
     let is_query = SQL.split(' ').any(|word| word == first)
         || (first == "select" && head.contains(" from ") && !has_stop);
     let is_command = !has_stop && PROGRAMS.split(' ').any(|program| program == first);
@@ -170,7 +179,7 @@ fn kind_of(line: &str) -> Kind {
         _ if COMMENTS.iter().any(|start| line.starts_with(start)) || is_query || is_command => Kind::Code,
         _ if VERBATIM.iter().any(|start| line.starts_with(start)) => Kind::Code,
         _ if head.contains('\t') || [" // ", "  # ", "; # "].iter().any(|comment| head.contains(comment)) => Kind::Code,
-        _ if sets::LOG_HEADER.is_match(head) || sets::FRAME.is_match(head) => Kind::Verbatim,
+        _ if has_columns || sets::LOG_HEADER.is_match(head) || sets::FRAME.is_match(head) => Kind::Verbatim,
         _ if is_sentence => Kind::Sentence,
         _ if sets::SOURCE.is_match(head) || is_setting(head) => Kind::Code,
         _ if symbols > words && head.is_ascii() => Kind::Code,

@@ -1,6 +1,6 @@
 //! Protected text inside a line of prose: code spans, quotations, maths, and words that are not plain words.
 
-use super::words::{is_joiner, is_letter, is_unspaced};
+use super::{blocks::is_divider, words::{is_joiner, is_letter, is_unspaced}};
 use std::ops::Range;
 
 /// How far a closing quote or bracket is looked for.
@@ -32,7 +32,7 @@ pub fn find(text: &str, within: Range<usize>, found: &mut Vec<Range<usize>>) {
         } else {
             if is_operator {
                 add(previous.start..chunk.end);
-            } else if after_operator || !is_plain(&text[word.clone()]) {
+            } else if after_operator || !(is_plain(&text[word.clone()]) || is_divider(whole)) {
                 add(word.clone());
             }
             after_operator = is_operator;
@@ -66,7 +66,7 @@ pub fn core(text: &str, chunk: Range<usize>) -> Range<usize> {
     chunk.end - start.len()..chunk.end - start.len() + word.len()
 }
 
-/// Letters, joined at most by hyphens and apostrophes, with no capital inside; or a bullet or dash.
+/// Letters, joined at most by hyphens and apostrophes, with no capital inside; or a bullet or a dash.
 fn is_plain(word: &str) -> bool {
     let is_part = |part: &str| {
         !part.is_empty()

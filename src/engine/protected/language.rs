@@ -4,7 +4,7 @@
 //! where it is not, and show which sentences need a look of their own.
 
 use super::words;
-use crate::engine::caveman::{builtin, spec::PROTECTED_SHIFT};
+use crate::engine::caveman::{builtin, spec::MOST_LANGUAGES};
 use fst::raw::Output;
 use std::ops::Range;
 use whatlang::Lang;
@@ -49,6 +49,7 @@ pub struct Known {
     pub range: Range<usize>,
     pub common_in: u32,
     pub protected_in: u32,
+    pub link_in: u32,
 }
 
 /// Adds the known words of `text[span]` to `found`, and counts all its words.
@@ -59,8 +60,8 @@ pub fn look_up(text: &str, span: Range<usize>, found: &mut Vec<Known>) -> usize 
         words::walk(&lexicon, (lexicon.root(), Output::zero()), text[start..span.end].chars(), |length, node, output| {
             if node.is_final() {
                 let bits = output.cat(node.final_output()).value();
-                let (common_in, protected_in) = (bits as u32, (bits >> PROTECTED_SHIFT) as u32);
-                found.push(Known { range: start..start + length, common_in, protected_in });
+                let [common_in, protected_in, link_in] = [0, 1, 2].map(|field| (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES));
+                found.push(Known { range: start..start + length, common_in, protected_in, link_in });
             }
         });
     };

@@ -37,8 +37,8 @@ pub struct Prose<'t> {
     pub protected: Vec<Range<usize>>,
     /// All but the protected lines. A line break ends a sentence too.
     pub sentences: Vec<Sentence>,
-    /// The function words of each sentence's language.
-    pub common: Vec<Range<usize>>,
+    /// The words that the lexicon has, in order.
+    known: Vec<Known>,
 }
 
 pub struct Sentence {
@@ -64,7 +64,7 @@ impl<'t> Prose<'t> {
         let overall = detect(0..text.len(), &Votes::of(&known, tallies.iter().map(|(.., words)| words).sum()));
 
         let always = [overall, Language::of_code("en").ok()].iter().flatten().fold(0, |bits, own| bits | own.bit());
-        let (mut sentences, mut common, mut guarded) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut sentences, mut guarded) = (Vec::new(), Vec::new());
         for (range, own, words) in tallies {
             let (known, votes) = (&known[own.clone()], Votes::of(&known[own], words));
             let language = match overall {
@@ -72,26 +72,18 @@ impl<'t> Prose<'t> {
                 _ if words < 4 => None,
                 _ => detect(range.clone(), &votes),
             };
-            let bit = language.map_or(0, Language::bit);
-            let suspects = always | if language.is_some() { bit } else { votes.leaders() };
-            let ranges = |wanted: &dyn Fn(&Known) -> bool| {
-                known.iter().filter(|word| wanted(word)).map(|word| word.range.clone()).collect::<Vec<_>>()
-            };
-            guarded.extend(ranges(&|word| word.protected_in & suspects != 0));
-            common.extend(ranges(&|word| word.common_in & bit != 0));
+            let suspects = always | language.map_or_else(|| votes.leaders(), Language::bit);
+            guarded.extend(known.iter().filter(|word| word.protected_in & suspects != 0).map(|word| word.range.clone()));
             sentences.push(Sentence { range, language });
         }
         protected.extend(guarded);
-        Self { text, protected: merged(protected), sentences, common }
+        Self { text, protected: merged(protected), sentences, known }
     }
 
     /// Takes every sentence to be in `language`. What was protected stays so.
     pub fn assume(&mut self, language: Language) {
-        let mut known = Vec::new();
-        self.open(0..self.text.len()).for_each(|gap| _ = language::look_up(self.text, gap, &mut known));
-        let of = |bits: fn(&Known) -> u32| known.iter().filter(move |word| bits(word) & language.bit() != 0);
-        self.common = of(|word| word.common_in).map(|word| word.range.clone()).collect();
-        self.protect(of(|word| word.protected_in).map(|word| word.range.clone()));
+        let own = self.known.iter().filter(|word| word.protected_in & language.bit() != 0);
+        self.protect(own.map(|word| word.range.clone()).collect::<Vec<_>>());
         self.sentences.iter_mut().for_each(|sentence| sentence.language = Some(language));
     }
 
@@ -105,8 +97,23 @@ impl<'t> Prose<'t> {
         self.protected.get(next).is_some_and(|own| own.start < range.end)
     }
 
+    pub fn language_at(&self, at: usize) -> Option<Language> {
+        self.sentences.get(self.sentences.partition_point(|sentence| sentence.range.end <= at))?.language
+    }
+
+    /// Whether `word` is a function word of its sentence's language.
     pub fn is_common(&self, word: Range<usize>) -> bool {
-        self.common.binary_search_by_key(&(word.start, word.end), |own| (own.start, own.end)).is_ok()
+        self.is_listed(word, |known| known.common_in)
+    }
+
+    /// Whether `word` is one such as "of", which joins two others into a phrase.
+    pub fn is_link(&self, word: Range<usize>) -> bool {
+        self.is_listed(word, |known| known.link_in)
+    }
+
+    fn is_listed(&self, word: Range<usize>, languages: fn(&Known) -> u32) -> bool {
+        let found = self.known.binary_search_by_key(&(word.start, word.end), |own| (own.range.start, own.range.end));
+        found.is_ok_and(|at| self.language_at(word.start).is_some_and(|own| languages(&self.known[at]) & own.bit() != 0))
     }
 
     /// The parts of `within` that may be edited.
