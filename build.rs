@@ -8,13 +8,13 @@ mod dfa;
 #[path = "src/tokens/layout.rs"]
 mod layout;
 #[allow(dead_code)]
-#[path = "src/engine/rtk/filter/spec.rs"]
-mod spec;
-#[allow(dead_code)]
 #[path = "src/engine/caveman/spec.rs"]
 mod rule_spec;
 #[path = "build/rules.rs"]
 mod rules;
+#[allow(dead_code)]
+#[path = "src/engine/rtk/filter/spec.rs"]
+mod spec;
 #[path = "build/vocabulary.rs"]
 mod vocabulary;
 

@@ -35,7 +35,8 @@ pub fn write(out: &Path) -> Result<()> {
         let protected = [words.negations, words.conditions, words.numbers].concat();
         for (field, list) in [words.common, protected, words.links].into_iter().enumerate() {
             for word in list {
-                *lexicon.entry(word.chars().map(rule_spec::fold).collect::<String>()).or_insert(0) |= 1 << (field * MOST_LANGUAGES + bit);
+                *lexicon.entry(word.chars().map(rule_spec::fold).collect::<String>()).or_insert(0) |=
+                    1 << (field * MOST_LANGUAGES + bit);
             }
         }
         let (mut rules, mut texts) = (Vec::new(), Vec::new());

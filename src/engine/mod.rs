@@ -56,8 +56,17 @@ pub trait Engine: Sync {
 }
 
 /// Every engine, in the order in which they are best applied.
-pub static ENGINES: &[&dyn Engine] =
-    &[&snapshot::Snapshot, &rtk::Rtk, &codex::CodexResponses, &headroom::Headroom, &lite::Lite, &descriptions::Descriptions, &caveman::Caveman, &ultra::Ultra, &dedup::SessionDedup];
+pub static ENGINES: &[&dyn Engine] = &[
+    &snapshot::Snapshot,
+    &rtk::Rtk,
+    &codex::CodexResponses,
+    &headroom::Headroom,
+    &lite::Lite,
+    &descriptions::Descriptions,
+    &caveman::Caveman,
+    &ultra::Ultra,
+    &dedup::SessionDedup,
+];
 
 pub fn find(id: &str) -> Option<&'static dyn Engine> {
     ENGINES.iter().copied().find(|engine| engine.id().eq_ignore_ascii_case(id))

@@ -58,20 +58,26 @@ impl Engine for Ultra {
         let settings = &environment.settings.ultra;
         let long = caveman::open_segments(document, environment)
             .filter(|(_, segment)| segment.tokens > settings.max_tokens_per_message);
-        long.map(|(index, segment)| Rewrite::new(index, prune(&caveman::read(segment.text(), environment), settings), "ultra"))
-            .collect()
+        long.map(|(index, segment)| {
+            Rewrite::new(index, prune(&caveman::read(segment.text(), environment), settings), "ultra")
+        })
+        .collect()
     }
 }
 
-// Scores, from 0 for what says least to 1. A content word's is its rarity and its place, shared among its repeats.
+// Scores, from 0 for what says least to 1. A content word's is its rarity and its place, and fades when repeated.
 const FUNCTION_WORD: f64 = 0.05;
 const COMMA: f64 = 0.1;
 const LINK: f64 = 0.5;
 const RARITY_WEIGHT: f64 = 0.5;
-const BEFORE_FUNCTION_WORD: f64 = 0.15;
+const BEFORE_FUNCTION_WORD: f64 = 0.1;
 const IN_COMPOUND: f64 = 0.2;
 const AT_CLAUSE_END: f64 = 0.4;
 const IN_FIRST_SENTENCE: f64 = 0.05;
+/// The nth use of a word scores the first's divided by n to this power.
+const FADING: f64 = 3.0;
+/// A word that opens a sentence is taken for a name if it is rarer than this in lower case.
+const RARITY_OF_NAMES: f64 = 0.7;
 /// The `o200k_base` ranks of the most and the least frequent words.
 const RANKS: Range<f64> = 250.0..200_000.0;
 
@@ -88,10 +94,6 @@ struct Word {
     kind: Kind,
     /// Punctuation follows.
     ends_clause: bool,
-}
-
-fn k(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
 fn prune(prose: &Prose, settings: &Settings) -> String {
@@ -136,17 +138,22 @@ fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
                 (_, Kind::Fixed, _) | (Some(Kind::Fixed), _, Some(Kind::Fixed)) => None,
                 _ if is_unit => None,
                 (Some(Kind::Content | Kind::Fixed), Kind::Function, Some(Kind::Content | Kind::Fixed))
-                    if prose.is_link(range.clone()) => Some(LINK),
+                    if prose.is_link(range.clone()) =>
+                {
+                    Some(LINK)
+                }
                 (_, Kind::Function, _) => Some(FUNCTION_WORD),
                 (_, Kind::Content, _) => {
                     let spelling = text[range.clone()].to_lowercase();
                     let place = match after {
-                        None => k("E",AT_CLAUSE_END),
-                        Some(Kind::Function) => k("F",BEFORE_FUNCTION_WORD),
-                        Some(_) => k("C",IN_COMPOUND),
+                        None => AT_CLAUSE_END,
+                        Some(Kind::Function) => BEFORE_FUNCTION_WORD,
+                        Some(_) => IN_COMPOUND,
                     };
-                    let worth = k("R",RARITY_WEIGHT) * rarity(&spelling) + place + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
-                    Some(worth / *repeats.entry(spelling).and_modify(|times| *times += 1.0).or_insert(1.0))
+                    let worth =
+                        RARITY_WEIGHT * rarity(&spelling) + place + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
+                    let times = repeats.entry(spelling).and_modify(|times| *times += 1.0).or_insert(1.0);
+                    Some(worth / f64::powf(*times, FADING))
                 }
             };
             scored.extend(score.map(|score| (score, range.clone())));
@@ -169,7 +176,7 @@ fn words(prose: &Prose, sentence: Range<usize>) -> Vec<Word> {
         let kind = match () {
             _ if is_name || !word.starts_with(char::is_alphabetic) || prose.is_protected(range.clone()) => Kind::Fixed,
             _ if prose.is_common(range.clone()) => Kind::Function,
-            _ if word.starts_with(char::is_uppercase) => Kind::Fixed,
+            _ if word.starts_with(char::is_uppercase) && rarity(&word.to_lowercase()) > RARITY_OF_NAMES => Kind::Fixed,
             _ => Kind::Content,
         };
         Word { ends_clause: range.end < chunk.end, range, kind }

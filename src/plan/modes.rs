@@ -19,7 +19,8 @@ pub static MODES: &[Mode] = &[
     Mode { name: "standard", engines: &["caveman"], tool_results_only: false },
     // Its engines are the `stackedPipeline` setting.
     Mode { name: "stacked", engines: &[], tool_results_only: false },
-    Mode { name: "ultra", engines: &["caveman:ultra", "ultra"], tool_results_only: false },
+    // Phrases are shortened while they are whole, and words are scored while their articles still stand.
+    Mode { name: "ultra", engines: &["caveman:lite", "ultra", "caveman:ultra"], tool_results_only: false },
     Mode { name: "rtk", engines: &["rtk"], tool_results_only: true },
     Mode { name: "codex-responses", engines: &["codex-responses"], tool_results_only: true },
 ];

@@ -119,7 +119,8 @@ impl<'p> Editor<'p> {
             return !is_wrapped || is_item || !self.prose.text[self.done..].starts_with(char::is_lowercase);
         }
         let above = before[..before.len() - word.len()].trim_end_matches(is_space);
-        let is_marker = (above.is_empty() || above.ends_with('\n')) && blocks::list_item(&format!("{word} x")).is_some();
+        let is_marker =
+            (above.is_empty() || above.ends_with('\n')) && blocks::list_item(&format!("{word} x")).is_some();
         let is_abbreviation = word.strip_suffix('.').is_some_and(|rest| rest.len() == 3 && rest.contains('.'));
         before.is_empty() || is_marker || (before.ends_with(STOPS) && !is_abbreviation) || before.ends_with([':', '：'])
     }
@@ -127,7 +128,8 @@ impl<'p> Editor<'p> {
     fn deletion(&self, end: usize, opens: bool) -> Edit {
         let (text, out) = (self.prose.text, self.out.as_str());
         let (left, right) = (out.trim_end_matches(is_space), text[end..].trim_start_matches(is_space));
-        let edit = |kept: &str, rest: &str| Edit { kept: kept.len(), text: String::new(), resume: text.len() - rest.len() };
+        let edit =
+            |kept: &str, rest: &str| Edit { kept: kept.len(), text: String::new(), resume: text.len() - rest.len() };
         let after_comma = right.strip_prefix(COMMAS);
         let ends_line = |rest: &str| rest.is_empty() || rest.starts_with(['\r', '\n']);
         match (opens, ends_sentence(right), after_comma, left.strip_suffix(COMMAS)) {
@@ -172,7 +174,9 @@ fn ends_sentence(rest: &str) -> bool {
     let rest = rest.trim_start_matches(is_space);
     match rest.trim_start_matches('\r').strip_prefix('\n') {
         Some(below) => !below.trim_start_matches(is_space).starts_with(char::is_lowercase),
-        None => rest.is_empty() || (rest.starts_with(STOPS) && !rest.trim_start_matches('.').starts_with(words::is_letter)),
+        None => {
+            rest.is_empty() || (rest.starts_with(STOPS) && !rest.trim_start_matches('.').starts_with(words::is_letter))
+        }
     }
 }
 

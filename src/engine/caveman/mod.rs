@@ -38,7 +38,10 @@ impl Engine for Caveman {
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         let rewrites = open_segments(document, environment).map(|(index, segment)| {
             let role = document.speaker(segment);
-            Rewrite { segment: index, ..shorten(segment.text(), role, environment.settings.caveman.intensity, environment) }
+            Rewrite {
+                segment: index,
+                ..shorten(segment.text(), role, environment.settings.caveman.intensity, environment)
+            }
         });
         rewrites.collect()
     }
@@ -57,7 +60,10 @@ pub fn open_segments<'d>(
             Role::Assistant if is_signed => false,
             role => settings.caveman.compress_roles.iter().any(|open| open.role() == role),
         };
-        let is_long = || segment.text().chars().take(settings.caveman.min_message_length).count() == settings.caveman.min_message_length;
+        let is_long = || {
+            segment.text().chars().take(settings.caveman.min_message_length).count()
+                == settings.caveman.min_message_length
+        };
         is_open && segment.content == Content::Output && segment.marks.is_empty() && is_long()
     })
 }
@@ -90,7 +96,10 @@ pub fn shorten(text: &str, role: Role, intensity: Intensity, environment: &Envir
     let is_on = |scope: &Scope| {
         let fits = matches!(
             (scope.context, role),
-            (Context::All, _) | (Context::User, Role::User) | (Context::Assistant, Role::Assistant) | (Context::System, Role::System)
+            (Context::All, _)
+                | (Context::User, Role::User)
+                | (Context::Assistant, Role::Assistant)
+                | (Context::System, Role::System)
         );
         fits && scope.min_intensity <= intensity && !is_skipped(&scope.name)
     };
@@ -103,7 +112,8 @@ pub fn shorten(text: &str, role: Role, intensity: Intensity, environment: &Envir
         let tidied = if std::mem::take(&mut tidies) { layout::tidy(&prose) } else { None };
         let changed = tidied.map(|text| (text, layout::NAME)).or_else(|| {
             let changed = pending.find_map(|own| {
-                let too_slow = |_| rewrite.notes.push(format!("rule {} is too slow and was skipped", own.rule.scope.name));
+                let too_slow =
+                    |_| rewrite.notes.push(format!("rule {} is too slow and was skipped", own.rule.scope.name));
                 own.apply(&prose).map_err(too_slow).ok()?
             });
             Some((changed?, "userRules"))
@@ -120,7 +130,8 @@ pub fn shorten(text: &str, role: Role, intensity: Intensity, environment: &Envir
                 own_rules.iter().any(|own| own.language.builtin == Some(index) && own.rule.scope.name == scope.name)
             };
             let (is_on, used) = (|scope: &Scope| is_on(scope) && !is_hidden(scope), &mut rewrite.techniques);
-            builtin::table(index).apply(&prose, sentence.range.clone(), &mut editor, &is_on, &mut |name| used.push(name));
+            builtin::table(index)
+                .apply(&prose, sentence.range.clone(), &mut editor, &is_on, &mut |name| used.push(name));
         }
         return Rewrite { text: editor.finish(), ..rewrite };
     }

@@ -59,7 +59,8 @@ impl Table {
     }
 
     fn neighbours_allow(&self, rule: usize, text: &str, range: Range<usize>) -> bool {
-        let (left, right) = (text[..range.start].trim_end_matches(is_space), text[range.end..].trim_start_matches(is_space));
+        let (left, right) =
+            (text[..range.start].trim_end_matches(is_space), text[range.end..].trim_start_matches(is_space));
         let is_own = |hits: Vec<Hit>| hits.iter().any(|hit| hit.rule == rule);
         let entry = &self.entries[rule];
         // A wrapped line does not part a word from the neighbour that forbids its deletion.

@@ -84,8 +84,12 @@ pub fn compile(pack: &Pack) -> Vec<Result<Compiled, String>> {
     };
     let compile = |rule: &Rule| {
         let matcher = match pack.syntax {
-            Syntax::Phrases => spec::compile([rule]).map(|(table, entries)| Matcher::Phrases(Table::new(table.into(), entries)))?,
-            Syntax::JavaScript => Matcher::Regex(regex(rule).map_err(|cause| format!("rule {}: {cause}", rule.scope.name))?),
+            Syntax::Phrases => {
+                spec::compile([rule]).map(|(table, entries)| Matcher::Phrases(Table::new(table.into(), entries)))?
+            }
+            Syntax::JavaScript => {
+                Matcher::Regex(regex(rule).map_err(|cause| format!("rule {}: {cause}", rule.scope.name))?)
+            }
         };
         Ok(Compiled { rule: rule.clone(), language, matcher })
     };

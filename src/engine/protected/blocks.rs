@@ -6,19 +6,13 @@ use std::ops::Range;
 const PROGRAMS: &str = "apt apt-get awk brew cargo cat cd chmod chown conda cp curl docker dotnet echo gcc gh git grep \
     helm kubectl ln ls mkdir mv mvn node npm npx pip pip3 pnpm printf python python3 rm rsync scp sed ssh sudo \
     systemctl tar terraform uv wget yarn";
-const SQL: &str = "SELECT INSERT UPDATE DELETE CREATE ALTER DROP FROM WHERE JOIN LEFT INNER GROUP ORDER SET WITH AND ON";
+const SQL: &str =
+    "SELECT INSERT UPDATE DELETE CREATE ALTER DROP FROM WHERE JOIN LEFT INNER GROUP ORDER SET WITH AND ON";
 const COMMENTS: [&str; 9] = ["#", "//", "/*", "*/", "-- ", "% ", ";", "REM ", "<!--"];
 /// Prompts, quotations, tables, diff headers and data.
 const VERBATIM: [&str; 10] = ["$ ", ">", "|", "│", "+++", "--- ", "diff ", "@@", "{", "}"];
-const ENCLOSURES: [(&str, &str); 7] = [
-    ("\"\"\"", "\"\"\""),
-    ("'''", "'''"),
-    ("/* ", "*/"),
-    ("/**", "*/"),
-    ("<!--", "-->"),
-    ("$$", "$$"),
-    ("\\[", "\\]"),
-];
+const ENCLOSURES: [(&str, &str); 7] =
+    [("\"\"\"", "\"\"\""), ("'''", "'''"), ("/* ", "*/"), ("/**", "*/"), ("<!--", "-->"), ("$$", "$$"), ("\\[", "\\]")];
 /// Each search for a closer that is not there reads the rest of the text.
 const MOST_FAILED_SEARCHES: usize = 32;
 
@@ -88,7 +82,8 @@ fn enclosed(text: &str) -> Vec<Range<usize>> {
         let starts_line = starts_line(text, start);
         let length = if run >= 3 && (rest.starts_with('`') || (rest.starts_with('~') && starts_line)) {
             Some(fence_length(rest, run, starts_line))
-        } else if let Some((opened, closer)) = closer_of(rest, starts_line).filter(|_| failures < MOST_FAILED_SEARCHES) {
+        } else if let Some((opened, closer)) = closer_of(rest, starts_line).filter(|_| failures < MOST_FAILED_SEARCHES)
+        {
             let length = rest[opened..].find(&closer).map(|end| opened + end + closer.len());
             failures += usize::from(length.is_none());
             length
@@ -165,12 +160,13 @@ fn kind_of(line: &str) -> Kind {
     let (chunks, words) = (head.split_whitespace().count(), head.split_whitespace().filter(is_word).count());
     let is_wordy = words >= 6 && words * 4 >= chunks * 3;
     let has_stop = line.trim_end_matches([')', '*', '"', '”']).ends_with(['.', '!', '?', ':', '。', '！', '？', '：']);
-    let symbols = head.split('`').step_by(2).flat_map(str::bytes).filter(|byte| b"{}[]=;<>|\\$_&".contains(byte)).count();
+    let symbols =
+        head.split('`').step_by(2).flat_map(str::bytes).filter(|byte| b"{}[]=;<>|\\$_&".contains(byte)).count();
     let is_phrased = first.starts_with(char::is_uppercase) || (has_stop && !line.ends_with(':'));
     let is_sentence = is_wordy && (is_phrased || (words >= 14 && symbols == 0));
     let has_columns = head.split("   ").filter(|cell| !cell.is_empty()).count() > 2;
-    let is_query = SQL.split(' ').any(|word| word == first)
-        || (first == "select" && head.contains(" from ") && !has_stop);
+    let is_query =
+        SQL.split(' ').any(|word| word == first) || (first == "select" && head.contains(" from ") && !has_stop);
     let is_command = !has_stop && PROGRAMS.split(' ').any(|program| program == first);
     match () {
         _ if COMMENTS.iter().any(|start| line.starts_with(start)) && first.bytes().all(|byte| byte == b'#') => {

@@ -1,6 +1,9 @@
 //! Protected text inside a line of prose: code spans, quotations, maths, and words that are not plain words.
 
-use super::{blocks::is_divider, words::{is_joiner, is_letter, is_unspaced}};
+use super::{
+    blocks::is_divider,
+    words::{is_joiner, is_letter, is_unspaced},
+};
 use std::ops::Range;
 
 /// How far a closing quote or bracket is looked for.

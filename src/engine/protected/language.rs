@@ -57,13 +57,19 @@ pub fn look_up(text: &str, span: Range<usize>, found: &mut Vec<Known>) -> usize 
     let lexicon = builtin::lexicon();
     let starts = words::starts(&text[span.clone()]).map(|at| span.start + at);
     let look = |&start: &usize| {
-        words::walk(&lexicon, (lexicon.root(), Output::zero()), text[start..span.end].chars(), |length, node, output| {
-            if node.is_final() {
-                let bits = output.cat(node.final_output()).value();
-                let [common_in, protected_in, link_in] = [0, 1, 2].map(|field| (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES));
-                found.push(Known { range: start..start + length, common_in, protected_in, link_in });
-            }
-        });
+        words::walk(
+            &lexicon,
+            (lexicon.root(), Output::zero()),
+            text[start..span.end].chars(),
+            |length, node, output| {
+                if node.is_final() {
+                    let bits = output.cat(node.final_output()).value();
+                    let [common_in, protected_in, link_in] =
+                        [0, 1, 2].map(|field| (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES));
+                    found.push(Known { range: start..start + length, common_in, protected_in, link_in });
+                }
+            },
+        );
     };
     starts.inspect(look).count()
 }
@@ -77,7 +83,8 @@ pub struct Votes {
 
 impl Votes {
     pub fn of(known: &[Known], words: usize) -> Self {
-        let count = |index: usize| known.iter().filter(|word| (word.common_in | word.protected_in) >> index & 1 == 1).count();
+        let count =
+            |index: usize| known.iter().filter(|word| (word.common_in | word.protected_in) >> index & 1 == 1).count();
         Self { counts: std::array::from_fn(count), words }
     }
 

@@ -73,7 +73,8 @@ impl<'t> Prose<'t> {
                 _ => detect(range.clone(), &votes),
             };
             let suspects = always | language.map_or_else(|| votes.leaders(), Language::bit);
-            guarded.extend(known.iter().filter(|word| word.protected_in & suspects != 0).map(|word| word.range.clone()));
+            guarded
+                .extend(known.iter().filter(|word| word.protected_in & suspects != 0).map(|word| word.range.clone()));
             sentences.push(Sentence { range, language });
         }
         protected.extend(guarded);
@@ -113,7 +114,8 @@ impl<'t> Prose<'t> {
 
     fn is_listed(&self, word: Range<usize>, languages: fn(&Known) -> u32) -> bool {
         let found = self.known.binary_search_by_key(&(word.start, word.end), |own| (own.range.start, own.range.end));
-        found.is_ok_and(|at| self.language_at(word.start).is_some_and(|own| languages(&self.known[at]) & own.bit() != 0))
+        found
+            .is_ok_and(|at| self.language_at(word.start).is_some_and(|own| languages(&self.known[at]) & own.bit() != 0))
     }
 
     /// The parts of `within` that may be edited.

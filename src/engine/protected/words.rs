@@ -14,7 +14,8 @@ pub fn is_letter(character: char) -> bool {
     match character.is_ascii() {
         true => character.is_ascii_alphanumeric() || character == '_',
         false => {
-            !is_unspaced(character) && (character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
+            !is_unspaced(character)
+                && (character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
         }
     }
 }
@@ -26,7 +27,9 @@ pub fn is_joiner(character: char) -> bool {
 /// Whether a word ends at its character `edge`, given the characters `beyond` it in either direction.
 pub fn is_boundary(edge: char, mut beyond: impl Iterator<Item = char>) -> bool {
     !is_letter(edge)
-        || beyond.next().is_none_or(|next| !(is_letter(next) || (is_joiner(next) && beyond.next().is_some_and(is_letter))))
+        || beyond
+            .next()
+            .is_none_or(|next| !(is_letter(next) || (is_joiner(next) && beyond.next().is_some_and(is_letter))))
 }
 
 /// Each offset at which a run of letters starts, and that of every Han or kana character.
