@@ -8,6 +8,11 @@ mod dfa;
 #[path = "src/tokens/layout.rs"]
 mod layout;
 #[allow(dead_code)]
+#[path = "src/engine/caveman/spec.rs"]
+mod rule_spec;
+#[path = "build/rules.rs"]
+mod rules;
+#[allow(dead_code)]
 #[path = "src/engine/rtk/filter/spec.rs"]
 mod spec;
 #[path = "build/vocabulary.rs"]
@@ -19,10 +24,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=filters");
+    println!("cargo::rerun-if-changed=rules");
     link_for_quick_start()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     std::thread::scope(|scope| {
         let vocabulary = scope.spawn(|| vocabulary::write(&out));
+        rules::write(&out)?;
         catalog::write(&out)?;
         vocabulary.join().map_err(|_| "building the vocabulary panicked")?
     })
