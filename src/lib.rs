@@ -10,6 +10,7 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod agent;
 #[doc(hidden)]
 pub mod cli;
 mod compress;

@@ -1,6 +1,6 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
-use super::{config, filters, preview, run, show};
+use super::{config, filters, hook, init, preview, run, show};
 use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
@@ -33,6 +33,10 @@ pub enum Command {
     Show(show::Args),
     /// Show what would change and why, writing nothing
     Preview(preview::Args),
+    /// Set up a coding agent to use omnicompress
+    Init(init::Args),
+    /// Answer a coding agent's hook; `init` sets this up
+    Hook(hook::Args),
     /// Show, change, check and import settings
     Config(config::Args),
     /// List the engines with their settings

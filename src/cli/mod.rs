@@ -5,6 +5,8 @@ mod config;
 mod engines;
 mod filter;
 mod filters;
+mod hook;
+mod init;
 mod preview;
 mod pump;
 mod report;
@@ -24,6 +26,9 @@ use std::{
 };
 
 pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == "hook") {
+        return hook::main();
+    }
     dispatch(Cli::parse()).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
@@ -39,6 +44,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Run(args)) => run::main(&args),
         Some(Command::Show(args)) => show::main(&args),
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Init(args)) => init::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Hook(_)) => Ok(hook::main()),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),

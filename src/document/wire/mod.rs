@@ -6,7 +6,7 @@ mod mcp;
 mod messages;
 mod reader;
 mod responses;
-mod tools;
+pub mod tools;
 
 use super::{Document, Role, json::Node};
 use reader::Reader;

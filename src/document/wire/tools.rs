@@ -7,14 +7,9 @@ use crate::{
 use std::borrow::Cow;
 
 pub fn source(name: &str, arguments: &Node) -> Source {
-    // An MCP server's tools come with its name in front.
-    let own = name.rsplit("__").next().and_then(|name| name.rsplit('.').next()).unwrap_or(name);
-    let source = if sets::SHELL_TOOL.is_match(own) {
-        Source::of_command(&command_line(arguments))
-    } else if sets::SEARCH_TOOL.is_match(own) {
-        Source::of_command("grep -rn")
-    } else if sets::LIST_TOOL.is_match(own) {
-        Source::of_command("find")
+    let own = own_name(name);
+    let source = if let Some(command) = command(name, arguments) {
+        Source::of_command(&command)
     } else {
         let keys = ["file_path", "filePath", "path", "absolute_path", "target_file", "filename", "file"];
         let path = keys.iter().find_map(|key| arguments.string_at(key)).map(Cow::into_owned);
@@ -26,6 +21,21 @@ pub fn source(name: &str, arguments: &Node) -> Source {
         }
     };
     Source { tool: name.into(), ..source }
+}
+
+/// The command that a shell, search or listing tool stands for.
+pub fn command(name: &str, arguments: &Node) -> Option<String> {
+    match own_name(name) {
+        own if sets::SHELL_TOOL.is_match(own) => Some(command_line(arguments)),
+        own if sets::SEARCH_TOOL.is_match(own) => Some("grep -rn".into()),
+        own if sets::LIST_TOOL.is_match(own) => Some("find".into()),
+        _ => None,
+    }
+}
+
+/// An MCP server's tools come with its name in front.
+fn own_name(name: &str) -> &str {
+    name.rsplit("__").next().and_then(|name| name.rsplit('.').next()).unwrap_or(name)
 }
 
 fn command_line(arguments: &Node) -> String {

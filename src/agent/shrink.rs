@@ -1,0 +1,156 @@
+//! What the hooks of all agents share: which results to leave alone, the budget, and the ledger.
+
+use crate::{
+    Choice, Compressor, Input, Options, Stats,
+    document::{command::Command, json, wire::tools},
+    settings,
+    store::{
+        ledger::{Delivery, Via},
+        originals::Retention,
+    },
+};
+use serde_json::{Value, json};
+use std::{fs::File, io::Read, path::Path};
+
+/// A spill file larger than this is left to the agent, rather than held in memory.
+const LARGEST_SPILL: u64 = 64 << 20;
+
+pub struct Shrinker {
+    pub compressor: Compressor,
+    pub choice: Choice,
+}
+
+/// What a command or a search printed.
+pub struct Output<'a> {
+    pub bytes: &'a [u8],
+    pub command: &'a str,
+    pub exit_code: Option<i32>,
+    /// The bytes at which the agent makes its own cut.
+    pub limit: usize,
+    /// The size to cut to; `None` for no cut of any kind.
+    pub budget: Option<usize>,
+    /// A replacement longer than this is of no use.
+    pub room: usize,
+}
+
+impl<'a> Output<'a> {
+    /// Output on which the agent has yet to make its cut.
+    pub fn uncut(bytes: &'a [u8], command: &'a str, limit: usize) -> Self {
+        Self { bytes, command, exit_code: None, limit, budget: Some(limit), room: usize::MAX }
+    }
+
+    /// Output that the agent passes on whole, so that its limit is at least that long.
+    pub fn accepted(text: &'a str, command: &'a str, usual_limit: usize) -> Self {
+        Self::uncut(text.as_bytes(), command, usual_limit.max(text.len()))
+    }
+
+    /// Output that the agent moved to a file. A pointer to that file is better than a replacement that does not fit.
+    pub fn spilled(bytes: &'a [u8], command: &'a str, limit: usize) -> Self {
+        Self { room: limit, ..Self::uncut(bytes, command, limit) }
+    }
+
+    pub fn exited(self, exit_code: Option<i32>) -> Self {
+        Self { exit_code, ..self }
+    }
+}
+
+impl Shrinker {
+    /// The replacement for `output`, if there is a better one.
+    pub fn output(&mut self, output: Output) -> Option<String> {
+        if output.bytes.is_empty() || is_settled(&output) {
+            return None;
+        }
+        let settings = &mut self.compressor.settings;
+        match output.budget {
+            Some(budget) => settings.output.max_bytes = budget_under(budget, settings.output.max_bytes),
+            None => settings.store.retention = Retention::Never,
+        }
+        let (command, exit_code) = (Some(output.command.into()), output.exit_code);
+        let options = Options { command, exit_code, ..self.options(Input::Text) };
+        let compressed = self.compressor.compress(output.bytes, &options).ok()?;
+        let text = String::from_utf8_lossy(&compressed.output);
+        let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
+        self.record(&options, compressed.stats, output.limit, is_used);
+        is_used.then(|| text.into())
+    }
+
+    /// The replacement for the content blocks of an MCP tool's result. It is never cut.
+    pub fn mcp(&mut self, tool: &str, arguments: &Value, blocks: &Value, room: usize) -> Option<Value> {
+        let arguments = arguments.to_string();
+        let source = tools::source(tool, &json::parse(&arguments).ok()?);
+        let is_ours = tool.contains("omnicompress") || tool.ends_with("retrieve");
+        if is_ours || source.shows_file || !source.command.reads.is_empty() || asks_for_original(&source.command) {
+            return None;
+        }
+        let (result, options) = (json!({ "content": blocks.as_array()? }).to_string(), self.options(Input::Mcp));
+        let compressed = self.compressor.compress(result.as_bytes(), &options).ok()?;
+        let is_used = compressed.stats.saved_tokens() > 0 && compressed.output.len() <= room;
+        self.record(&options, compressed.stats, 0, is_used);
+        is_used.then(|| Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take()))?
+    }
+
+    /// The same, for a result that the agent has made into one text.
+    pub fn mcp_text(&mut self, tool: &str, arguments: &Value, text: &str, room: usize) -> Option<String> {
+        let blocks = self.mcp(tool, arguments, &json!([{ "type": "text", "text": text }]), room)?;
+        blocks[0]["text"].as_str().map(String::from)
+    }
+
+    fn options(&self, input: Input) -> Options {
+        Options { choice: self.choice.clone(), input, ..Options::default() }
+    }
+
+    fn record(&self, options: &Options, mut stats: Stats, limit: usize, is_used: bool) {
+        if !is_used {
+            (stats.compressed_tokens, stats.compressed_bytes) = (stats.original_tokens, stats.original_bytes);
+            (stats.engine_breakdown, stats.rtk_raw_output_pointers, stats.filter) = Default::default();
+        }
+        self.compressor.record(options, &stats, Delivery { limit: Some(limit), ..Via::Hook.into() });
+    }
+}
+
+/// The agent's limit takes the place of the default. A user's own lower limit, or 0 for none, stands.
+fn budget_under(agent: usize, configured: usize) -> usize {
+    if configured == settings::Output::default().max_bytes { agent } else { configured.min(agent) }
+}
+
+/// Whether the output was asked for as it is, or has been through us already and fits.
+fn is_settled(output: &Output) -> bool {
+    if !output.command.to_ascii_lowercase().contains("omnicompress") {
+        return false;
+    }
+    let command = Command::parse(output.command);
+    let bypasses = output.command.to_ascii_lowercase().replace(['"', '\''], "").contains("omnicompress_mode=off");
+    bypasses || asks_for_original(&command) || (own_calls(&command).count() > 0 && output.bytes.len() <= output.limit)
+}
+
+fn asks_for_original(command: &Command) -> bool {
+    own_calls(command).any(|arguments| {
+        let options = arguments.split(" -- ").next().unwrap_or(arguments);
+        arguments.starts_with(" show")
+            || [" --mode off", " --mode=off", " -m off"].iter().any(|it| options.contains(it))
+    })
+}
+
+/// The arguments of each call of this program.
+fn own_calls(command: &Command) -> impl Iterator<Item = &str> {
+    let rests = command.spellings.iter().filter_map(|spelling| spelling.strip_prefix("omnicompress"));
+    rests.filter(|rest| rest.is_empty() || rest.starts_with(' '))
+}
+
+/// The command that a shell, search or listing tool stands for.
+pub fn command_of(tool: &str, arguments: &Value) -> Option<String> {
+    tools::command(tool, &json::parse(&arguments.to_string()).ok()?)
+}
+
+pub fn exit_code(value: &Value) -> Option<i32> {
+    value.as_i64()?.try_into().ok()
+}
+
+/// The file in which an agent put output that was too long for it.
+pub fn read_spill(path: impl AsRef<Path>) -> Option<Vec<u8>> {
+    // Neither a link, which could lead anywhere, nor a pipe, which could block.
+    let size = path.as_ref().symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_SPILL)?.len();
+    let mut bytes = Vec::with_capacity(size as usize);
+    File::open(path).ok()?.take(size).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}

@@ -1,0 +1,61 @@
+//! `omnicompress hook AGENT`. It always exits with 0, because other statuses block an agent.
+
+use super::args::{PlanArgs, SourceArgs};
+use crate::{
+    Compressor,
+    agent::{self, Agent, Shrinker},
+    plan::{Plan, Subject},
+    store::text_of,
+};
+use anyhow::{Context, Result, bail};
+use clap::Parser;
+use std::{
+    io::{self, IsTerminal, Read, Write},
+    process::ExitCode,
+};
+
+#[derive(Parser)]
+#[command(bin_name = "omnicompress hook", about = "Answer a coding agent's hook; `init` sets this up")]
+pub struct Args {
+    /// The agent whose event is on standard input
+    #[arg(value_enum, ignore_case = true)]
+    agent: Agent,
+    #[command(flatten)]
+    plan: PlanArgs,
+    /// For the exit trap in Claude Code's shell: filter standard output's file in place
+    #[arg(long, hide = true, num_args = 2, value_names = ["STATUS", "SCRIPT"], allow_hyphen_values = true)]
+    failed: Vec<String>,
+}
+
+/// Reads its own arguments, so that a wrong one is no reason for another status.
+pub fn main() -> ExitCode {
+    _ = std::panic::catch_unwind(|| match Args::try_parse_from(std::env::args_os().skip(1)) {
+        Ok(args) => answer(&args).unwrap_or_else(|error| super::warn(format_args!("{error:#}"))),
+        Err(error) => _ = error.print(),
+    });
+    ExitCode::SUCCESS
+}
+
+fn answer(args: &Args) -> Result<()> {
+    if let [status, script] = args.failed.as_slice() {
+        agent::shrink_in_place(&mut shrinker(args)?, status.parse()?, script);
+        return Ok(());
+    }
+    if io::stdin().is_terminal() {
+        bail!("an agent runs this command; set that up with `omnicompress init {}`", args.agent.id());
+    }
+    let mut event = Vec::with_capacity(16 << 10);
+    io::stdin().read_to_end(&mut event).context("cannot read the event")?;
+    let event = serde_json::from_str(&text_of(&event)).context("the event is not valid JSON")?;
+    if let Some(reply) = args.agent.answer(&mut shrinker(args)?, event) {
+        io::stdout().write_all(format!("{reply}\n").as_bytes())?;
+    }
+    Ok(())
+}
+
+fn shrinker(args: &Args) -> Result<Shrinker> {
+    let mut compressor: Compressor = super::load();
+    let choice = args.plan.apply(&SourceArgs::default(), &mut compressor).choice;
+    Plan::choose(&compressor.settings, &choice, &Subject::default())?;
+    Ok(Shrinker { compressor, choice })
+}
