@@ -16,6 +16,8 @@ pub mod cli;
 mod compress;
 mod document;
 mod engine;
+mod eval;
+mod mcp;
 mod pattern;
 mod plan;
 mod settings;

@@ -1,6 +1,6 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
-use super::{config, filters, hook, init, preview, rules, run, show};
+use super::{config, eval, filters, hook, init, mcp, preview, rules, run, show, stats};
 use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
@@ -37,6 +37,18 @@ pub enum Command {
     Init(init::Args),
     /// Answer a coding agent's hook; `init` sets this up
     Hook(hook::Args),
+    /// Serve MCP tools on stdio, or wrap another MCP server
+    Mcp(mcp::Args),
+    /// Show the tokens saved so far
+    Stats(stats::Args),
+    /// Measure savings and facts kept, on cases, requests and transcripts
+    Eval(eval::Args),
+    /// Check settings, trust, the store and hooks, and say how to fix them
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Show, change, check and import settings
     Config(config::Args),
     /// List the engines with their settings

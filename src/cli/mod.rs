@@ -2,11 +2,14 @@
 
 mod args;
 mod config;
+mod doctor;
 mod engines;
+mod eval;
 mod filter;
 mod filters;
 mod hook;
 mod init;
+mod mcp;
 mod preview;
 mod pump;
 mod report;
@@ -14,6 +17,7 @@ mod rules;
 mod run;
 mod screen;
 mod show;
+mod stats;
 
 pub use args::Cli;
 
@@ -47,6 +51,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Init(args)) => init::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Hook(_)) => Ok(hook::main()),
+        Some(Command::Mcp(args)) => mcp::main(args),
+        Some(Command::Stats(args)) => stats::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Eval(args)) => eval::main(&args),
+        Some(Command::Doctor { json }) => doctor::main(json),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),

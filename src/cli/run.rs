@@ -7,7 +7,7 @@ use super::{
 use crate::{Input, compress::stream::Stream, store::ledger::Via};
 use anyhow::Result;
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs::File,
     io,
     process::{Command, ExitCode, ExitStatus, Stdio},
@@ -25,8 +25,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<ExitCode> {
-    let words: Vec<_> = args.words.iter().map(|word| word.to_string_lossy()).collect();
-    let command = shlex::try_join(words.iter().map(AsRef::as_ref)).ok();
+    let command = line_of(&args.words);
     let mut compressor = super::load();
     let options = args.plan.apply(&SourceArgs { command, exit_code: None, input: Input::Text }, &mut compressor);
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
@@ -37,15 +36,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         Command::new(&args.words[0]).args(&args.words[1..]).stdout(writer.try_clone()?).stderr(writer).spawn();
     let mut child = match spawned {
         Ok(child) => child,
-        Err(error) => {
-            let missing = error.kind() == io::ErrorKind::NotFound;
-            warn(format_args!(
-                "{}: {}",
-                words[0],
-                if missing { "command not found".into() } else { error.to_string() }
-            ));
-            return Ok(ExitCode::from(if missing { 127 } else { 126 }));
-        }
+        Err(error) => return Ok(not_started(&args.words[0], &error)),
     };
     pump::pass_signals_to(child.id());
     let mut pipe = pump::as_file(reader);
@@ -73,12 +64,25 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::try_from(status).unwrap_or(1)))
 }
 
+pub fn line_of(words: &[OsString]) -> Option<String> {
+    let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    shlex::try_join(words.iter().map(AsRef::as_ref)).ok()
+}
+
+/// Reports a program that could not be started, with a shell's status for that.
+pub fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
+    let missing = error.kind() == io::ErrorKind::NotFound;
+    let cause = if missing { "command not found".into() } else { error.to_string() };
+    warn(format_args!("{}: {cause}", program.display()));
+    ExitCode::from(if missing { 127 } else { 126 })
+}
+
 /// A background process still holds the pipe, and would die of SIGPIPE if nothing read it.
 fn keep_draining(pipe: File) {
     _ = Command::new("cat").stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }
 
-fn code_of(status: ExitStatus) -> i32 {
+pub fn code_of(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal;

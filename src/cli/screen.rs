@@ -28,6 +28,16 @@ pub fn fit(line: &str) -> String {
     }
 }
 
+/// A number with commas between its thousands.
+pub fn grouped(number: impl Into<i128>) -> String {
+    let number = number.into();
+    if number.abs() < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number.abs() % 1000)
+    }
+}
+
 /// Prints aligned columns; those of numbers are aligned right.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let header = header.iter().map(|name| name.to_string()).collect();

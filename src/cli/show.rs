@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<ExitCode> {
     let selection = Selection { lines: args.lines.clone(), pattern: args.grep.clone() };
-    let found = super::load().fetch(&args.id, &selection, BufWriter::new(io::stdout().lock()))?;
+    let found = super::load().fetch(&args.id, &selection, None, BufWriter::new(io::stdout().lock()))?;
     if !found {
         super::warn("no line of the original matches");
     }

@@ -30,12 +30,16 @@ impl Compressor {
         }
     }
 
+    pub(crate) fn original(&self, id: &str) -> Result<std::fs::File> {
+        Originals::new(self.home.as_ref().context(NO_HOME)?, &self.settings.store).open(id)
+    }
+
     /// Writes part of a saved original and charges it against the saving. Says whether any line was selected.
-    pub(crate) fn fetch(&self, id: &str, selection: &Selection, out: impl Write) -> Result<bool> {
-        let original = Originals::new(self.home.as_ref().context(NO_HOME)?, &self.settings.store).open(id)?;
+    pub(crate) fn fetch(&self, id: &str, selection: &Selection, limit: Option<usize>, out: impl Write) -> Result<bool> {
+        let (original, limit) = (self.original(id)?, limit.unwrap_or(self.settings.usage.reader_limit_bytes));
         let mut tap = Tap { out, head: Vec::new(), bytes: 0 };
         let found = selection.copy(original, &mut tap).and_then(|found| tap.flush().map(|()| found));
-        self.append(|| Entry::of_fetch(id, tap.tokens(self.settings.usage.reader_limit_bytes)));
+        self.append(|| Entry::of_fetch(id, tap.tokens(limit)));
         Ok(found?)
     }
 

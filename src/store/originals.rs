@@ -112,7 +112,12 @@ impl Originals {
         File::open(&path).with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn entries(&self) -> impl Iterator<Item = (PathBuf, Duration, u64)> {
+    pub fn folder(&self) -> &std::path::Path {
+        &self.folder
+    }
+
+    /// Each file with its age and size.
+    pub fn entries(&self) -> impl Iterator<Item = (PathBuf, Duration, u64)> {
         fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(|entry| {
             let metadata = entry.metadata().ok()?;
             Some((entry.path(), metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len()))

@@ -69,7 +69,7 @@ impl Ledger {
     }
 
     /// Opens the current file for appending.
-    pub fn open(&self) -> io::Result<File> {
+    fn open(&self) -> io::Result<File> {
         let open = || super::private_options().append(true).open(self.folder.join(CURRENT));
         match open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {

@@ -1,7 +1,7 @@
 //! The ledger added up: what `stats`, the MCP server and the proxy report.
 
 use super::{Entry, Ledger, ProviderUsage, Via};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::{collections::BTreeMap, io};
@@ -166,6 +166,20 @@ impl Summary {
             });
         }
     }
+}
+
+/// The start of a period given as a span (`24h`, `7d`), a local date or time, or `today`. `None` for `all`.
+pub fn since(text: &str) -> anyhow::Result<Option<Timestamp>> {
+    let (text, now) = (text.trim().to_ascii_lowercase(), ZonedDateTime::now());
+    let start = match &*text {
+        "all" => return Ok(None),
+        "today" => now.start_of_day(),
+        _ => (text.parse::<Span>().and_then(|span| now.checked_sub(span.abs())))
+            .or_else(|_| text.parse::<Timestamp>().map(|instant| instant.to_zoned_datetime(TimeZone::UTC)))
+            .or_else(|_| text.parse::<DateTime>()?.to_zoned_datetime(now.time_zone().clone())),
+    };
+    let advice = "give a span such as 24h or 7d, a date such as 2025-03-01, today or all";
+    start.map(|start| Some(start.timestamp())).map_err(|_| anyhow::anyhow!("\"{text}\" is no time: {advice}"))
 }
 
 /// Whether a new filter could have helped. File contents stay exact whatever filters there are.

@@ -1,0 +1,79 @@
+//! `omnicompress mcp [-- SERVER…]`.
+
+use super::{
+    args::{PlanArgs, SourceArgs},
+    pump, run,
+};
+use crate::{
+    Compressor, Options,
+    mcp::{server, wrapper::Wrapper},
+    plan::{Plan, Subject},
+};
+use anyhow::{Context, Result};
+use std::{
+    ffi::OsString,
+    io::{self, BufReader, IsTerminal},
+    process::{Command, ExitCode, Stdio},
+    sync::Arc,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Offer the tools that change settings
+    #[arg(long, conflicts_with = "server")]
+    allow_write: bool,
+    /// Shorten the wrapped server's tool descriptions too (lossy)
+    #[arg(long, requires = "server")]
+    descriptions: bool,
+    /// Drop a result's structured copy of its text, which some clients read instead
+    #[arg(long, requires = "server")]
+    text_only: bool,
+    #[command(flatten)]
+    plan: PlanArgs,
+    /// A stdio server to wrap, with its arguments
+    #[arg(last = true, value_name = "SERVER")]
+    server: Vec<OsString>,
+}
+
+pub fn main(args: Args) -> Result<ExitCode> {
+    let mut compressor = super::load();
+    let options = args.plan.apply(&SourceArgs::default(), &mut compressor);
+    Plan::choose(&compressor.settings, &options.choice, &Subject::default())?;
+    if !args.server.is_empty() {
+        return wrap(&args, compressor, options);
+    }
+    if io::stdin().is_terminal() {
+        super::warn("waiting for an MCP client on standard input; Ctrl-D ends");
+    }
+    let load = move || {
+        let (mut compressor, _already_reported) = Compressor::load();
+        let options = args.plan.apply(&SourceArgs::default(), &mut compressor);
+        (compressor, options)
+    };
+    server::serve(load, args.allow_write).map(|()| ExitCode::SUCCESS)
+}
+
+fn wrap(args: &Args, mut compressor: Compressor, options: Options) -> Result<ExitCode> {
+    compressor.settings.mcp_description_compression_enabled |= args.descriptions;
+    // The ledger counts results under the server's name.
+    let options = Options { command: run::line_of(&args.server), ..options };
+    let wrapper = Arc::new(Wrapper::new(compressor, options, args.text_only));
+    let (program, arguments) = (&args.server[0], &args.server[1..]);
+    let mut child = match Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() {
+        Ok(child) => child,
+        Err(error) => return Ok(run::not_started(program, &error)),
+    };
+    pump::pass_signals_to(child.id());
+    let (requests, responses) = child.stdin.take().zip(child.stdout.take()).context("the server has no pipes")?;
+    // When the client's input ends, so does the server's, which tells it to stop.
+    let upstream = wrapper.clone();
+    std::thread::spawn(move || upstream.relay_requests(io::stdin().lock(), requests));
+    let relayed = wrapper.relay_responses(BufReader::new(responses), io::stdout().lock());
+    if relayed.is_err() {
+        _ = child.kill();
+    }
+    let status = run::code_of(child.wait()?);
+    pump::pass_signals_to(0);
+    relayed?;
+    Ok(ExitCode::from(u8::try_from(status).unwrap_or(1)))
+}

@@ -1,0 +1,141 @@
+//! The tools that change the global settings file.
+
+use super::tools::{Call, Context, reply};
+use crate::{
+    Compressor, Options,
+    plan::{Plan, Step, Subject},
+    settings::{edit, files, import},
+    store::{self, Home},
+};
+use anyhow::{Result, ensure};
+use rmcp::{
+    model::CallToolResult,
+    schemars::{self, JsonSchema},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Configure {
+    enabled: Option<bool>,
+    /// The default mode
+    strategy: Option<String>,
+    auto_trigger_mode: Option<String>,
+    /// Input of this many tokens gets autoTriggerMode; 0 for never
+    max_tokens: Option<u32>,
+    target_ratio: Option<f64>,
+    preserve_system_prompt: Option<bool>,
+    mcp_description_compression_enabled: Option<bool>,
+}
+
+impl Call for Configure {
+    const NAME: &str = "omniroute_compression_configure";
+    const DESCRIPTION: &str = "Change the user's compression settings, for every project.";
+    const WRITES: bool = true;
+
+    fn answer(self, context: &Context) -> Result<CallToolResult> {
+        let changes = [
+            ("enabled", json!(self.enabled)),
+            ("defaultMode", json!(self.strategy)),
+            ("autoTriggerMode", json!(self.auto_trigger_mode)),
+            ("autoTriggerTokens", json!(self.max_tokens)),
+            ("preserveSystemPrompt", json!(self.preserve_system_prompt)),
+            ("mcpDescriptionCompressionEnabled", json!(self.mcp_description_compression_enabled)),
+        ];
+        change(context, &changes, &[("targetRatio", json!(self.target_ratio))])
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct SetEngine {
+    /// off, caveman, rtk, codex-responses, stacked or another mode
+    engine: Option<String>,
+    /// lite, full or ultra
+    caveman_intensity: Option<String>,
+    /// minimal, standard or aggressive
+    rtk_intensity: Option<String>,
+    output_mode: Option<bool>,
+}
+
+impl Call for SetEngine {
+    const NAME: &str = "omniroute_set_compression_engine";
+    const DESCRIPTION: &str = "Choose the default compression engine and its intensity, for every project.";
+    const WRITES: bool = true;
+
+    fn answer(self, context: &Context) -> Result<CallToolResult> {
+        let mode = self.engine.as_deref().map(|engine| if engine == "caveman" { "standard" } else { engine });
+        // A step's own intensity outranks its engine's, so the stacked pipeline has to follow.
+        let tune = |step: &Step| {
+            let (engine, config) = match step {
+                Step::Named(name) => (name.split([':', '/']).next().unwrap_or(name), Default::default()),
+                Step::Tuned { engine, config, .. } => (engine.as_str(), config.clone()),
+            };
+            let intensity = match engine {
+                "rtk" => self.rtk_intensity.clone(),
+                "caveman" => self.caveman_intensity.clone(),
+                _ => None,
+            };
+            if intensity.is_some() { Step::Tuned { engine: engine.into(), intensity, config } } else { step.clone() }
+        };
+        let settings = &context.compressor.settings;
+        let tuned: Vec<Step> = settings.stacked_pipeline.iter().map(tune).collect();
+        let is_retuned =
+            mode.unwrap_or(&settings.default_mode) == "stacked" && json!(tuned) != json!(settings.stacked_pipeline);
+        let changes = [
+            ("defaultMode", json!(mode)),
+            ("enabled", json!(mode.filter(|&mode| mode != "off" && !settings.enabled).map(|_| true))),
+            ("caveman.intensity", json!(self.caveman_intensity)),
+            ("rtk.intensity", json!(self.rtk_intensity)),
+            ("stackedPipeline", json!(is_retuned.then_some(tuned))),
+        ];
+        change(context, &changes, &[("cavemanOutputMode.enabled", json!(self.output_mode))])
+    }
+}
+
+/// Sets our keys in `own`, and whatever `config import` makes of OmniRoute's in `theirs`. Null leaves a key alone.
+fn change(context: &Context, own: &[(&str, Value)], theirs: &[(&str, Value)]) -> Result<CallToolResult> {
+    let nested = |pairs: &[(&str, Value)], mut all: Value| {
+        let given = pairs.iter().filter(|(_, value)| !value.is_null());
+        given.for_each(|(key, value)| crate::settings::merge(&mut all, edit::nest(key, value.clone())));
+        all
+    };
+    let (translated, ignored) = import::translate(&nested(theirs, json!({})));
+    let changes = nested(own, translated);
+    ensure!(
+        !edit::leaves(&changes).is_empty(),
+        match ignored.is_empty() {
+            true => "no setting was given".into(),
+            false => format!("nothing was changed: there is no setting for {}", ignored.join(", ")),
+        }
+    );
+    let path = files::global(&Home::require()?);
+    let _lock = store::lock(&path)?;
+    edit::apply(&path, &changes)?;
+    let (compressor, options) = (context.reload)();
+    let now = in_force(&compressor, &options)?;
+    Ok(reply(json!({ "success": true, "changed": changes, "ignored": ignored, "inForce": now })))
+}
+
+/// What applies here, which a project's file, a profile or a flag may decide rather than the global file.
+pub fn in_force(compressor: &Compressor, options: &Options) -> Result<Value> {
+    let settings = &compressor.settings;
+    let plan = Plan::choose(settings, &options.choice, &Subject::default())?;
+    Ok(json!({
+        "enabled": settings.enabled,
+        "strategy": plan.mode,
+        "source": plan.source,
+        "activeComboId": plan.profile,
+        "engines": plan.stages.iter().map(|stage| stage.engine.id()).collect::<Value>(),
+        "settings": {
+            "defaultMode": settings.default_mode,
+            "autoTriggerMode": settings.auto_trigger_mode,
+            "maxTokens": settings.auto_trigger_tokens,
+            "preserveSystemPrompt": settings.preserve_system_prompt,
+            "mcpDescriptionCompressionEnabled": settings.mcp_description_compression_enabled,
+            "cavemanIntensity": settings.caveman.intensity,
+            "rtkIntensity": settings.rtk.intensity,
+        },
+    }))
+}
