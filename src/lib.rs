@@ -24,7 +24,7 @@ pub mod tokens;
 
 pub use compress::{Compressed, Compressor, Input, Options};
 pub use plan::Choice;
-pub use stats::{EngineStats, Outcome, Pointer, Stats, Undone};
+pub use stats::{BudgetReport, EngineStats, Outcome, Pointer, Stats, StyleReport, Undone};
 
 #[cfg(test)]
 mod testing {

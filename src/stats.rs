@@ -25,9 +25,36 @@ pub struct Stats {
     pub filter: Option<String>,
     pub filters: Vec<String>,
     pub engine_breakdown: Vec<EngineStats>,
+    /// How the input stands to its token budget, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub budget: Option<BudgetReport>,
+    /// The styles, whose tokens are not in `compressed_tokens`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_styles: Option<StyleReport>,
     /// Anything else that the user should know about the run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BudgetReport {
+    pub target: usize,
+    pub fit: bool,
+    /// By how many tokens the output misses the target.
+    pub over: usize,
+    pub stages_applied: Vec<&'static str>,
+    pub dropped_turns: usize,
+    pub reason: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StyleReport {
+    pub applied: Vec<String>,
+    pub language: &'static str,
+    pub added_tokens: usize,
+    pub skipped: Option<&'static str>,
 }
 
 /// A saved original, which `omnicompress show ID` prints.
@@ -106,6 +133,7 @@ impl Stats {
             mode,
             source,
             compression_combo_id,
+            notes: plan.notes.clone(),
             ..Self::default()
         }
     }
@@ -132,6 +160,12 @@ impl Stats {
         (self.mode, self.source, self.compression_combo_id) = (other.mode, other.source, other.compression_combo_id);
         self.rtk_raw_output_pointers.extend(other.rtk_raw_output_pointers);
         unite(&mut self.notes, other.notes);
+        self.budget = self.budget.take().into_iter().chain(other.budget).max_by_key(|budget| budget.over);
+        let added = self.output_styles.as_ref().map_or(0, |styles| styles.added_tokens);
+        self.output_styles = other
+            .output_styles
+            .map(|styles| StyleReport { added_tokens: styles.added_tokens + added, ..styles })
+            .or(self.output_styles.take());
         other.engine_breakdown.into_iter().for_each(|step| self.add_step(step));
         self.derive();
     }

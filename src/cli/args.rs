@@ -41,6 +41,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the output styles, or print their instruction
+    Styles(super::styles::Args),
     /// List, test and trust command filters
     #[command(subcommand)]
     Filters(filters::Command),
@@ -87,7 +89,7 @@ pub struct SourceArgs {
 /// What to do with it.
 #[derive(Args, Default)]
 pub struct PlanArgs {
-    /// auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]
+    /// auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]
     #[arg(short, long, group = "choice")]
     pub mode: Option<String>,
     /// Engines to run in order, as ID or ID:INTENSITY
@@ -96,6 +98,12 @@ pub struct PlanArgs {
     /// A pipeline named in the settings
     #[arg(long, value_name = "NAME", group = "choice")]
     pub profile: Option<String>,
+    /// Take lossy steps until the output has at most N tokens; exit 3 if it cannot
+    #[arg(long, value_name = "N")]
+    pub budget: Option<usize>,
+    /// Add an instruction that asks the model for shorter answers
+    #[arg(long, value_name = "ID[:LEVEL]", value_delimiter = ',')]
+    pub style: Vec<String>,
     /// How much context filters keep: minimal, standard or aggressive
     #[arg(long, value_name = "LEVEL", value_parser = intensity)]
     pub intensity: Option<Intensity>,
@@ -135,18 +143,23 @@ impl PlanArgs {
         settings.output.max_bytes = self.max_bytes.unwrap_or(settings.output.max_bytes);
         settings.store.retention = self.retention.unwrap_or(settings.store.retention);
         let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);
-        Options { choice: self.choice(), command, exit_code, input, ..Options::default() }
+        let (budget, styles) = if is_bypassed() { Default::default() } else { (self.budget, self.style.clone()) };
+        Options { choice: self.choice(), command, exit_code, input, budget, styles, ..Options::default() }
     }
 
     fn choice(&self) -> Choice {
         let environment = std::env::var("OMNICOMPRESS_MODE").ok().filter(|mode| !mode.trim().is_empty());
         match (environment, &self.mode, &self.profile) {
-            // The bypass must work on a command line that its user cannot edit, such as a hook's.
-            (Some(mode), ..) if mode.trim().eq_ignore_ascii_case("off") => Choice::Mode(mode),
+            _ if is_bypassed() => Choice::Mode("off".into()),
             (_, Some(mode), _) => Choice::Mode(mode.clone()),
             (_, _, Some(profile)) => Choice::Profile(profile.clone()),
             _ if !self.pipeline.is_empty() => Choice::Pipeline(self.pipeline.clone()),
             (mode, ..) => mode.map_or(Choice::Settings, Choice::Mode),
         }
     }
+}
+
+/// The bypass beats every flag, so that it works on a command line that its user cannot edit, such as a hook's.
+fn is_bypassed() -> bool {
+    std::env::var("OMNICOMPRESS_MODE").is_ok_and(|mode| mode.trim().eq_ignore_ascii_case("off"))
 }

@@ -32,14 +32,17 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
             io::stdout(),
             super::warn,
         )?;
+        let missed = report::missed_budget(&stats);
         report::stats(&stats, &args.report);
-        return Ok(ExitCode::from(u8::from(failures > 0)));
+        return Ok(ExitCode::from(if failures > 0 { 1 } else { missed.unwrap_or(0) }));
     }
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
     pump::catch_signals();
     pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
-    report::stats(&stream.finish()?, &args.report);
-    Ok(pump::caught().map_or(ExitCode::SUCCESS, pump::die_of))
+    let stats = stream.finish()?;
+    let missed = report::missed_budget(&stats);
+    report::stats(&stats, &args.report);
+    Ok(pump::caught().map_or(missed.unwrap_or(0).into(), pump::die_of))
 }
 
 /// The file, or standard input for none or `-`.

@@ -12,6 +12,7 @@ mod rules;
 mod run;
 mod screen;
 mod show;
+mod styles;
 
 pub use args::Cli;
 
@@ -42,6 +43,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
+        Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),
         Some(Command::Rules(command)) => rules::main(command),
         Some(Command::Completions { shell }) => {

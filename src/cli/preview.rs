@@ -118,6 +118,17 @@ fn summarise(preview: &Preview) -> Result<()> {
     {
         writeln!(out, "{}", screen::fit(&screen::visible(&line)))?;
     }
+    if let Some(budget) = &stats.budget {
+        let verdict = budget.reason.map_or("fits".into(), |reason| format!("{} over, because {reason}", budget.over));
+        writeln!(
+            out,
+            "Budget: {} tokens, {verdict}; steps added: [{}]; turns dropped: {}",
+            budget.target,
+            budget.stages_applied.join(", "),
+            budget.dropped_turns
+        )?;
+    }
+    super::report::styles(stats).map_or(Ok(()), |styles| writeln!(out, "Note: {styles}"))?;
     let [before, after, saved] = figures(stats.original_tokens, stats.compressed_tokens);
     heading(&format!("Total: {before} -> {after} {TOKENIZER} tokens, {saved} saved"))
 }

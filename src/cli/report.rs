@@ -21,11 +21,32 @@ pub fn stats(stats: &Stats, args: &ReportArgs) {
     }
 }
 
+/// Says by how much the budget is missed, even with `-q`, and gives the exit status for that.
+pub fn missed_budget(stats: &Stats) -> Option<u8> {
+    let budget = stats.budget.as_ref().filter(|budget| !budget.fit)?;
+    warn(format_args!(
+        "{} tokens over the budget of {}: {}",
+        budget.over,
+        budget.target,
+        budget.reason.unwrap_or_default()
+    ));
+    Some(3)
+}
+
+pub fn styles(stats: &Stats) -> Option<String> {
+    let styles = stats.output_styles.as_ref()?;
+    Some(
+        styles
+            .skipped
+            .map_or(format!("styles add {} tokens", styles.added_tokens), |reason| format!("no style added: {reason}")),
+    )
+}
+
 fn line(stats: &Stats) -> String {
     let Stats { original_tokens, compressed_tokens, savings_percent, .. } = stats;
     let original = stats.rtk_raw_output_pointers.last().map(|pointer| format!("; original {}", pointer.id));
     format!(
         "{original_tokens} -> {compressed_tokens} {TOKENIZER} tokens, {savings_percent:.0}% saved{}",
-        original.unwrap_or_default()
+        original.into_iter().chain(styles(stats).map(|styles| format!("; {styles}"))).collect::<String>()
     )
 }

@@ -66,7 +66,10 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
     stream.options.exit_code = Some(status);
     match pumped.and_then(|_| stream.finish()) {
-        Ok(stats) => report::stats(&stats, &args.report),
+        Ok(stats) => {
+            report::missed_budget(&stats);
+            report::stats(&stats, &args.report);
+        }
         Err(error) if super::is_closed_pipe(&error) => {}
         Err(error) => return Err(error),
     }

@@ -1,10 +1,7 @@
 //! JSON Lines: one payload a line, on every core, written in order as soon as each is ready.
 
 use super::{Compressor, Input, Options, payload};
-use crate::{
-    plan::{Plan, Subject},
-    stats::Stats,
-};
+use crate::stats::Stats;
 use anyhow::Result;
 use std::{
     io::{self, BufRead, Read, Write},
@@ -29,7 +26,7 @@ pub fn compress(
     out: impl Write + Send,
     report: impl Fn(String) + Sync,
 ) -> Result<(Stats, usize)> {
-    Plan::choose(&compressor.settings, &options.choice, &Subject::default())?;
+    compressor.check(options)?;
     let options =
         Options { input: if options.input == Input::Auto { Input::Payload } else { options.input }, ..options.clone() };
     let input = Mutex::new((input, 0));

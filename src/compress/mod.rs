@@ -1,11 +1,13 @@
 //! The one way through: bytes, document, plan, engines under the guard, bytes.
 
+mod dial;
 pub mod lines;
 mod load;
 mod payload;
 pub mod preview;
 mod raw;
 pub mod stream;
+pub mod styles;
 
 pub use payload::LARGEST_PAYLOAD;
 pub use raw::FOOTER_BYTES;
@@ -15,7 +17,7 @@ use crate::{
     engine::{Environment, guard, rtk::filter::Catalog},
     plan::{Choice, Plan},
     settings::Settings,
-    stats::Stats,
+    stats::{Stats, StyleReport},
     store::{
         Home,
         originals::{Originals, Retention},
@@ -45,6 +47,10 @@ pub struct Options {
     pub input: Input,
     /// The model, for a payload that does not name it.
     pub model: Option<String>,
+    /// Go on to lossy steps until the output has at most this many tokens.
+    pub budget: Option<usize>,
+    /// Output styles, each as `ID` or `ID:LEVEL`, in place of those of the settings.
+    pub styles: Vec<String>,
     /// Give the result without saving any original.
     pub dry_run: bool,
 }
@@ -109,16 +115,36 @@ impl Compressor {
         Ok((compressed, look(&document)))
     }
 
+    /// Reports a wrong name in `options` before any input is read.
+    pub(crate) fn check(&self, options: &Options) -> Result<()> {
+        options.styles.iter().try_for_each(|style| style.parse::<styles::Chosen>().map(drop))?;
+        Plan::choose(&self.settings, &options.choice, &crate::plan::Subject::default()).map(drop)
+    }
+
     /// The store, unless nothing may be saved.
     pub(crate) fn originals(&self) -> Option<Originals> {
         let home = self.home.as_ref().filter(|_| self.settings.store.retention > Retention::Never)?;
         Some(Originals::new(home, &self.settings.store))
     }
 
-    fn run(&self, plan: &Plan, document: &mut Document, may_cut: bool) -> Stats {
+    fn add_styles(&self, plan: &Plan, document: &mut Document, options: &Options) -> Result<Option<StyleReport>> {
+        let mut chosen: Vec<styles::Chosen> =
+            options.styles.iter().map(|style| style.parse()).collect::<Result<_>>()?;
+        let is_bypassed = plan.source == "flag" && plan.stages.is_empty();
+        if chosen.is_empty() && document.request.is_some() && !is_bypassed {
+            let of_profile = plan.profile.as_ref().map(|name| &self.settings.profiles[name].output_styles);
+            chosen.clone_from(of_profile.filter(|styles| !styles.is_empty()).unwrap_or(&self.settings.output_styles));
+        }
+        Ok((!chosen.is_empty() && !plan.is_switched_off()).then(|| styles::apply(document, &chosen, &self.settings)))
+    }
+
+    /// With `may_save`, the reader of raw output can fetch what is cut. A payload's reader may have no way to.
+    fn run(&self, plan: &Plan, document: &mut Document, may_save: bool) -> Stats {
+        let may_cut = may_save && document.request.is_none();
         let mut stats = Stats::of_plan(plan, document.tokens());
         for stage in &plan.stages {
-            let environment = Environment { plan, settings: &stage.settings, catalog: &self.catalog, may_cut };
+            let environment =
+                Environment { plan, settings: &stage.settings, catalog: &self.catalog, may_cut, may_save };
             stats.add_step(guard::run(stage.engine, document, &environment));
         }
         stats.compressed_tokens = document.tokens();

@@ -1,6 +1,6 @@
 //! A chat payload: nothing is cut, since its reader may have no way to fetch a cut back.
 
-use super::{Compressed, Compressor, Input, Options};
+use super::{Compressed, Compressor, Input, Options, dial, raw};
 use crate::{
     document::{
         Document, encoding, json,
@@ -8,7 +8,7 @@ use crate::{
     },
     plan::{Plan, Subject},
 };
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 pub const LARGEST_PAYLOAD: usize = 1 << 30;
 
@@ -56,29 +56,32 @@ pub fn too_large() -> String {
     format!("a payload may have {} MiB at most", LARGEST_PAYLOAD >> 20)
 }
 
-pub fn compress<'a>(
+pub fn compress<'a, 't>(
     compressor: &Compressor,
     input: &'a [u8],
-    text: &str,
-    document: &mut Document,
+    text: &'t str,
+    document: &mut Document<'t>,
     options: &Options,
 ) -> Result<Compressed<'a>> {
     let plan = Plan::choose(&compressor.settings, &options.choice, &Subject::of(document, options.model.as_deref()))?;
-    let mut stats = compressor.run(&plan, document, false);
-    let store = compressor.originals().filter(|_| !options.dry_run);
-    for (segment, store) in document
-        .segments
-        .iter()
-        .filter(|segment| segment.saves_original)
-        .filter_map(|segment| Some((segment, store.as_ref()?)))
-    {
-        match store.save(&segment.original) {
-            Ok(pointer) => stats.rtk_raw_output_pointers.push(pointer),
-            Err(error) => stats.notes.push(format!("an original could not be saved: {error}")),
+    let store = compressor.originals();
+    let mut stats = dial::fit(compressor, &plan, document, options, |plan, document| {
+        compressor.run(plan, document, store.is_some())
+    })?;
+    let needed = document.segments.iter().filter(|segment| segment.saves_original && !options.dry_run);
+    match needed.filter_map(|segment| Some(store.as_ref()?.save(&segment.original))).collect() {
+        Ok(pointers) => stats.rtk_raw_output_pointers = pointers,
+        Err(error) => {
+            *document = read(text, options)?.context("the payload was read before")?;
+            stats = dial::fit(compressor, &plan, document, options, |plan, document| {
+                compressor.run(plan, document, false)
+            })?;
+            stats.notes.push(raw::unsaved(&error));
         }
     }
+    stats.output_styles = compressor.add_styles(&plan, document, options)?;
     let edits = wire::edits(document);
-    let is_as_given = plan.stages.is_empty() || (edits.is_empty() && text.as_bytes() == input);
+    let is_as_given = edits.is_empty() && (plan.stages.is_empty() || text.as_bytes() == input);
     Ok(Compressed {
         output: if is_as_given { input.into() } else { encoding::into_bytes(wire::splice(text, edits)).into() },
         stats,

@@ -1,6 +1,6 @@
 //! Raw output that fits in memory: the engines, then the budget, then the saved original that every cut needs.
 
-use super::{Compressed, Compressor, Options};
+use super::{Compressed, Compressor, Options, dial};
 use crate::{
     document::{
         Document, encoding,
@@ -10,7 +10,6 @@ use crate::{
     plan::{Plan, Subject},
     stats::Stats,
     store::originals::{Originals, Retention},
-    tokens,
 };
 use anyhow::Result;
 
@@ -22,7 +21,10 @@ pub fn compress<'a>(
 ) -> Result<Compressed<'a>> {
     let plan = Plan::choose(&compressor.settings, &options.choice, &Subject::of(document, options.model.as_deref()))?;
     let is_binary = document.segments[0].original.is_empty() && !input.is_empty();
-    if is_binary || plan.stages.is_empty() {
+    if is_binary
+        || plan.is_switched_off()
+        || (plan.stages.is_empty() && options.budget.is_none() && options.styles.is_empty())
+    {
         return Ok(Compressed {
             output: input.into(),
             stats: Stats::skipped(&plan, document.tokens(), "the input is binary"),
@@ -30,7 +32,10 @@ pub fn compress<'a>(
     }
 
     let store = compressor.originals();
-    let mut stats = shrink(compressor, &plan, document, store.is_some());
+    let fit = |document: &mut Document, may_cut| {
+        dial::fit(compressor, &plan, document, options, |plan, document| shrink(compressor, plan, document, may_cut))
+    };
+    let mut stats = fit(document, store.is_some())?;
     let segment = &document.segments[0];
     let retention = compressor.settings.store.retention;
     let failed = options.exit_code.is_some_and(|code| code != 0);
@@ -42,18 +47,14 @@ pub fn compress<'a>(
             Ok(pointer) => stats.rtk_raw_output_pointers.push(pointer),
             Err(error) => {
                 document.segments[0].revert();
-                stats = shrink(compressor, &plan, document, false);
+                stats = fit(document, false)?;
                 stats.notes.push(unsaved(&error));
             }
         }
     }
 
-    let segment = &mut document.segments[0];
-    if let Some((text, pointer)) = segment.rewritten.as_mut().zip(stats.rtk_raw_output_pointers.first()) {
-        add_footer(text, segment.marks.iter(), &pointer.id);
-        segment.tokens = encoding::count_tokens(text);
-        stats.compressed_tokens = segment.tokens;
-    }
+    stats.output_styles = compressor.add_styles(&plan, document, options)?;
+    let segment = &document.segments[0];
     let is_as_given = segment.rewritten.is_none() && encoding::utf16_of(input).is_none();
     let output = if is_as_given { input.into() } else { encoding::encode(segment.text()).into_owned().into() };
     Ok(Compressed { output, stats })
@@ -66,24 +67,27 @@ pub fn unsaved(error: &std::io::Error) -> String {
 /// Runs the plan. Cuts are made only where they save more than the footer that they need.
 fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut: bool) -> Stats {
     let mut stats = compressor.run(plan, document, may_cut);
-    let settings = &compressor.settings;
-    if may_cut && plan.cuts() && settings.output.budget().is_some_and(|limit| document.segments[0].text().len() > limit)
-    {
-        stats.add_step(guard::run(
-            &Budget,
-            document,
-            &Environment { plan, settings, catalog: &compressor.catalog, may_cut },
-        ));
-        stats.compressed_tokens = document.tokens();
+    let limit = plan.max_bytes.or(compressor.settings.output.budget().filter(|_| plan.cuts()));
+    if let Some(limit) = limit.filter(|&limit| may_cut && document.segments[0].text().len() > limit) {
+        let environment = Environment {
+            plan,
+            settings: &compressor.settings,
+            catalog: &compressor.catalog,
+            may_cut,
+            may_save: may_cut,
+        };
+        stats.add_step(guard::run(&Budget(limit), document, &environment));
     }
     let segment = &mut document.segments[0];
-    let mut footer = String::from("\n");
-    add_footer(&mut footer, segment.marks.iter(), "a1b2c3d4");
-    if footer.len() > 1 && stats.saved_tokens() <= tokens::count(&footer) {
-        segment.revert();
-        return shrink(compressor, plan, document, false);
+    if let Some(text) = segment.rewritten.as_mut().filter(|_| segment.marks.iter().any(|mark| mark.cut > 0)) {
+        add_footer(text, segment.marks.iter(), &Originals::pointer_to(&segment.original).id);
+        segment.tokens = encoding::count_tokens(text);
+        if segment.tokens >= segment.original_tokens {
+            segment.revert();
+            return shrink(compressor, plan, document, false);
+        }
     }
-    stats
+    Stats { compressed_tokens: document.tokens(), ..stats }
 }
 
 /// Bytes that the budget leaves for the footer.

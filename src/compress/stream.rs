@@ -9,7 +9,7 @@ use crate::{
     },
     engine::{budget, rtk::shape::log},
     plan::{Plan, Subject},
-    stats::Stats,
+    stats::{BudgetReport, Stats},
     store::originals::Draft,
     tokens,
 };
@@ -54,7 +54,7 @@ struct Window<'a> {
 
 impl<'c, W: Write> Stream<'c, W> {
     pub fn new(compressor: &'c Compressor, options: Options, out: W) -> Result<Self> {
-        Plan::choose(&compressor.settings, &options.choice, &Subject::default())?;
+        compressor.check(&options)?;
         let (held, stats) = Default::default();
         Ok(Self {
             compressor,
@@ -99,6 +99,17 @@ impl<'c, W: Write> Stream<'c, W> {
 
     pub fn finish(mut self) -> Result<Stats> {
         self.flush()?;
+        if let Some(target) = self.options.budget.filter(|_| {
+            self.stats.budget.is_none()
+                && self.options.input == Input::Text
+                && self.started
+                && self.stats.original_tokens > 0
+        }) {
+            let over = self.stats.compressed_tokens.saturating_sub(target);
+            let reason =
+                (over > 0).then_some("input this long is filtered as it streams, and is only cut to output.maxBytes");
+            self.stats.budget = Some(BudgetReport { target, fit: over == 0, over, reason, ..BudgetReport::default() });
+        }
         self.stats.derive();
         Ok(self.stats)
     }

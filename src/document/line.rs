@@ -57,6 +57,8 @@ pub enum Part {
     Row,
     /// Names a failure, whose details follow.
     Title,
+    /// Names a failure in a closing list.
+    Listed,
     /// Ends the details of a failure.
     Close,
     /// Opens an entry of a log that was folded.

@@ -3,6 +3,7 @@
 pub mod command;
 pub mod content;
 pub mod encoding;
+pub mod fence;
 pub mod gutter;
 pub mod json;
 pub mod line;
@@ -13,8 +14,9 @@ use command::Command;
 use content::Content;
 use line::{Hold, Line, Mark};
 use std::{borrow::Cow, ops::Range, sync::Arc};
-use wire::{Request, envelope::Envelope};
+use wire::{Request, Slot, envelope::Envelope};
 
+#[derive(Clone)]
 pub struct Document<'a> {
     /// In the order in which a model reads them.
     pub segments: Vec<Segment<'a>>,
@@ -55,6 +57,7 @@ pub struct Source {
     pub numbers_lines: bool,
 }
 
+#[derive(Clone)]
 pub struct Segment<'a> {
     pub role: Role,
     pub source: Arc<Source>,
@@ -78,6 +81,8 @@ pub struct Segment<'a> {
     pub marks: Vec<Mark>,
     /// A filter may have dropped anything, so the original is to be saved.
     pub saves_original: bool,
+    /// The text is an outline or a sample, which no reference may point into.
+    pub is_digest: bool,
 }
 
 impl<'a> Document<'a> {
@@ -94,6 +99,44 @@ impl<'a> Document<'a> {
         self.segments.iter().enumerate().filter(move |(_, segment)| segment.role == role)
     }
 
+    /// The last message that the user wrote.
+    pub fn latest_request(&self) -> Option<usize> {
+        self.segments.iter().rfind(|segment| segment.role == Role::User)?.message
+    }
+
+    /// Removes runs of messages, which are in order and do not include the last.
+    pub fn drop_messages(&mut self, runs: &[Range<usize>]) {
+        let Some(request) = &mut self.request else { return };
+        request.edits.extend(
+            runs.iter().map(|run| {
+                (request.messages[run.start].span.start..request.messages[run.end].span.start, String::new())
+            }),
+        );
+        self.segments.retain_mut(|segment| {
+            let Some(message) = segment.message else { return true };
+            let before = runs.partition_point(|run| run.end <= message);
+            // A reference counts calls, so none may reach across the gap.
+            segment.epoch += before;
+            runs.get(before).is_none_or(|run| !run.contains(&message))
+        });
+    }
+
+    /// Adds an instruction, whose tokens are not counted.
+    pub fn instruct(&mut self, slot: Slot, instruction: &str) {
+        match (slot, &mut self.request) {
+            (Slot::Insert { at, before, after }, Some(request)) => {
+                request.edits.push((at..at, format!("{before}{}{after}", serde_json::Value::from(instruction))))
+            }
+            (Slot::Segment(span), _) => {
+                for segment in self.segments.iter_mut().filter(|segment| segment.span == span) {
+                    segment.rewritten =
+                        Some(format!("{}\n\n{instruction}{}", segment.text(), if span.is_empty() { "\n" } else { "" }));
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Whose words a segment holds. Raw text that no command printed and no filter knew is the user's.
     pub fn speaker(&self, segment: &Segment) -> Role {
         let is_typed = self.request.is_none() && segment.source.command.is_unknown() && segment.marks.is_empty();
@@ -102,6 +145,14 @@ impl<'a> Document<'a> {
 }
 
 impl Source {
+    /// The one file that the call reads or edits.
+    pub fn only_file(&self) -> Option<&str> {
+        let mut files = self.command.files();
+        self.path
+            .as_deref()
+            .or(files.next().filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
+    }
+
     pub fn of_command(line: &str) -> Self {
         let command = Command::parse(line);
         let numbers_lines =
@@ -134,6 +185,7 @@ impl<'a> Segment<'a> {
             tokens,
             marks: Vec::new(),
             saves_original: false,
+            is_digest: false,
         }
     }
 
@@ -157,8 +209,13 @@ impl<'a> Segment<'a> {
         lines
     }
 
+    /// The tokens that the segment would have with other text.
+    pub fn tokens_with(&self, text: &str) -> usize {
+        if self.role == Role::Image { 0 } else { encoding::count_tokens(&self.envelope.wrap(text)) }
+    }
+
     pub fn revert(&mut self) {
-        (self.rewritten, self.tokens, self.marks, self.saves_original) =
-            (None, self.original_tokens, Vec::new(), false);
+        (self.rewritten, self.tokens, self.marks) = (None, self.original_tokens, Vec::new());
+        (self.saves_original, self.is_digest) = (false, false);
     }
 }

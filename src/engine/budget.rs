@@ -23,7 +23,8 @@ const FAILURE: u8 = 200;
 const TITLE: u8 = 230;
 const SUMMARY: u8 = 240;
 
-pub struct Budget;
+/// Cuts to this many bytes.
+pub struct Budget(pub usize);
 
 impl Engine for Budget {
     fn id(&self) -> &'static str {
@@ -34,10 +35,10 @@ impl Engine for Budget {
         "Cuts long command output by priority"
     }
 
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
+    fn run(&self, document: &Document, _: &Environment) -> Vec<Rewrite> {
         let rewrites = document.segments.iter().enumerate().map(|(index, segment)| {
             let mut lines = segment.lines();
-            cut(&mut lines, environment.settings.output.max_bytes.saturating_sub(FOOTER_BYTES));
+            cut(&mut lines, self.0.saturating_sub(FOOTER_BYTES));
             Rewrite { techniques: vec!["budget"], ..Rewrite::of_lines(index, &lines, segment.text()) }
         });
         rewrites.collect()
@@ -98,12 +99,13 @@ fn clip(line: &mut Line, room: usize) {
 fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
     let mut scores = vec![ORDINARY; lines.len()];
     let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
-    let mut failures = 0;
+    let mut failures = [0u32; 2];
     for at in 0..lines.len() {
         let rank = lines[at].rank();
         let line = &lines[at];
         let (full, after, before) = match rank {
             Rank::Summary => (SUMMARY, 0, 0),
+            Rank::Failure if line.mark.part == Part::Listed => (TITLE, 0, 0),
             Rank::Failure if line.mark.part == Part::Title => (TITLE, LINES_AFTER_TROUBLE, 0),
             Rank::Failure => (FAILURE, LINES_AFTER_TROUBLE, LINES_BEFORE_TROUBLE),
             Rank::Warning if line.mark.part == Part::Heading => (WARNING, 0, 0),
@@ -113,7 +115,8 @@ fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
         };
         let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(1);
         // The first failure is often the cause of the rest.
-        failures += u32::from(rank == Rank::Failure);
+        let failures = &mut failures[usize::from(line.mark.part == Part::Listed)];
+        *failures += u32::from(rank == Rank::Failure);
         let lateness = if rank == Rank::Failure { failures.ilog2() * 4 } else { 0 };
         let score = full - (repeats.ilog2() * 25 + lateness).min(85) as u8;
         let near = (at + 1..lines.len())

@@ -2,7 +2,7 @@
 
 use super::{Engine, Environment, Rewrite, protected};
 use crate::{
-    document::{Document, Role, Segment, content::Content, encoding},
+    document::{Document, Role, Segment, content::Content},
     stats::{EngineStats, Outcome, Undone},
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,14 +21,14 @@ pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environme
         if rewrite.text == segment.text() {
             continue;
         }
-        let tokens =
-            if segment.role == Role::Image { 0 } else { encoding::count_tokens(&segment.envelope.wrap(&rewrite.text)) };
+        let tokens = segment.tokens_with(&rewrite.text);
         if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
             stats.undone.push(Undone { segment: rewrite.segment, reason });
             continue;
         }
         stats.record(segment.tokens - tokens, rewrite.techniques, rewrite.filters);
         (segment.rewritten, segment.tokens, segment.marks) = (Some(rewrite.text), tokens, rewrite.marks);
+        segment.is_digest |= rewrite.is_digest;
         segment.saves_original |= rewrite.saves_original;
     }
     stats

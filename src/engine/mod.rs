@@ -1,5 +1,6 @@
 //! Engines: pure functions from a document and its settings to proposed rewrites.
 
+pub mod aggressive;
 pub mod budget;
 pub mod caveman;
 pub mod codex;
@@ -9,8 +10,11 @@ pub mod guard;
 pub mod headroom;
 pub mod lite;
 pub mod protected;
+pub mod retrieval;
 pub mod rtk;
+mod sample;
 pub mod snapshot;
+pub mod thin_code;
 pub mod ultra;
 
 use crate::{
@@ -60,11 +64,15 @@ pub static ENGINES: &[&dyn Engine] = &[
     &snapshot::Snapshot,
     &rtk::Rtk,
     &codex::CodexResponses,
+    &retrieval::Ionizer,
     &headroom::Headroom,
     &lite::Lite,
     &descriptions::Descriptions,
     &caveman::Caveman,
+    &aggressive::Aggressive,
     &ultra::Ultra,
+    &thin_code::ThinCode,
+    &retrieval::Ccr,
     &dedup::SessionDedup,
 ];
 
@@ -78,6 +86,8 @@ pub struct Environment<'a> {
     pub catalog: &'a rtk::filter::Catalog,
     /// The reader can fetch a saved original, so marked cuts are allowed.
     pub may_cut: bool,
+    /// There is a store to save originals in.
+    pub may_save: bool,
 }
 
 /// New text for a segment, which the guard may still refuse.
@@ -89,6 +99,7 @@ pub struct Rewrite {
     pub techniques: Vec<&'static str>,
     pub filters: Vec<String>,
     pub saves_original: bool,
+    pub is_digest: bool,
     /// What the user should be told.
     pub notes: Vec<String>,
 }
@@ -96,6 +107,11 @@ pub struct Rewrite {
 impl Rewrite {
     pub fn new(segment: usize, text: String, technique: &'static str) -> Self {
         Self { segment, text, techniques: vec![technique], ..Self::default() }
+    }
+
+    /// Changes nothing, and tells the user something.
+    pub fn note(document: &Document, note: &str) -> Self {
+        Self { text: document.segments[0].text().into(), notes: vec![note.into()], ..Self::default() }
     }
 
     /// A rewrite to `lines`, which ends in a line break only if `before` did.

@@ -1,12 +1,14 @@
 //! Which engines run, with what settings, and why.
 
+pub mod budget;
 mod modes;
 
 pub use modes::MODES;
 
 use crate::{
-    document::Document,
+    document::{Document, wire::Format},
     engine::{self, Engine},
+    pattern::sets,
     settings::{Settings, suggest},
 };
 use anyhow::{Context, Result, anyhow};
@@ -55,7 +57,13 @@ pub struct Plan<'s> {
     pub profile: Option<String>,
     pub stages: Vec<Stage<'s>>,
     pub tool_results_only: bool,
+    /// No signed thinking depends on the earlier turns.
+    pub may_rewrite_history: bool,
+    /// A size for raw output that overrides the settings.
+    pub max_bytes: Option<usize>,
     pub subject: Subject,
+    /// Where the plan is not what the settings ask for, why.
+    pub notes: Vec<String>,
 }
 
 /// What is known of the input when its plan is chosen.
@@ -64,14 +72,52 @@ pub struct Subject {
     pub model: Option<String>,
     pub provider: Option<&'static str>,
     pub tokens: usize,
+    pub max_output: Option<usize>,
+    pub is_cached: bool,
+    pub is_signed: bool,
 }
 
 impl<'s> Plan<'s> {
     pub fn choose(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
-        Ok(Self { subject: subject.clone(), ..Self::by_precedence(settings, choice, subject)? })
+        let may_rewrite_history = !subject.is_signed || settings.rewrite_signed_history;
+        let trigger_is_on = settings.context_budget.mode != budget::Mode::ReplaceAutotrigger;
+        let is_large = trigger_is_on && (1..=subject.tokens).contains(&settings.auto_trigger_tokens);
+        let mut plan = Self::by_precedence(settings, choice, subject, is_large && may_rewrite_history)?;
+        if is_large && plan.source == "default" && !may_rewrite_history {
+            plan.notes
+                .push("the auto-trigger did not apply, because signed thinking depends on the earlier turns".into());
+        }
+        if subject.is_cached && plan.source != "flag" {
+            plan = plan.spare_cache(settings)?;
+        }
+        Ok(Self { subject: subject.clone(), may_rewrite_history, ..plan })
     }
 
-    fn by_precedence(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
+    /// Changing old turns or the system prompt costs more at a provider that caches than it saves.
+    fn spare_cache(mut self, settings: &'s Settings) -> Result<Self> {
+        if self.runs("aggressive") || self.runs("ultra") {
+            let note = format!(
+                "{} became standard, because the provider caches the prompt",
+                self.profile.as_ref().unwrap_or(&self.mode)
+            );
+            self = Self { notes: vec![note], ..Self::of_mode(settings, "standard", self.source)? };
+        }
+        for stage in
+            self.stages.iter_mut().filter(|stage| stage.engine.edits_prose() && !stage.settings.preserve_system_prompt)
+        {
+            stage.settings.to_mut().preserve_system_prompt = true;
+            self.notes.push("the system prompt was left alone, because the provider caches it".into());
+        }
+        self.notes.dedup();
+        Ok(self)
+    }
+
+    /// The master switch or an exclusion applies, so the input must come out as it is.
+    pub fn is_switched_off(&self) -> bool {
+        matches!(self.source, "disabled" | "excluded")
+    }
+
+    fn by_precedence(settings: &'s Settings, choice: &Choice, subject: &Subject, is_large: bool) -> Result<Self> {
         // A wrong name is reported even when a switch makes it moot.
         let asked = match choice {
             Choice::Mode(mode) if mode.eq_ignore_ascii_case("default") => {
@@ -97,7 +143,7 @@ impl<'s> Plan<'s> {
             Self::of_profile(settings, name, "model-profile")
         } else if !settings.active_profile.is_empty() {
             Self::of_profile(settings, &settings.active_profile, "active-profile")
-        } else if (1..=subject.tokens).contains(&settings.auto_trigger_tokens) {
+        } else if is_large {
             Self::of_mode(settings, &settings.auto_trigger_mode, "auto-trigger")
         } else {
             Self::of_mode(settings, &settings.default_mode, "default")
@@ -159,7 +205,10 @@ impl<'s> Plan<'s> {
             profile: None,
             stages,
             tool_results_only: false,
+            may_rewrite_history: true,
+            max_bytes: None,
             subject: Subject::default(),
+            notes: Vec::new(),
         })
     }
 }
@@ -190,7 +239,14 @@ impl Subject {
     pub fn of(document: &Document, model: Option<&str>) -> Self {
         let request = document.request.as_ref();
         let model = request.and_then(|request| request.model.as_deref()).or(model).map(String::from);
-        Self { model, provider: request.and_then(|request| request.format.provider()), tokens: document.tokens() }
+        let provider = request.and_then(|request| request.format.provider());
+        let is_cached = request.is_some_and(|request| {
+            request.asks_for_cache
+                || model.as_ref().map_or(request.format == Format::Gemini, |model| sets::CACHING_MODEL.is_match(model))
+        });
+        let (max_output, is_signed) =
+            request.map_or((None, false), |request| (request.max_output, request.signs_history));
+        Self { model, provider, tokens: document.tokens(), max_output, is_cached, is_signed }
     }
 
     /// Whether one of `patterns`, in which only `*` is special, names the model.

@@ -3,7 +3,7 @@
 pub struct Mode {
     pub name: &'static str,
     pub engines: &'static [&'static str],
-    /// What people and the model wrote stays as it is.
+    /// The lossless engines leave what people and the model wrote as it is.
     pub tool_results_only: bool,
 }
 
@@ -20,6 +20,11 @@ pub static MODES: &[Mode] = &[
     // Its engines are the `stackedPipeline` setting.
     Mode { name: "stacked", engines: &[], tool_results_only: false },
     // Phrases are shortened while they are whole, and words are scored while their articles still stand.
+    Mode {
+        name: "aggressive",
+        engines: &["mcp-accessibility", "rtk", "headroom", "lite", "aggressive", "session-dedup"],
+        tool_results_only: true,
+    },
     Mode { name: "ultra", engines: &["caveman:lite", "ultra", "caveman:ultra"], tool_results_only: false },
     Mode { name: "rtk", engines: &["rtk"], tool_results_only: true },
     Mode { name: "codex-responses", engines: &["codex-responses"], tool_results_only: true },

@@ -52,6 +52,9 @@ fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
 
 /// Checks that every mode, profile and engine that the settings name exists.
 pub fn check(settings: &Settings) -> Result<()> {
+    let styles = settings.profiles.values().flat_map(|profile| &profile.output_styles);
+    styles.chain(&settings.output_styles).try_for_each(|style| style.check())?;
+    settings.context_budget.ladder_override.iter().try_for_each(|step| step.stage(settings).map(drop))?;
     let modes = [&settings.default_mode, &settings.auto_trigger_mode, "stacked"].map(|mode| Choice::Mode(mode.into()));
     let profiles = settings
         .profiles

@@ -5,7 +5,8 @@ use crate::engine::{self, ENGINES};
 use serde_json::{Value, json};
 
 /// OmniRoute's key or section, and ours.
-const RENAMED: [(&str, &str); 7] = [
+const RENAMED: [(&str, &str); 8] = [
+    ("cavemanOutputMode.autoClarity", "autoClarity"),
     ("rtkConfig.rawOutputRetention", "store.retention"),
     ("rtkConfig.maxCharsPerResult", "output.maxBytes"),
     ("rtkConfig", "rtk"),
@@ -38,7 +39,17 @@ pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
     if !steps.is_empty() {
         take("engines", json!({ "profiles": { "engines": { "pipeline": steps } }, "activeProfile": "engines" }));
     }
+    let output_mode = &theirs["cavemanOutputMode"];
+    let has_styles = theirs["outputStyles"].as_array().is_some_and(|styles| !styles.is_empty());
+    if output_mode["enabled"] == true && !has_styles {
+        take("cavemanOutputMode", json!({ "outputStyles": terse_prose(&output_mode["intensity"]) }));
+    }
     for (key, value) in edit::leaves(theirs) {
+        if ["cavemanOutputMode.enabled", "cavemanOutputMode.intensity"].contains(&key.as_str())
+            || (key == "outputStyles" && !has_styles)
+        {
+            continue;
+        }
         if value.is_null()
             || ["combos", "compressionCombos", "engines"].contains(&key.split('.').next().unwrap_or_default())
         {
@@ -62,7 +73,15 @@ pub fn profile(combo: &Value) -> Value {
     for key in ["pipeline", "languagePacks", "models"].into_iter().filter(|&key| combo[key].is_array()) {
         profile[key] = combo[key].clone();
     }
+    if combo["outputMode"] == true {
+        profile["outputStyles"] = terse_prose(&combo["outputModeIntensity"]);
+    }
     profile
+}
+
+/// What OmniRoute's Caveman output mode stands for.
+pub fn terse_prose(level: &Value) -> Value {
+    json!([{ "id": "terse-prose", "level": level.as_str().unwrap_or("lite") }])
 }
 
 fn step(engine: &dyn engine::Engine, level: &Value) -> String {

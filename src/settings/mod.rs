@@ -6,8 +6,9 @@ pub mod import;
 pub mod sources;
 
 use crate::{
-    engine::{caveman, codex, dedup, headroom, lite, rtk, snapshot, ultra},
-    plan::Step,
+    compress::styles,
+    engine::{aggressive, caveman, codex, dedup, headroom, lite, retrieval, rtk, snapshot, ultra},
+    plan::{Step, budget},
     store::originals,
 };
 use indexmap::IndexMap;
@@ -35,7 +36,16 @@ pub struct Settings {
     pub preserve_system_prompt: bool,
     /// Adds the `descriptions` engine to every plan.
     pub mcp_description_compression_enabled: bool,
+    /// Lets ageing and budgets change turns that thinking follows, for models that do not check its signature.
+    pub rewrite_signed_history: bool,
+    pub output_styles: Vec<styles::Chosen>,
+    /// Adds to the styles a clause on when to write in full.
+    pub auto_clarity: bool,
     pub profiles: IndexMap<String, Profile>,
+    pub context_budget: budget::Settings,
+    pub aggressive: aggressive::Settings,
+    pub ccr: retrieval::CcrSettings,
+    pub ionizer: retrieval::IonizerSettings,
     pub output: Output,
     pub store: originals::Settings,
     pub rtk: rtk::Settings,
@@ -62,7 +72,14 @@ impl Default for Settings {
             stacked_pipeline: ["rtk", "caveman"].map(|id| Step::Named(id.into())).into(),
             preserve_system_prompt: true,
             mcp_description_compression_enabled: false,
+            rewrite_signed_history: false,
+            output_styles: Vec::new(),
+            auto_clarity: true,
             profiles: IndexMap::new(),
+            context_budget: Default::default(),
+            aggressive: Default::default(),
+            ccr: Default::default(),
+            ionizer: Default::default(),
             output: Output::default(),
             store: Default::default(),
             rtk: Default::default(),
@@ -87,6 +104,7 @@ pub struct Profile {
     /// The models that this profile is assigned to.
     pub models: Vec<String>,
     pub language_packs: Vec<caveman::Code>,
+    pub output_styles: Vec<styles::Chosen>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -70,10 +70,14 @@ impl Originals {
         Self { folder: home.data.join(FOLDER), max_age, max_bytes: settings.max_total_mb.saturating_mul(1 << 20) }
     }
 
+    /// The name that `text` is saved under.
+    pub fn hash_of(text: &str) -> String {
+        hex::encode(Sha256::digest(encoding::encode(text)))[..HASH_LENGTH].into()
+    }
+
     /// The ID that `text` is saved under.
     pub fn pointer_to(text: &str) -> Pointer {
-        let bytes = encoding::encode(text);
-        Pointer { id: hex::encode(Sha256::digest(&bytes))[..ID_LENGTH].into(), bytes: bytes.len() }
+        Pointer { id: Self::hash_of(text)[..ID_LENGTH].into(), bytes: encoding::encode(text).len() }
     }
 
     pub fn begin(&self) -> io::Result<Draft> {
@@ -89,6 +93,11 @@ impl Originals {
     }
 
     pub fn save(&self, text: &str) -> io::Result<Pointer> {
+        // Every request of a conversation brings the same blocks again.
+        let (hash, now) = (Self::hash_of(text), std::time::SystemTime::now());
+        if File::options().write(true).open(self.folder.join(&hash)).and_then(|file| file.set_modified(now)).is_ok() {
+            return Ok(Pointer { id: hash[..ID_LENGTH].into(), bytes: encoding::encode(text).len() });
+        }
         let mut draft = self.begin()?;
         draft.append(text)?;
         draft.commit()

@@ -30,7 +30,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
         reader.text(Role::System, part.get("text"));
     }
     for turn in body.list_or_self("contents") {
-        reader.begin_message(turn);
+        reader.begin_message(turn, role_of(turn));
         turn.list("parts").iter().for_each(|part| read_part(reader, role_of(turn), part));
     }
 }

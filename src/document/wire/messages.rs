@@ -25,8 +25,8 @@ pub fn dialect(body: &Node) -> Format {
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
     content(reader, Role::System, None, body.get("system"));
     for message in body.list_or_self("messages") {
-        reader.begin_message(message);
         let role = role_of(message);
+        reader.begin_message(message, role);
         let source =
             (role == Role::Tool).then(|| reader.answer(message.string_at("tool_call_id"), message.string_at("name")));
         content(reader, role, source.as_ref(), message.get("content"));

@@ -6,7 +6,10 @@ mod mcp;
 mod messages;
 mod reader;
 mod responses;
+mod slot;
 mod tools;
+
+pub use slot::Slot;
 
 use super::{Document, Role, json::Node};
 use reader::Reader;
@@ -30,12 +33,25 @@ pub struct Request {
     pub format: Format,
     pub model: Option<String>,
     pub tools: Vec<String>,
-    /// The bytes of each message.
-    pub messages: Vec<Range<usize>>,
+    pub messages: Vec<Message>,
+    pub max_output: Option<usize>,
+    /// The request asks for its prefix to be cached.
+    pub asks_for_cache: bool,
+    pub instruction_slot: Option<Slot>,
+    /// Changes to the payload's structure: bytes, and what replaces them.
+    pub edits: Vec<(Range<usize>, String)>,
     /// The provider may clear old tool results.
     pub may_lose_history: bool,
     /// The request has or asks for thinking, whose signature covers all that precedes it.
     pub signs_history: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Message {
+    pub span: Range<usize>,
+    pub role: Role,
+    /// How many times the model has spoken, up to and including this message.
+    pub turn: usize,
 }
 
 /// The request inside a batch file's line or a JSON-RPC response, or else the value itself.
@@ -104,7 +120,7 @@ pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
         };
         Some((segment.span.clone(), json))
     });
-    edits.collect()
+    edits.chain(document.request.iter().flat_map(|request| request.edits.clone())).collect()
 }
 
 /// `text` with each range replaced. An edit inside an earlier one is moot.

@@ -1,7 +1,7 @@
 //! What the readers of all formats share: collecting segments, and pairing results with their calls.
 
 use super::{
-    Format, Request,
+    Format, Message, Request,
     envelope::{self, Envelope},
     tools,
 };
@@ -37,6 +37,13 @@ impl<'a> Reader<'a> {
             model: body.string_at("model").map(Cow::into_owned),
             tools: Vec::new(),
             messages: Vec::new(),
+            max_output: ["max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"]
+                .iter()
+                .find_map(|key| body.get("generationConfig").unwrap_or(body).get(key)?.raw.parse().ok()),
+            asks_for_cache: body.get("prompt_cache_key").is_some()
+                || memchr::memmem::find(body.raw.as_bytes(), br#""cache_control""#).is_some(),
+            instruction_slot: super::slot::find(text, body, format),
+            edits: Vec::new(),
             may_lose_history: body.get("context_management").is_some_and(clears_results)
                 || body.string_at("truncation").is_some_and(|value| value == "auto"),
             signs_history: body
@@ -53,13 +60,18 @@ impl<'a> Reader<'a> {
         Document { segments: self.segments, request: Some(self.request) }
     }
 
-    pub fn begin_message(&mut self, message: &Node) {
-        self.request.messages.push(message.span_in(self.text));
+    pub fn begin_message(&mut self, message: &Node, role: Role) {
+        let last = self.request.messages.last();
+        let starts_turn = role == Role::Assistant && last.is_none_or(|last| last.role != Role::Assistant);
+        let turn = last.map_or(0, |last| last.turn) + usize::from(starts_turn);
+        self.request.messages.push(Message { span: message.span_in(self.text), role, turn });
     }
 
     /// The provider drops what precedes a compaction.
     pub fn compaction(&mut self) {
         self.epoch += 1;
+        // Like an instruction, the summary must never be dropped.
+        self.request.messages.last_mut().into_iter().for_each(|message| message.role = Role::System);
     }
 
     /// Adds a string. What a user's message holds may be a command's result.

@@ -36,11 +36,16 @@ pub fn is_request(body: &Node) -> bool {
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
     reader.text(Role::System, body.get("instructions"));
     if let Some(prompt) = body.get("input").filter(|input| !input.is_array()) {
-        reader.begin_message(prompt);
+        reader.begin_message(prompt, Role::User);
         reader.text(Role::User, Some(prompt));
     }
     for item in body.list_or_self("input") {
-        reader.begin_message(item);
+        let role = match item.kind() {
+            "" | "message" => role_of(item),
+            kind if kind.ends_with("_output") || kind.ends_with("_response") => Role::Tool,
+            _ => Role::Assistant,
+        };
+        reader.begin_message(item, role);
         let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
         match item.kind() {
             "" | "message" => messages::content(reader, role_of(item), None, item.get("content")),

@@ -8,7 +8,7 @@ mod reference;
 mod tests;
 
 use super::{Engine, Environment, Rewrite};
-use crate::document::{Document, Role, Segment, encoding};
+use crate::document::{Document, Role, Segment};
 use index::{Index, Row};
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,7 @@ impl Engine for SessionDedup {
             if !matches!(segment.role, Role::Tool | Role::Call)
                 || segment.text().len() < least
                 || segment.source.number == 0
+                || segment.is_digest
             {
                 continue;
             }
@@ -119,6 +120,5 @@ fn refer<'t>(segment: &Segment, rows: &[Row<'t>], index: &Index<'t>, least: usiz
     shown.extend(&rows[copied..]);
     // Later references count this text's lines, so the guard must not find cause to undo it.
     let is_surely_smaller = text.len() * 4 < segment.text().len();
-    (is_surely_smaller || encoding::count_tokens(&segment.envelope.wrap(&text)) < segment.tokens)
-        .then_some((text, shown))
+    (is_surely_smaller || segment.tokens_with(&text) < segment.tokens).then_some((text, shown))
 }

@@ -33,9 +33,7 @@ pub fn write(hidden: &[Row], run: &Run, target: &Segment) -> String {
 /// A file's name alone means its own line numbers; in an argument or an output, lines are counted from the top.
 fn name(run: &Run, target: &Segment) -> String {
     let source = &run.segment.source;
-    let mut files = source.command.files();
-    let only_file = files.next().filter(|file| source.command.programs.is_empty() && files.all(|other| other == *file));
-    let file = source.path.as_deref().or(only_file).map(|path| plain(path.rsplit(['/', '\\']).next().unwrap_or(path)));
+    let file = source.only_file().map(|path| plain(path.rsplit(['/', '\\']).next().unwrap_or(path)));
     let program =
         source.command.programs.last().filter(|_| source.tool.is_empty() || sets::SHELL_TOOL.is_match(&source.tool));
     let argument = plain(if run.segment.argument.is_empty() { &source.tool } else { &run.segment.argument });

@@ -1,7 +1,6 @@
 //! The `rtk` engine: command output, understood by shape and by per-tool filters.
 
 mod ci;
-mod fences;
 pub mod filter;
 mod imported;
 mod output;
@@ -132,7 +131,7 @@ impl Engine for Rtk {
             };
             let fenced =
                 settings.apply_to_code_blocks && matches!(document.speaker(segment), Role::User | Role::Assistant);
-            let fences = fenced.then(|| fences::filter(segment.text(), &Job { may_cut: false, ..job })).flatten();
+            let fences = fenced.then(|| filter_fences(segment.text(), &Job { may_cut: false, ..job })).flatten();
             fences
                 .map(|text| Rewrite::new(index, text, "code-blocks"))
                 .or_else(|| whole.then(|| rewrite(index, segment, job))?)
@@ -175,6 +174,16 @@ fn rewrite(index: usize, segment: &Segment, job: Job) -> Option<Rewrite> {
         saves_original: custom,
         notes,
         ..Rewrite::of_lines(index, &lines, segment.text())
+    })
+}
+
+/// Filters output that was pasted into a message.
+fn filter_fences(text: &str, job: &Job) -> Option<String> {
+    const OUTPUT_LABELS: [&str; 10] =
+        ["", "text", "txt", "console", "terminal", "output", "log", "shell", "sh", "bash"];
+    crate::document::fence::replace(text, |label, block| {
+        OUTPUT_LABELS.iter().find(|known| known.eq_ignore_ascii_case(label))?;
+        filter_text(block, 1, job).map(|(lines, _)| line::join(&lines))
     })
 }
 

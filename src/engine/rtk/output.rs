@@ -2,7 +2,7 @@
 
 use super::{
     Job, Wording,
-    filter::{Shape, rules},
+    filter::{Intensity, Shape, rules},
     parts::{self, Chosen},
     shape::{self, Context},
 };
@@ -89,7 +89,17 @@ fn apply(shape: Shape, chosen: &[Chosen], lines: &mut Vec<Line>, job: &Job, reco
         Shape::Diff => ("diff", shape::diff::apply(lines, context)),
         Shape::Blame => ("blame", shape::blame::apply(lines)),
         Shape::Search => ("search", shape::search::apply(lines, context)),
-        Shape::StackTrace => ("stack-trace", shape::stack::apply(lines, context)),
+        Shape::StackTrace => (
+            "stack-trace",
+            shape::stack::apply(
+                lines,
+                if job.wording == Wording::Free {
+                    context
+                } else {
+                    Context { intensity: Intensity::Minimal, ..context }
+                },
+            ),
+        ),
         Shape::Diagnostics => ("diagnostics", shape::diagnostics::apply(lines, context)),
         Shape::CodeFrames => ("code-frames", shape::excerpt::apply(lines)),
         Shape::LongListing => ("long-listing", shape::listing::apply(lines)),

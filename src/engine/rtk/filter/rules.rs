@@ -140,6 +140,8 @@ impl<'f, 'a> Run<'f, 'a> {
         }
         if action == Action::Title {
             (line.mark.rank, line.mark.part) = (Rank::Failure, Part::Title);
+        } else if action == Action::Echo && self.wording != Wording::Free && !rule.close {
+            (line.mark.rank, line.mark.part) = (Rank::Failure, Part::Listed);
         } else if rule.close {
             line.mark.part = Part::Close;
         }

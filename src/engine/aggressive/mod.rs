@@ -1,0 +1,107 @@
+//! The `aggressive` engine: long results are shortened, and old turns fade in steps.
+
+mod ages;
+mod results;
+mod summary;
+
+use super::{Engine, Environment, Rewrite, caveman};
+use crate::document::{Document, Role, Segment, content::Content};
+use ages::Tier;
+use serde::{Deserialize, Serialize};
+
+/// Sizes are set in tokens and met in bytes.
+const BYTES_PER_TOKEN: usize = 4;
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    /// Ages move on once in this many turns, so that the prefix changes seldom.
+    pub step_turns: usize,
+    pub thresholds: Thresholds,
+    pub tool_strategies: results::Strategies,
+    pub summarizer_enabled: bool,
+    pub max_tokens_per_message: usize,
+}
+
+/// The greatest age of each tier, in turns. What is older is summarised.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Thresholds {
+    pub verbatim: usize,
+    pub light: usize,
+    pub moderate: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            step_turns: 20,
+            thresholds: Thresholds::default(),
+            tool_strategies: Default::default(),
+            summarizer_enabled: true,
+            max_tokens_per_message: 2048,
+        }
+    }
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { verbatim: 2, light: 4, moderate: 8 }
+    }
+}
+
+pub struct Aggressive;
+
+impl Engine for Aggressive {
+    fn id(&self) -> &'static str {
+        "aggressive"
+    }
+
+    fn summary(&self) -> &'static str {
+        "Shortens long tool results, and ages old turns into outlines and summaries (lossy)"
+    }
+
+    fn touches_files(&self) -> bool {
+        true
+    }
+
+    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
+        let settings = &environment.settings.aggressive;
+        let ages = ages::of(document, settings);
+        let is_barred = !environment.plan.may_rewrite_history && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
+        let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(|(index, (segment, tier))| {
+            let tier = if is_barred { tier.map(|_| Tier::Verbatim) } else { tier }?;
+            let room = settings.max_tokens_per_message.saturating_mul(BYTES_PER_TOKEN) / tier.divisor();
+            let is_prose = segment.role != Role::Tool
+                || (document.speaker(segment) == Role::User && summary::reads_as_prose(segment.text()));
+            let rewrite = match is_prose {
+                true => shorten_prose(document, segment, tier, room, environment),
+                false => results::shorten(segment, tier, room, environment),
+            };
+            Some(Rewrite { segment: index, is_digest: tier > Tier::Verbatim, ..rewrite? })
+        });
+        let note = is_barred
+            .then(|| Rewrite::note(document, "old turns were not aged, because signed thinking depends on them"));
+        rewrites.chain(note).collect()
+    }
+}
+
+fn shorten_prose(
+    document: &Document,
+    segment: &Segment,
+    tier: Tier,
+    room: usize,
+    environment: &Environment,
+) -> Option<Rewrite> {
+    let (text, is_raw) = (segment.text(), document.request.is_none());
+    if segment.content != Content::Output || (tier == Tier::Verbatim && !is_raw) {
+        return None;
+    }
+    let may_summarise = environment.settings.aggressive.summarizer_enabled && (is_raw || tier == Tier::Summary);
+    let summary = may_summarise.then(|| summary::write(text, room)).flatten();
+    let intensity = if tier == Tier::Light { caveman::Intensity::Lite } else { caveman::Intensity::Full };
+    let mut rewrite =
+        caveman::shorten(summary.as_deref().unwrap_or(text), document.speaker(segment), intensity, environment);
+    rewrite.techniques.extend(summary.map(|_| "summary"));
+    Some(rewrite)
+}

@@ -1,0 +1,99 @@
+//! The token budget: how many tokens a request may have, and the steps that lead there.
+
+use super::{Step, Subject};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+/// The makers' published sizes, the more specific names first.
+const CONTEXT_WINDOWS: [(&str, usize); 10] = [
+    ("claude*", 200_000),
+    ("gpt-5*", 400_000),
+    ("gpt-4.1*", 1_047_576),
+    ("gpt-4o*", 128_000),
+    ("gpt-4-turbo*", 128_000),
+    ("o1-mini*", 128_000),
+    ("o1*", 200_000),
+    ("o3*", 200_000),
+    ("o4*", 200_000),
+    ("gemini*", 1_048_576),
+];
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    pub mode: Mode,
+    pub policy: Policy,
+    pub output_reserve: usize,
+    pub safety_margin: usize,
+    pub pct: f64,
+    pub absolute_budget: usize,
+    /// Steps to climb in place of the built-in ladder.
+    pub ladder_override: Vec<Step>,
+    /// Tokens by model pattern, ahead of the built-in table.
+    pub context_windows: IndexMap<String, usize>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    Off,
+    /// Go beyond the chosen plan where it does not fit.
+    Floor,
+    /// Act in place of the auto-trigger, and only where the plan is `off`.
+    ReplaceAutotrigger,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Policy {
+    ReserveOutput,
+    Percentage,
+    Absolute,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Off,
+            policy: Policy::ReserveOutput,
+            output_reserve: 4096,
+            safety_margin: 1024,
+            pct: 0.85,
+            absolute_budget: 0,
+            ladder_override: Vec::new(),
+            context_windows: IndexMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// `None` where the model's context window is not known.
+    pub fn target(&self, subject: &Subject) -> Option<usize> {
+        let own = self.context_windows.iter().map(|(pattern, &tokens)| (pattern.as_str(), tokens));
+        let window =
+            || Some(own.chain(CONTEXT_WINDOWS).find(|(pattern, _)| subject.is_among(&[pattern.to_string()]))?.1);
+        match self.policy {
+            Policy::Absolute => Some(self.absolute_budget).filter(|&tokens| tokens > 0),
+            Policy::Percentage => Some((window()? as f64 * self.pct) as usize),
+            Policy::ReserveOutput => Some(
+                window()?
+                    .saturating_sub(subject.max_output.unwrap_or(self.output_reserve))
+                    .saturating_sub(self.safety_margin),
+            ),
+        }
+    }
+
+    /// From the least lossy step to the most.
+    pub fn ladder(&self) -> Vec<Step> {
+        if !self.ladder_override.is_empty() {
+            return self.ladder_override.clone();
+        }
+        let ladder = json!([
+            "session-dedup", "headroom", "lite", "rtk", "caveman", "aggressive",
+            { "engine": "aggressive", "config": { "stepTurns": 1 } },
+            "ultra", "thin-code",
+        ]);
+        serde_json::from_value(ladder).expect("these are steps")
+    }
+}
