@@ -36,7 +36,7 @@ impl Table {
     ) {
         let text = prose.text;
         for open in prose.open(sentence) {
-            for start in words::starts(&text[open.clone()]).map(|at| open.start + at) {
+            for start in words::starts(&text[open.clone()], true).map(|at| open.start + at) {
                 let first = text[start..].chars().next().unwrap_or_default();
                 if start < editor.done || !words::is_boundary(first, text[..start].chars().rev()) {
                     continue;

@@ -103,7 +103,7 @@ fn starts_line(text: &str, at: usize) -> bool {
 /// A fence on a line of its own is closed only at a line's start or end. One that is never closed runs on.
 fn fence_length(text: &str, run: usize, is_block: bool) -> usize {
     let (marker, mark) = (&text[..run], &text[..1]);
-    let first_line = text.find('\n').unwrap_or(text.len());
+    let first_line = if is_block { text.find('\n').unwrap_or(text.len()) } else { 0 };
     let closes = |&at: &usize| {
         let ends_line = text[at..].trim_start_matches(mark).trim_start_matches(' ').starts_with(['\r', '\n']);
         !is_block || at < first_line || starts_line(text, at) || ends_line

@@ -4,24 +4,34 @@ use super::{
     blocks::is_divider,
     words::{is_joiner, is_letter, is_unspaced},
 };
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// How far a closing quote or bracket is looked for.
-const REACH: usize = 4096;
 const OPERATORS: &str = "=<>+*/^%&|×÷≤≥≠≈−∈";
 const LABELS: [&str; 7] = ["error", "exception", "fatal", "panic", "failed", "err!", "traceback"];
 
 pub fn find(text: &str, within: Range<usize>, found: &mut Vec<Range<usize>>) {
     let (offset, text) = (within.start, &text[within]);
     let mut add = |range: Range<usize>| found.push(offset + range.start..offset + range.end);
-    for finder in [code_span, enclosure] {
-        let mut from = 0;
-        for (at, character) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric() && *c != ' ') {
-            if at >= from
-                && let Some(length) = finder(&text[..at], character, &text[at..])
-            {
-                from = at + length;
-                add(at..from);
+    let (mut after_code, mut after_enclosure) = (0, 0);
+    // How far each opener is known to have no closer.
+    let mut unclosed: FxHashMap<char, usize> = FxHashMap::default();
+    for (at, character) in text.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric() && *c != ' ') {
+        let (before, rest) = text.split_at(at);
+        if character == '`' && at >= after_code {
+            let run = rest.len() - rest.trim_start_matches('`').len();
+            after_code = at + code_span(rest, run).unwrap_or(run);
+            add(at..after_code);
+        } else if at >= after_enclosure
+            && let Some(closers) = closers(before, character, rest)
+            && unclosed.get(&character).is_none_or(|&until| at >= until)
+        {
+            match enclosure(character, closers, rest) {
+                Ok(length) => {
+                    after_enclosure = at + length;
+                    add(at..after_enclosure);
+                }
+                Err(searched) => _ = unclosed.insert(character, at + searched),
             }
         }
     }
@@ -69,14 +79,14 @@ pub fn core(text: &str, chunk: Range<usize>) -> Range<usize> {
     chunk.end - start.len()..chunk.end - start.len() + word.len()
 }
 
-/// Letters, joined at most by hyphens and apostrophes, with no capital inside; or a bullet or a dash.
+/// Letters, joined at most by hyphens and apostrophes, with no capital inside; or a bullet, a dash or "e.g".
 fn is_plain(word: &str) -> bool {
     let is_part = |part: &str| {
         !part.is_empty()
             && part.chars().all(|c| is_letter(c) && c != '_' && !c.is_numeric())
             && !part.chars().skip(1).any(char::is_uppercase)
     };
-    word.split(is_joiner).all(is_part) || ["", "-", "–", "•"].contains(&word)
+    word.split(is_joiner).all(is_part) || ["", "-", "–", "•", "e.g", "i.e"].contains(&word)
 }
 
 /// `TypeError:`, `error[E0308]:`, `ERROR`, or a `warning:` that starts its line.
@@ -89,17 +99,17 @@ fn is_error_label(chunk: &str, starts_line: impl Fn() -> bool) -> bool {
     LABELS.iter().any(|label| lower.contains(label)) || (lower.contains("warn") && (is_shouted || starts_line()))
 }
 
-fn code_span(_before: &str, opener: char, rest: &str) -> Option<usize> {
-    let body = Some(rest).filter(|_| opener == '`')?.trim_start_matches('`');
-    let marker = &rest[..rest.len() - body.len()];
-    let end = body.find(marker).filter(|&end| !body[..end].contains('\n'))?;
-    Some(end + 2 * marker.len())
+/// The length of the code span that `text` opens with `run` backticks.
+fn code_span(text: &str, run: usize) -> Option<usize> {
+    let (marker, body) = text.split_at(run);
+    let mut stops = body.match_indices(['`', '\n']).take_while(|(_, stop)| *stop == "`");
+    stops.find(|&(at, _)| body[at..].starts_with(marker)).map(|(end, _)| end + 2 * run)
 }
 
-/// The length of the quotation, formula, bracket or argument list that `rest` starts with.
-fn enclosure(before: &str, opener: char, rest: &str) -> Option<usize> {
+/// What closes the quotation, formula, bracket or argument list that `rest` starts with, if it starts one.
+fn closers(before: &str, opener: char, rest: &str) -> Option<&'static [char]> {
     let touches_word = before.ends_with(is_letter);
-    let closers: &[char] = match opener {
+    Some(match opener {
         '"' if !before.ends_with(|c: char| c.is_ascii_digit()) => &['"', '”'],
         '“' => &['”', '"'],
         '„' => &['“', '”', '"'],
@@ -115,22 +125,27 @@ fn enclosure(before: &str, opener: char, rest: &str) -> Option<usize> {
         '(' if touches_word || before.ends_with(['\\', ']']) => &[')'],
         '$' if !rest[1..].starts_with(' ') => &['$'],
         _ => return None,
-    };
+    })
+}
+
+/// The length of what `text` opens, or else how far there is no closer.
+fn enclosure(opener: char, closers: &[char], text: &str) -> Result<usize, usize> {
     let (is_single, may_wrap) = (closers[0] == '\'', !"'‘$<(".contains(opener));
-    let mut depth = 0;
-    for (at, character) in rest.char_indices().skip(1).take(REACH) {
+    let (mut depth, mut last_closer, mut searched) = (0, None, 0);
+    for (at, character) in text.char_indices().skip(1) {
         let (end, is_closer) = (at + character.len_utf8(), closers.contains(&character));
-        let ends_paragraph = || rest[end..].trim_start_matches('\r').starts_with('\n') && opener != '{';
+        let ends_paragraph = || text[end..].trim_start_matches('\r').starts_with('\n') && opener != '{';
         match character {
-            '\n' if !may_wrap || ends_paragraph() => return None,
-            '"' if rest[..at].ends_with('\\') => {}
+            '\n' if !may_wrap || ends_paragraph() => break,
+            '"' if text[..at].ends_with('\\') => {}
             // An apostrophe closes nothing, and neither does the sign of a second price.
-            _ if is_closer && is_single && rest[end..].starts_with(is_letter) => {}
-            '$' if is_closer && rest[end..].starts_with(|c: char| c.is_ascii_digit()) => return None,
-            _ if is_closer && depth == 0 => return Some(end),
-            _ if is_closer => depth -= 1,
+            _ if is_closer && is_single && text[end..].starts_with(is_letter) => {}
+            '$' if is_closer && text[end..].starts_with(|c: char| c.is_ascii_digit()) => break,
+            _ if is_closer && depth == 0 => return Ok(end),
+            _ if is_closer => (depth, last_closer) = (depth - 1, Some(end)),
             _ => depth += usize::from(character == opener && !is_single),
         }
+        searched = end;
     }
-    None
+    last_closer.ok_or(searched)
 }

@@ -55,7 +55,7 @@ pub struct Known {
 /// Adds the known words of `text[span]` to `found`, and counts all its words.
 pub fn look_up(text: &str, span: Range<usize>, found: &mut Vec<Known>) -> usize {
     let lexicon = builtin::lexicon();
-    let starts = words::starts(&text[span.clone()]).map(|at| span.start + at);
+    let starts = words::starts(&text[span.clone()], false).map(|at| span.start + at);
     let look = |&start: &usize| {
         words::walk(
             &lexicon,

@@ -32,12 +32,12 @@ pub fn is_boundary(edge: char, mut beyond: impl Iterator<Item = char>) -> bool {
             .is_none_or(|next| !(is_letter(next) || (is_joiner(next) && beyond.next().is_some_and(is_letter))))
 }
 
-/// Each offset at which a run of letters starts, and that of every Han or kana character.
-pub fn starts(text: &str) -> impl Iterator<Item = usize> {
+/// Each offset at which a run of letters starts, and that of every Han or kana character and, if asked, comma.
+pub fn starts(text: &str, with_commas: bool) -> impl Iterator<Item = usize> {
     let mut in_word = false;
     text.char_indices().filter_map(move |(at, character)| {
         let was_in_word = std::mem::replace(&mut in_word, is_letter(character));
-        ((in_word && !was_in_word) || is_unspaced(character)).then_some(at)
+        ((in_word && !was_in_word) || is_unspaced(character) || (with_commas && character == ',')).then_some(at)
     })
 }
 
