@@ -24,8 +24,8 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--command', '--command', [CompletionResultType]::ParameterName, 'The command that printed the input, as a hint')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'That command''s exit status')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'auto, text, payload, chat, responses, anthropic, gemini or mcp')
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
@@ -45,12 +45,13 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show, change, check and import settings')
             [CompletionResult]::new('engines', 'engines', [CompletionResultType]::ParameterValue, 'List the engines with their settings')
             [CompletionResult]::new('filters', 'filters', [CompletionResultType]::ParameterValue, 'List, test and trust command filters')
+            [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List and test prose rules')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             break
         }
         'omnicompress;run' {
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
@@ -74,8 +75,8 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--command', '--command', [CompletionResultType]::ParameterName, 'The command that printed the input, as a hint')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'That command''s exit status')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'auto, text, payload, chat, responses, anthropic, gemini or mcp')
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
@@ -198,6 +199,25 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             break
         }
         'omnicompress;filters;untrust' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;rules' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the prose rules')
+            [CompletionResult]::new('test', 'test', [CompletionResultType]::ParameterValue, 'Run the rules'' inline tests')
+            break
+        }
+        'omnicompress;rules;list' {
+            [CompletionResult]::new('--language', '--language', [CompletionResultType]::ParameterName, 'Just this language''s')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;rules;test' {
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

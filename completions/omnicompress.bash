@@ -31,6 +31,9 @@ _omnicompress() {
             omnicompress,preview)
                 cmd="omnicompress__subcmd__preview"
                 ;;
+            omnicompress,rules)
+                cmd="omnicompress__subcmd__rules"
+                ;;
             omnicompress,run)
                 cmd="omnicompress__subcmd__run"
                 ;;
@@ -76,6 +79,12 @@ _omnicompress() {
             omnicompress__subcmd__filters,untrust)
                 cmd="omnicompress__subcmd__filters__subcmd__untrust"
                 ;;
+            omnicompress__subcmd__rules,list)
+                cmd="omnicompress__subcmd__rules__subcmd__list"
+                ;;
+            omnicompress__subcmd__rules,test)
+                cmd="omnicompress__subcmd__rules__subcmd__test"
+                ;;
             *)
                 ;;
         esac
@@ -83,7 +92,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help --version run show preview config engines filters completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help --version run show preview config engines filters rules completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -429,6 +438,52 @@ _omnicompress() {
                     COMPREPLY=($(compgen -W "never cuts failures always" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__rules)
+            opts="-h --help list test"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__rules__subcmd__list)
+            opts="-h --language --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --language)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__rules__subcmd__test)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -34,7 +34,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
@@ -55,8 +55,9 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "config" -d 'Show, change, check and import settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 'List the engines with their settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "rules" -d 'List and test prose rules'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
@@ -82,7 +83,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
@@ -144,4 +145,11 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and _
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s y -l yes -d 'Do not ask for confirmation on a terminal'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from untrust" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -f -a "list" -d 'List the prose rules'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -f -a "test" -d 'Run the rules\' inline tests'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -l language -d 'Just this language\'s' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand completions" -s h -l help -d 'Print help'

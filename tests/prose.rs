@@ -1,46 +1,33 @@
 //! The prose engines, through the command line.
 
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed},
-};
+mod support;
+
+use proptest::prelude::*;
 use serde_json::{Value, json};
-use std::{
-    fs,
-    process::{Command, Output},
-};
-use tempfile::TempDir;
+use support::{Ran, Sandbox, seeded};
 
 const WORDY: &str = "Could you please look at the parser in order to find the bug? Thanks in advance!";
 const TERSE: &str = "Look at parser to find bug?";
 const SPANISH: &str = "Voy a revisar la configuración del servidor porque el proceso se detiene cada noche a las tres.";
 
-struct Home(TempDir);
+/// A sandbox with settings.
+struct Home(Sandbox);
 
 impl Home {
     fn with(settings: &str) -> Self {
-        let home = Self(TempDir::new().unwrap());
-        home.write("config.toml", settings);
-        home
+        let sandbox = Sandbox::new();
+        sandbox.write("home/config.toml", settings);
+        Self(sandbox)
     }
 
-    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn run(&self, arguments: &[&str]) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_omnicompress"));
-        command.args(arguments).current_dir(&self.0).env_clear();
-        command.env("HOME", self.0.path()).env("OMNICOMPRESS_HOME", self.0.path()).output().unwrap()
+    fn run(&self, arguments: &[&str]) -> Ran {
+        self.0.run(arguments, "")
     }
 
     fn filter(&self, arguments: &[&str], input: &str) -> String {
-        self.write("input", input);
-        let output = self.run(&[arguments, &["input"]].concat());
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        let ran = self.0.run(arguments, input);
+        assert_eq!(ran.code, Some(0), "{}", ran.stderr);
+        ran.stdout
     }
 
     fn standard(&self, text: &str) -> String {
@@ -66,8 +53,8 @@ fn shortened(mode: &str, text: &str) -> String {
 fn every_built_in_rule_passes_its_checks() {
     let home = Home::with("");
     let output = home.run(&["rules", "test"]);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-    let rules: Vec<Value> = serde_json::from_slice(&home.run(&["rules", "list", "--json"]).stdout).unwrap();
+    assert!(output.code == Some(0), "{}", output.stdout);
+    let rules: Vec<Value> = serde_json::from_str(&home.run(&["rules", "list", "--json"]).stdout).unwrap();
     for language in ["en", "es", "pt-BR", "id", "de", "fr", "it", "ja", "ru", "zh", "hu"] {
         for category in ["filler", "context", "structural", "dedup", "ultra"] {
             let is_it = |rule: &Value| rule["language"] == language && rule["category"] == category;
@@ -168,7 +155,7 @@ fn bad_settings_are_refused() {
         [("ultra.compressionRate", "1.5"), ("languageConfig.defaultLanguage", "xx"), ("caveman.intensity", "loud")]
     {
         let output = Home::with("").run(&["config", "set", key, value]);
-        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(value), "{key}");
+        assert!(output.code == Some(2) && output.stderr.contains(value), "{key}");
     }
 }
 
@@ -202,18 +189,18 @@ fn a_user_s_pack_loads_and_cannot_touch_protected_text() {
         { "name": "mapped", "pattern": "\\bpull\\s+request\\b|\\bnot\\b", "replacementMap": { "pull request": "PR", "not": "" } },
         { "name": "article", "pattern": "\\bzzz\\b", "replacement": "" },
     ]});
-    home.write("rules/en/terse.json", format!("\u{feff}{pack}"));
+    let own = home.0.write("home/rules/en/terse.json", format!("\u{feff}{pack}"));
     let text = "Do not run the continuous delivery pipeline for this pull request or `pull request`.";
     assert_eq!(home.standard(text), "Do not run the delivery for this PR or `pull request`.");
-    assert!(home.run(&["rules", "test", "rules/en/terse.json"]).status.success());
+    assert!(home.run(&["rules", "test", &own]).code == Some(0));
 
-    home.write(
-        "rules/broken.json",
+    let broken = home.0.write(
+        "home/rules/broken.json",
         r#"{"language":"en","category":"filler","rules":[{"name":"x","pattern":"(","replacement":""}]}"#,
     );
-    let output = home.run(&["--mode", "standard", "input"]);
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("broken.json: rule x"));
-    assert_eq!(home.run(&["rules", "test", "rules/broken.json"]).status.code(), Some(1));
+    let output = home.0.run(&["--mode", "standard"], text);
+    assert!(output.code == Some(0) && output.stderr.contains("broken.json: rule x"));
+    assert_eq!(home.run(&["rules", "test", &broken]).code, Some(1));
 }
 
 #[test]
@@ -245,7 +232,7 @@ fn stacked_folds_a_repeated_error_line() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn any_text_keeps_its_negations_and_numbers(
