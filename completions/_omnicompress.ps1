@@ -24,10 +24,12 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--command', '--command', [CompletionResultType]::ParameterName, 'The command that printed the input, as a hint')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'That command''s exit status')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'auto, text, payload, chat, responses, anthropic, gemini or mcp')
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
@@ -42,18 +44,23 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('run', 'run', [CompletionResultType]::ParameterValue, 'Run a command, filter its stdout and stderr, and exit with its status')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Print a saved original')
             [CompletionResult]::new('preview', 'preview', [CompletionResultType]::ParameterValue, 'Show what would change and why, writing nothing')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Set up a coding agent to use omnicompress')
+            [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a coding agent''s hook; `init` sets this up')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show, change, check and import settings')
             [CompletionResult]::new('engines', 'engines', [CompletionResultType]::ParameterValue, 'List the engines with their settings')
+            [CompletionResult]::new('styles', 'styles', [CompletionResultType]::ParameterValue, 'List the output styles, or print their instruction')
             [CompletionResult]::new('filters', 'filters', [CompletionResultType]::ParameterValue, 'List, test and trust command filters')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List and test prose rules')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             break
         }
         'omnicompress;run' {
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
@@ -75,16 +82,43 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--command', '--command', [CompletionResultType]::ParameterName, 'The command that printed the input, as a hint')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'That command''s exit status')
             [CompletionResult]::new('--input', '--input', [CompletionResultType]::ParameterName, 'auto, text, payload, chat, responses, anthropic, gemini or mcp')
-            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
-            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, standard, stacked, ultra, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
             [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
             [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--compare', '--compare', [CompletionResultType]::ParameterName, 'Put all modes side by side')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
             [CompletionResult]::new('--no-diff', '--no-diff', [CompletionResultType]::ParameterName, 'Leave out the diff')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;init' {
+            [CompletionResult]::new('-g', '-g', [CompletionResultType]::ParameterName, 'For all your projects, in place of the current folder')
+            [CompletionResult]::new('--global', '--global', [CompletionResultType]::ParameterName, 'For all your projects, in place of the current folder')
+            [CompletionResult]::new('--hooks-only', '--hooks-only', [CompletionResultType]::ParameterName, 'Never ask the model to use `omnicompress run`, even where no hook is safe')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show the changes, and write nothing')
+            [CompletionResult]::new('--uninstall', '--uninstall', [CompletionResultType]::ParameterName, 'Take out what init put in')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;hook' {
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
+            [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
+            [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
+            [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
+            [CompletionResult]::new('--failed', '--failed', [CompletionResultType]::ParameterName, 'For the exit trap in Claude Code''s shell: filter standard output''s file in place')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -154,6 +188,13 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
         }
         'omnicompress;engines' {
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;styles' {
+            [CompletionResult]::new('--language', '--language', [CompletionResultType]::ParameterName, 'The instruction''s language')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print the list as JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

@@ -28,6 +28,12 @@ _omnicompress() {
             omnicompress,filters)
                 cmd="omnicompress__subcmd__filters"
                 ;;
+            omnicompress,hook)
+                cmd="omnicompress__subcmd__hook"
+                ;;
+            omnicompress,init)
+                cmd="omnicompress__subcmd__init"
+                ;;
             omnicompress,preview)
                 cmd="omnicompress__subcmd__preview"
                 ;;
@@ -39,6 +45,9 @@ _omnicompress() {
                 ;;
             omnicompress,show)
                 cmd="omnicompress__subcmd__show"
+                ;;
+            omnicompress,styles)
+                cmd="omnicompress__subcmd__styles"
                 ;;
             omnicompress__subcmd__config,get)
                 cmd="omnicompress__subcmd__config__subcmd__get"
@@ -92,7 +101,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help --version run show preview config engines filters rules completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook config engines styles filters rules completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -123,6 +132,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -391,8 +408,76 @@ _omnicompress() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        omnicompress__subcmd__hook)
+            opts="-m -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --failed --help claude codex gemini opencode copilot cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pipeline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --intensity)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-bytes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --retention)
+                    COMPREPLY=($(compgen -W "never cuts failures always" -- "${cur}"))
+                    return 0
+                    ;;
+                --failed)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__init)
+            opts="-g -h --global --hooks-only --dry-run --uninstall --help claude codex gemini opencode copilot cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         omnicompress__subcmd__preview)
-            opts="-m -h --compare --json --no-diff --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --help"
+            opts="-m -h --compare --json --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -423,6 +508,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -492,7 +585,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__run)
-            opts="-m -q -h --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help"
+            opts="-m -q -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -511,6 +604,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -550,6 +651,24 @@ _omnicompress() {
                     ;;
                 --grep)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__styles)
+            opts="-h --language --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --language)
+                    COMPREPLY=($(compgen -W "en pt-BR es de fr it ru zh ja id vi" -- "${cur}"))
                     return 0
                     ;;
                 *)

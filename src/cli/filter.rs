@@ -4,7 +4,10 @@ use super::{
     args::{Cli, FilterArgs},
     pump, report,
 };
-use crate::compress::{lines, stream::Stream};
+use crate::{
+    compress::{lines, stream::Stream},
+    store::ledger::Via,
+};
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 use std::{
@@ -33,13 +36,14 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
             super::warn,
         )?;
         let missed = report::missed_budget(&stats);
+        compressor.record(&options, &stats, Via::Filter);
         report::stats(&stats, &args.report);
         return Ok(ExitCode::from(if failures > 0 { 1 } else { missed.unwrap_or(0) }));
     }
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
     pump::catch_signals();
     pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
-    let stats = stream.finish()?;
+    let stats = stream.finish(Via::Filter)?;
     let missed = report::missed_budget(&stats);
     report::stats(&stats, &args.report);
     Ok(pump::caught().map_or(missed.unwrap_or(0).into(), pump::die_of))

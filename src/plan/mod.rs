@@ -100,7 +100,11 @@ impl<'s> Plan<'s> {
                 "{} became standard, because the provider caches the prompt",
                 self.profile.as_ref().unwrap_or(&self.mode)
             );
-            self = Self { notes: vec![note], ..Self::of_mode(settings, "standard", self.source)? };
+            // The engines that keep the prefix as it is go on running beside the standard one.
+            self.stages.retain(|stage| !["aggressive", "ultra", "caveman"].contains(&stage.engine.id()));
+            self.stages.extend(Self::of_mode(settings, "standard", self.source)?.stages);
+            self.stages.sort_by_key(|stage| stage.engine.runs_last());
+            self = Self { notes: vec![note], mode: "standard".into(), ..self };
         }
         for stage in
             self.stages.iter_mut().filter(|stage| stage.engine.edits_prose() && !stage.settings.preserve_system_prompt)

@@ -9,7 +9,7 @@ use crate::{
     compress::styles,
     engine::{aggressive, caveman, codex, dedup, headroom, lite, retrieval, rtk, snapshot, ultra},
     plan::{Step, budget},
-    store::originals,
+    store::{ledger, originals},
 };
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,7 @@ pub struct Settings {
     pub ionizer: retrieval::IonizerSettings,
     pub output: Output,
     pub store: originals::Settings,
+    pub usage: ledger::Settings,
     pub rtk: rtk::Settings,
     pub headroom: headroom::Settings,
     pub lite: lite::Settings,
@@ -82,6 +83,7 @@ impl Default for Settings {
             ionizer: Default::default(),
             output: Output::default(),
             store: Default::default(),
+            usage: Default::default(),
             rtk: Default::default(),
             headroom: Default::default(),
             lite: Default::default(),

@@ -7,7 +7,7 @@ mod messages;
 mod reader;
 mod responses;
 mod slot;
-mod tools;
+pub mod tools;
 
 pub use slot::Slot;
 
