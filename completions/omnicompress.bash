@@ -28,14 +28,26 @@ _omnicompress() {
             omnicompress,filters)
                 cmd="omnicompress__subcmd__filters"
                 ;;
+            omnicompress,hook)
+                cmd="omnicompress__subcmd__hook"
+                ;;
+            omnicompress,init)
+                cmd="omnicompress__subcmd__init"
+                ;;
             omnicompress,preview)
                 cmd="omnicompress__subcmd__preview"
+                ;;
+            omnicompress,rules)
+                cmd="omnicompress__subcmd__rules"
                 ;;
             omnicompress,run)
                 cmd="omnicompress__subcmd__run"
                 ;;
             omnicompress,show)
                 cmd="omnicompress__subcmd__show"
+                ;;
+            omnicompress,styles)
+                cmd="omnicompress__subcmd__styles"
                 ;;
             omnicompress__subcmd__config,get)
                 cmd="omnicompress__subcmd__config__subcmd__get"
@@ -76,6 +88,12 @@ _omnicompress() {
             omnicompress__subcmd__filters,untrust)
                 cmd="omnicompress__subcmd__filters__subcmd__untrust"
                 ;;
+            omnicompress__subcmd__rules,list)
+                cmd="omnicompress__subcmd__rules__subcmd__list"
+                ;;
+            omnicompress__subcmd__rules,test)
+                cmd="omnicompress__subcmd__rules__subcmd__test"
+                ;;
             *)
                 ;;
         esac
@@ -83,7 +101,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help --version run show preview config engines filters completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook config engines styles filters rules completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -114,6 +132,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -382,8 +408,76 @@ _omnicompress() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        omnicompress__subcmd__hook)
+            opts="-m -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --failed --help claude codex gemini opencode copilot cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pipeline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --intensity)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-bytes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --retention)
+                    COMPREPLY=($(compgen -W "never cuts failures always" -- "${cur}"))
+                    return 0
+                    ;;
+                --failed)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__init)
+            opts="-g -h --global --hooks-only --dry-run --uninstall --help claude codex gemini opencode copilot cursor"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         omnicompress__subcmd__preview)
-            opts="-m -h --compare --json --no-diff --command --exit-code --input --mode --pipeline --profile --intensity --max-bytes --retention --help"
+            opts="-m -h --compare --json --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -417,6 +511,14 @@ _omnicompress() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --intensity)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -436,8 +538,54 @@ _omnicompress() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        omnicompress__subcmd__rules)
+            opts="-h --help list test"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__rules__subcmd__list)
+            opts="-h --language --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --language)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__rules__subcmd__test)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         omnicompress__subcmd__run)
-            opts="-m -q -h --mode --pipeline --profile --intensity --max-bytes --retention --stats --quiet --help"
+            opts="-m -q -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -456,6 +604,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -495,6 +651,24 @@ _omnicompress() {
                     ;;
                 --grep)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__styles)
+            opts="-h --language --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --language)
+                    COMPREPLY=($(compgen -W "en pt-BR es de fr it ru zh ja id vi" -- "${cur}"))
                     return 0
                     ;;
                 *)

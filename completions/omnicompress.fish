@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_omnicompress_global_optspecs
-    string join \n jsonl command= exit-code= input= m/mode= pipeline= profile= intensity= max-bytes= retention= stats= q/quiet h/help V/version
+    string join \n jsonl command= exit-code= input= m/mode= pipeline= profile= budget= style= intensity= max-bytes= retention= stats= q/quiet h/help V/version
 end
 
 function __fish_omnicompress_needs_command
@@ -34,9 +34,11 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l style -d 'Add an instruction that asks the model for shorter answers' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
@@ -52,13 +54,19 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -s V -l version 
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "run" -d 'Run a command, filter its stdout and stderr, and exit with its status'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Print a saved original'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "init" -d 'Set up a coding agent to use omnicompress'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "hook" -d 'Answer a coding agent\'s hook; `init` sets this up'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "config" -d 'Show, change, check and import settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 'List the engines with their settings'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "styles" -d 'List the output styles, or print their instruction'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "rules" -d 'List and test prose rules'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l style -d 'Add an instruction that asks the model for shorter answers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
@@ -82,9 +90,11 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, codex-responses, default, allow-lossy or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l style -d 'Add an instruction that asks the model for shorter answers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
@@ -95,6 +105,24 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l co
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l no-diff -d 'Leave out the diff'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s g -l global -d 'For all your projects, in place of the current folder'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l hooks-only -d 'Never ask the model to use `omnicompress run`, even where no hook is safe'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l dry-run -d 'Show the changes, and write nothing'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l uninstall -d 'Take out what init put in'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style -d 'Add an instruction that asks the model for shorter answers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l project -d 'Change the project\'s settings, not the global ones'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -s h -l help -d 'Print help'
@@ -128,6 +156,19 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and __fish_seen_subcommand_from path" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand engines" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand engines" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand styles" -l language -d 'The instruction\'s language' -r -f -a "en\t''
+pt-BR\t''
+es\t''
+de\t''
+fr\t''
+it\t''
+ru\t''
+zh\t''
+ja\t''
+id\t''
+vi\t''"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand styles" -l json -d 'Print the list as JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand styles" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "list" -d 'List every filter, with its source and trust'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and not __fish_seen_subcommand_from list show new test trust untrust" -f -a "show" -d 'Print the file that defines a filter'
@@ -144,4 +185,11 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and _
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s y -l yes -d 'Do not ask for confirmation on a terminal'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from trust" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand filters; and __fish_seen_subcommand_from untrust" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -f -a "list" -d 'List the prose rules'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and not __fish_seen_subcommand_from list test" -f -a "test" -d 'Run the rules\' inline tests'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -l language -d 'Just this language\'s' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand completions" -s h -l help -d 'Print help'

@@ -18,6 +18,7 @@ mod run;
 mod screen;
 mod show;
 mod stats;
+mod styles;
 
 pub use args::Cli;
 
@@ -57,6 +58,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Doctor { json }) => doctor::main(json),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
+        Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),
         Some(Command::Rules(command)) => rules::main(command),
         Some(Command::Completions { shell }) => {
