@@ -46,6 +46,10 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('preview', 'preview', [CompletionResultType]::ParameterValue, 'Show what would change and why, writing nothing')
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Set up a coding agent to use omnicompress')
             [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a coding agent''s hook; `init` sets this up')
+            [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Serve MCP tools on stdio, or wrap another MCP server')
+            [CompletionResult]::new('stats', 'stats', [CompletionResultType]::ParameterValue, 'Show the tokens saved so far')
+            [CompletionResult]::new('eval', 'eval', [CompletionResultType]::ParameterValue, 'Measure savings and facts kept, on cases, requests and transcripts')
+            [CompletionResult]::new('doctor', 'doctor', [CompletionResultType]::ParameterValue, 'Check settings, trust, the store and hooks, and say how to fix them')
             [CompletionResult]::new('config', 'config', [CompletionResultType]::ParameterValue, 'Show, change, check and import settings')
             [CompletionResult]::new('engines', 'engines', [CompletionResultType]::ParameterValue, 'List the engines with their settings')
             [CompletionResult]::new('styles', 'styles', [CompletionResultType]::ParameterValue, 'List the output styles, or print their instruction')
@@ -119,6 +123,56 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--failed', '--failed', [CompletionResultType]::ParameterName, 'For the exit trap in Claude Code''s shell: filter standard output''s file in place')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;mcp' {
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
+            [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
+            [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
+            [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
+            [CompletionResult]::new('--allow-write', '--allow-write', [CompletionResultType]::ParameterName, 'Offer the tools that change settings')
+            [CompletionResult]::new('--descriptions', '--descriptions', [CompletionResultType]::ParameterName, 'Shorten the wrapped server''s tool descriptions too (lossy)')
+            [CompletionResult]::new('--text-only', '--text-only', [CompletionResultType]::ParameterName, 'Drop a result''s structured copy of its text, which some clients read instead')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;stats' {
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only calls since then: a span such as 24h or 7d, a date, today or all')
+            [CompletionResult]::new('--by', '--by', [CompletionResultType]::ParameterName, 'The tables to show [default: day, command, filter, engine and profile]')
+            [CompletionResult]::new('--top', '--top', [CompletionResultType]::ParameterName, 'Rows in each table; 0 for all')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON, with every table in full')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;eval' {
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'Modes or profiles to compare [default: your settings for cases, all for conversations]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'Modes or profiles to compare [default: your settings for cases, all for conversations]')
+            [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Exit 1 on a result worse than in this earlier --json output')
+            [CompletionResult]::new('--tolerance', '--tolerance', [CompletionResultType]::ParameterName, 'How far tokens may exceed the baseline''s')
+            [CompletionResult]::new('--cache-read', '--cache-read', [CompletionResultType]::ParameterName, 'The weight of a token read from the prompt cache')
+            [CompletionResult]::new('--cache-write', '--cache-write', [CompletionResultType]::ParameterName, 'The weight of a token written to it')
+            [CompletionResult]::new('--claude', '--claude', [CompletionResultType]::ParameterName, 'Replay your Claude Code transcripts')
+            [CompletionResult]::new('--codex', '--codex', [CompletionResultType]::ParameterName, 'Replay your Codex transcripts')
+            [CompletionResult]::new('--no-hints', '--no-hints', [CompletionResultType]::ParameterName, 'Withhold each case''s command and exit status, as a pipe does')
+            [CompletionResult]::new('--lost', '--lost', [CompletionResultType]::ParameterName, 'List every lost fact')
+            [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit 1 unless every case is intact')
+            [CompletionResult]::new('--every-turn', '--every-turn', [CompletionResultType]::ParameterName, 'Compress every request, even where samples show that a mode leaves history alone')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON, which serves as a baseline')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;doctor' {
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

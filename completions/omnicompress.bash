@@ -22,8 +22,14 @@ _omnicompress() {
             omnicompress,config)
                 cmd="omnicompress__subcmd__config"
                 ;;
+            omnicompress,doctor)
+                cmd="omnicompress__subcmd__doctor"
+                ;;
             omnicompress,engines)
                 cmd="omnicompress__subcmd__engines"
+                ;;
+            omnicompress,eval)
+                cmd="omnicompress__subcmd__eval"
                 ;;
             omnicompress,filters)
                 cmd="omnicompress__subcmd__filters"
@@ -33,6 +39,9 @@ _omnicompress() {
                 ;;
             omnicompress,init)
                 cmd="omnicompress__subcmd__init"
+                ;;
+            omnicompress,mcp)
+                cmd="omnicompress__subcmd__mcp"
                 ;;
             omnicompress,preview)
                 cmd="omnicompress__subcmd__preview"
@@ -45,6 +54,9 @@ _omnicompress() {
                 ;;
             omnicompress,show)
                 cmd="omnicompress__subcmd__show"
+                ;;
+            omnicompress,stats)
+                cmd="omnicompress__subcmd__stats"
                 ;;
             omnicompress,styles)
                 cmd="omnicompress__subcmd__styles"
@@ -101,7 +113,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook config engines styles filters rules completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook mcp stats eval doctor config engines styles filters rules completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -292,6 +304,20 @@ _omnicompress() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        omnicompress__subcmd__doctor)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         omnicompress__subcmd__engines)
             opts="-h --json --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -299,6 +325,55 @@ _omnicompress() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__eval)
+            opts="-m -h --claude --codex --mode --no-hints --lost --strict --baseline --tolerance --cache-read --cache-write --every-turn --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --baseline)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tolerance)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cache-read)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cache-write)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -469,6 +544,56 @@ _omnicompress() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__mcp)
+            opts="-m -h --allow-write --descriptions --text-only --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --pipeline)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --intensity)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-bytes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --retention)
+                    COMPREPLY=($(compgen -W "never cuts failures always" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -650,6 +775,32 @@ _omnicompress() {
                     return 0
                     ;;
                 --grep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__stats)
+            opts="-h --since --by --top --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --by)
+                    COMPREPLY=($(compgen -W "day command filter engine profile mode via" -- "${cur}"))
+                    return 0
+                    ;;
+                --top)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -56,6 +56,10 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Pr
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "init" -d 'Set up a coding agent to use omnicompress'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "hook" -d 'Answer a coding agent\'s hook; `init` sets this up'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "mcp" -d 'Serve MCP tools on stdio, or wrap another MCP server'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "stats" -d 'Show the tokens saved so far'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "eval" -d 'Measure savings and facts kept, on cases, requests and transcripts'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "doctor" -d 'Check settings, trust, the store and hooks, and say how to fix them'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "config" -d 'Show, change, check and import settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 'List the engines with their settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "styles" -d 'List the output styles, or print their instruction'
@@ -123,6 +127,47 @@ failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l style -d 'Add an instruction that asks the model for shorter answers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l allow-write -d 'Offer the tools that change settings'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l descriptions -d 'Shorten the wrapped server\'s tool descriptions too (lossy)'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l text-only -d 'Drop a result\'s structured copy of its text, which some clients read instead'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l since -d 'Only calls since then: a span such as 24h or 7d, a date, today or all' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l by -d 'The tables to show [default: day, command, filter, engine and profile]' -r -f -a "day\t''
+command\t''
+filter\t''
+engine\t''
+profile\t''
+mode\t''
+via\t''"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l top -d 'Rows in each table; 0 for all' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l json -d 'Print JSON, with every table in full'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -s m -l mode -d 'Modes or profiles to compare [default: your settings for cases, all for conversations]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l baseline -d 'Exit 1 on a result worse than in this earlier --json output' -r -F
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l tolerance -d 'How far tokens may exceed the baseline\'s' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l cache-read -d 'The weight of a token read from the prompt cache' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l cache-write -d 'The weight of a token written to it' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l claude -d 'Replay your Claude Code transcripts'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l codex -d 'Replay your Codex transcripts'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l no-hints -d 'Withhold each case\'s command and exit status, as a pipe does'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l lost -d 'List every lost fact'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l strict -d 'Exit 1 unless every case is intact'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l every-turn -d 'Compress every request, even where samples show that a mode leaves history alone'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l json -d 'Print JSON, which serves as a baseline'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand doctor" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l project -d 'Change the project\'s settings, not the global ones'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -s h -l help -d 'Print help'

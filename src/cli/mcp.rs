@@ -7,7 +7,6 @@ use super::{
 use crate::{
     Compressor, Options,
     mcp::{server, wrapper::Wrapper},
-    plan::{Plan, Subject},
 };
 use anyhow::{Context, Result};
 use std::{
@@ -38,7 +37,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<ExitCode> {
     let mut compressor = super::load();
     let options = args.plan.apply(&SourceArgs::default(), &mut compressor);
-    Plan::choose(&compressor.settings, &options.choice, &Subject::default())?;
+    compressor.check(&options)?;
     if !args.server.is_empty() {
         return wrap(&args, compressor, options);
     }

@@ -99,7 +99,12 @@ impl<'a> Conversation<'a> {
         if unanswered.is_some() || requests.is_empty() {
             requests.push(request.messages.len());
         }
-        Some(Self { body, input, messages: request.messages.clone(), requests })
+        Some(Self {
+            body,
+            input,
+            messages: request.messages.iter().map(|message| message.span.clone()).collect(),
+            requests,
+        })
     }
 
     /// The body with only its first messages.

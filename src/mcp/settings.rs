@@ -4,7 +4,7 @@ use super::tools::{Call, Context, reply};
 use crate::{
     Compressor, Options,
     plan::{Plan, Step, Subject},
-    settings::{edit, files, import},
+    settings::{edit, files, import, merge},
     store::{self, Home},
 };
 use anyhow::{Result, ensure};
@@ -24,6 +24,7 @@ pub struct Configure {
     auto_trigger_mode: Option<String>,
     /// Input of this many tokens gets autoTriggerMode; 0 for never
     max_tokens: Option<u32>,
+    /// Accepted and ignored
     target_ratio: Option<f64>,
     preserve_system_prompt: Option<bool>,
     mcp_description_compression_enabled: Option<bool>,
@@ -43,7 +44,7 @@ impl Call for Configure {
             ("preserveSystemPrompt", json!(self.preserve_system_prompt)),
             ("mcpDescriptionCompressionEnabled", json!(self.mcp_description_compression_enabled)),
         ];
-        change(context, &changes, &[("targetRatio", json!(self.target_ratio))])
+        change(context, &changes, self.target_ratio.map(|_| "targetRatio").as_slice())
     }
 }
 
@@ -56,6 +57,7 @@ pub struct SetEngine {
     caveman_intensity: Option<String>,
     /// minimal, standard or aggressive
     rtk_intensity: Option<String>,
+    /// Ask the model for terse answers
     output_mode: Option<bool>,
 }
 
@@ -83,33 +85,32 @@ impl Call for SetEngine {
         let tuned: Vec<Step> = settings.stacked_pipeline.iter().map(tune).collect();
         let is_retuned =
             mode.unwrap_or(&settings.default_mode) == "stacked" && json!(tuned) != json!(settings.stacked_pipeline);
+        // OmniRoute's output mode is one of our styles, and the others stay as they are.
+        let styles = self.output_mode.map(|is_on| {
+            let terse = import::terse_prose(&json!(self.caveman_intensity))[0].take();
+            let others =
+                settings.output_styles.iter().filter(|style| terse["id"] != style.id).map(|style| json!(style));
+            others.chain(is_on.then(|| terse.clone())).collect::<Value>()
+        });
         let changes = [
+            ("outputStyles", json!(styles)),
             ("defaultMode", json!(mode)),
             ("enabled", json!(mode.filter(|&mode| mode != "off" && !settings.enabled).map(|_| true))),
             ("caveman.intensity", json!(self.caveman_intensity)),
             ("rtk.intensity", json!(self.rtk_intensity)),
             ("stackedPipeline", json!(is_retuned.then_some(tuned))),
         ];
-        change(context, &changes, &[("cavemanOutputMode.enabled", json!(self.output_mode))])
+        change(context, &changes, &[])
     }
 }
 
-/// Sets our keys in `own`, and whatever `config import` makes of OmniRoute's in `theirs`. Null leaves a key alone.
-fn change(context: &Context, own: &[(&str, Value)], theirs: &[(&str, Value)]) -> Result<CallToolResult> {
-    let nested = |pairs: &[(&str, Value)], mut all: Value| {
-        let given = pairs.iter().filter(|(_, value)| !value.is_null());
-        given.for_each(|(key, value)| crate::settings::merge(&mut all, edit::nest(key, value.clone())));
-        all
-    };
-    let (translated, ignored) = import::translate(&nested(theirs, json!({})));
-    let changes = nested(own, translated);
-    ensure!(
-        !edit::leaves(&changes).is_empty(),
-        match ignored.is_empty() {
-            true => "no setting was given".into(),
-            false => format!("nothing was changed: there is no setting for {}", ignored.join(", ")),
-        }
-    );
+/// Sets each dotted key whose value is not null.
+fn change(context: &Context, values: &[(&str, Value)], ignored: &[&str]) -> Result<CallToolResult> {
+    let mut changes = Value::Null;
+    for (key, value) in values.iter().filter(|(_, value)| !value.is_null()) {
+        merge(&mut changes, edit::nest(key, value.clone()));
+    }
+    ensure!(!changes.is_null(), "nothing was changed, as no setting that has an effect here was given");
     let path = files::global(&Home::require()?);
     let _lock = store::lock(&path)?;
     edit::apply(&path, &changes)?;
@@ -134,6 +135,7 @@ pub fn in_force(compressor: &Compressor, options: &Options) -> Result<Value> {
             "maxTokens": settings.auto_trigger_tokens,
             "preserveSystemPrompt": settings.preserve_system_prompt,
             "mcpDescriptionCompressionEnabled": settings.mcp_description_compression_enabled,
+            "outputStyles": settings.output_styles,
             "cavemanIntensity": settings.caveman.intensity,
             "rtkIntensity": settings.rtk.intensity,
         },

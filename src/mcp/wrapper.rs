@@ -8,6 +8,7 @@ use crate::{
         json::{self, Node},
         wire::tools,
     },
+    pattern::sets,
     store::ledger::Via,
 };
 use rustc_hash::FxHashMap;
@@ -92,7 +93,7 @@ fn is_exact(call: &Node) -> bool {
     let name = call.string_at("name").unwrap_or_default();
     let source = tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL));
     let shows_original = source.command.spellings.iter().any(|spelling| spelling.starts_with("omnicompress show"));
-    source.shows_file || !source.command.reads.is_empty() || shows_original || name.ends_with("retrieve")
+    source.shows_file || !source.command.reads.is_empty() || shows_original || sets::RETRIEVE_TOOL.is_match(&name)
 }
 
 /// An ID in one spelling, since the two sides may escape it differently.

@@ -185,7 +185,7 @@ pub fn since(text: &str) -> anyhow::Result<Option<Timestamp>> {
 /// Whether a new filter could have helped. File contents stay exact whatever filters there are.
 fn passed_through(entry: &Entry) -> bool {
     let prints_files = entry.command.as_ref().is_some_and(|name| crate::pattern::sets::READER.is_match(name));
-    let was_only_cut = entry.filter.is_none() && entry.uncut.is_some();
+    let was_only_cut = entry.filter.is_none() && entry.uncut.is_some() && entry.after > entry.before / 2;
     let is_untouched = entry.before.saturating_sub(entry.after) <= entry.before / UNTOUCHED_SHARE;
     (is_untouched || was_only_cut) && !prints_files && entry.mode.as_deref() != Some("off")
 }
