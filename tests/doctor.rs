@@ -5,10 +5,20 @@ mod support;
 use serde_json::Value;
 use support::Sandbox;
 
-/// The exit status, and the first finding of an area.
+/// The exit status, and the gravest finding of an area.
 fn finding(sandbox: &Sandbox, area: &str) -> (Option<i32>, Value) {
     let ran = sandbox.run(&["doctor", "--json"], "");
-    (ran.code, ran.json()["findings"].as_array().unwrap().iter().find(|it| it["area"] == area).unwrap().clone())
+    (
+        ran.code,
+        ran.json()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["area"] == area)
+            .max_by_key(|it| it["fix"].is_string())
+            .unwrap()
+            .clone(),
+    )
 }
 
 #[test]

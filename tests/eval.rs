@@ -82,7 +82,7 @@ fn a_mode_that_rewrites_history_pays_for_it() {
     let sandbox = Sandbox::new();
     let body = sandbox.write("body.json", payloads::conversation("chat", &runs(12)).to_string());
     assert_eq!(replay(&sandbox, &[&body]), replay(&sandbox, &[&body, "--every-turn"]));
-    sandbox.write("home/config.toml", "[contextBudget]\nmode = 'floor'\npolicy = 'absolute'\nabsoluteBudget = 1500");
+    sandbox.write("home/config.toml", "[contextBudget]\nmode = 'floor'\npolicy = 'absolute'\nabsoluteBudget = 400");
     let score = replay(&sandbox, &[&body, "-m", "auto"]).remove(0);
     assert!(score["original"]["cacheBreaks"] == 0 && score["compressed"]["cacheBreaks"].as_u64() > Some(0), "{score}");
 }
@@ -92,12 +92,13 @@ fn transcripts_give_the_figures_of_their_requests() {
     let sandbox = Sandbox::new();
     let lines = |records: Vec<Value>| records.iter().map(|record| format!("{record}\r\n")).collect::<String>();
     let mut claude = payloads::conversation("anthropic", &runs(3));
-    claude.as_object_mut().unwrap().remove("system");
+    claude["system"] = json!([{ "type": "text", "text": "Be brief." }]);
     let turns = payloads::turns(&claude).iter().enumerate();
     let mut records: Vec<Value> =
         turns.map(|(n, it)| json!({ "type": it["role"], "uuid": n.to_string(), "message": it })).collect();
     records.insert(2, json!({ "type": "user", "isSidechain": true, "message": { "content": "Look elsewhere." } }));
-    records.extend([records[3].clone(), json!({ "type": "summary" })]);
+    records
+        .extend([records[3].clone(), json!({ "type": "api-request-shape", "shape": { "system": claude["system"] } })]);
     sandbox.write("user/.claude/projects/app/1.jsonl", lines(records) + "{\"type\":\"assis");
 
     let codex = payloads::conversation("responses", &runs(3));

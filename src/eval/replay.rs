@@ -87,24 +87,14 @@ impl<'a> Conversation<'a> {
             Format::Gemini => Input::Gemini,
             Format::Mcp | Format::Other => return None,
         };
-        let (mut requests, mut unanswered) = (Vec::new(), None);
-        for message in document.segments.chunk_by(|a, b| a.message == b.message) {
-            let has = |roles: &[Role]| message.iter().any(|segment| roles.contains(&segment.role));
-            if has(&[Role::Assistant, Role::Call]) {
-                requests.extend(unanswered.take());
-            } else if has(&[Role::User, Role::Tool, Role::Image, Role::System]) {
-                unanswered = message[0].message.map(|index| index + 1);
-            }
+        // A request ends wherever the model begins to speak.
+        let messages = &request.messages;
+        let mut requests: Vec<usize> =
+            (1..messages.len()).filter(|&at| messages[at].turn > messages[at - 1].turn).collect();
+        if requests.is_empty() || messages.last().is_some_and(|last| last.role != Role::Assistant) {
+            requests.push(messages.len());
         }
-        if unanswered.is_some() || requests.is_empty() {
-            requests.push(request.messages.len());
-        }
-        Some(Self {
-            body,
-            input,
-            messages: request.messages.iter().map(|message| message.span.clone()).collect(),
-            requests,
-        })
+        Some(Self { body, input, messages: messages.iter().map(|message| message.span.clone()).collect(), requests })
     }
 
     /// The body with only its first messages.

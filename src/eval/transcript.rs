@@ -23,8 +23,21 @@ impl Transcript {
         let body = self.open.entry(thread).or_insert(json!({}));
         let payload = record["payload"].take();
         match record["type"].as_str().unwrap_or_default() {
-            "user" | "assistant" => add_claude_message(body, &record),
-            "system" if record["subtype"] == "compact_boundary" => self.ended.push(std::mem::replace(body, json!({}))),
+            role @ ("user" | "assistant") => add_claude_message(body, role, &record["message"]),
+            "attachment" => {
+                let role = record["renderedRole"].as_str().unwrap_or("user");
+                record["rendered"].as_array().into_iter().flatten().for_each(|it| add_claude_message(body, role, it));
+            }
+            // Later shapes may be those of side requests, such as for a title.
+            "api-request-shape" if body["tools"][0].is_null() => {
+                for key in ["system", "tools"].into_iter().filter(|&key| record["shape"][key].is_array()) {
+                    body[key] = record["shape"][key].clone();
+                }
+            }
+            "system" if record["subtype"] == "compact_boundary" => {
+                self.ended.push(body.clone());
+                list(body, "messages").clear();
+            }
             "session_meta" => {
                 set_text(body, "instructions", &payload["instructions"]);
                 set_text(body, "instructions", &payload["base_instructions"]["text"]);
@@ -50,8 +63,7 @@ impl Transcript {
 }
 
 /// Claude Code writes each block as a record of its own, and sends neighbours of one role as one message.
-fn add_claude_message(body: &mut Value, record: &Value) {
-    let (role, message) = (&record["type"], &record["message"]);
+fn add_claude_message(body: &mut Value, role: &str, message: &Value) {
     let blocks = match &message["content"] {
         // The client's own notices never reach the model.
         _ if message["model"] == "<synthetic>" => return,
@@ -61,7 +73,7 @@ fn add_claude_message(body: &mut Value, record: &Value) {
     };
     set_text(body, "model", &message["model"]);
     let messages = list(body, "messages");
-    match messages.last_mut().filter(|last| last["role"] == *role) {
+    match messages.last_mut().filter(|last| last["role"] == role) {
         Some(last) => list(last, "content").extend(blocks),
         None => messages.push(json!({ "role": role, "content": blocks })),
     }
