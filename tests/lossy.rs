@@ -32,7 +32,7 @@ fn old_reads_become_outlines_in_steps() {
     let sandbox = Sandbox::new();
     for format in FORMATS {
         let aged = |count| sandbox.run(&["--mode", "aggressive"], reads(format, count).to_string()).json();
-        let (before, at_step, later) = (aged(19), aged(20), aged(39));
+        let (before, at_step, later) = (aged(39), aged(40), aged(79));
         assert!(!before.to_string().contains("outline") && turns(&later).starts_with(turns(&at_step)));
         let text = at_step.to_string();
         assert!(
@@ -41,17 +41,17 @@ fn old_reads_become_outlines_in_steps() {
             ),
             "{text:.1500}"
         );
-        assert!(text.contains("code=24, file=19") && text.contains("Could you please fix the tax rounding?"));
+        assert!(text.contains("code=24, file=39") && text.contains("Could you please fix the tax rounding?"));
     }
 }
 
 #[test]
 fn a_superseded_read_goes_and_nothing_refers_to_aged_text() {
-    let runs: Vec<_> = (0..18).chain([17, 18, 0]).map(read).collect();
+    let runs: Vec<_> = (0..38).chain([37, 38, 0]).map(read).collect();
     let aged = Sandbox::new().run(&["--mode", "aggressive"], conversation("chat", &runs).to_string()).json();
     let result = |turn: usize| aged["messages"][3 + 2 * turn]["content"].as_str().unwrap();
-    assert_eq!(result(17), "[part_17.py, lines 1-50: removed, as a later read shows them]\n");
-    assert!(result(18).contains("code=12, file=17") && result(20).contains("code=12, file=0"));
+    assert_eq!(result(37), "[part_37.py, lines 1-50: removed, as a later read shows them]\n");
+    assert!(result(38).contains("code=12, file=37") && result(40).contains("code=12, file=0"));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn each_tool_strategy_has_its_switch() {
 
 #[test]
 fn a_configured_mode_spares_the_cache_and_a_named_one_is_obeyed() {
-    let (sandbox, body) = (Sandbox::new(), reads("anthropic", 25).to_string());
+    let (sandbox, body) = (Sandbox::new(), reads("anthropic", 45).to_string());
     sandbox.write("home/config.toml", "defaultMode = 'aggressive'");
     let stats = sandbox.run(&["--stats", "json"], &body).stats();
     assert!(stats["mode"] == "standard" && stats["notes"][0].as_str().unwrap().contains("caches the prompt"));
@@ -106,7 +106,7 @@ fn nothing_rewrites_history_that_thinking_has_signed() {
         let run = |count| {
             sandbox.run(&[args, &["--stats", "json"]].concat(), with_thinking(reads("anthropic", count)).to_string())
         };
-        let (early, late) = (run(3), run(25));
+        let (early, late) = (run(3), run(45));
         assert!(
             turns(&late.json()).starts_with(turns(&early.json())) && late.stderr.contains("signed thinking"),
             "{args:?}"

@@ -93,7 +93,7 @@ pub struct SourceArgs {
 /// What to do with it.
 #[derive(Args, Default)]
 pub struct PlanArgs {
-    /// auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]
+    /// auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]
     #[arg(short, long, group = "choice")]
     pub mode: Option<String>,
     /// Engines to run in order, as ID or ID:INTENSITY

@@ -10,7 +10,7 @@ use crate::{
     plan::MODES,
     stats::{TOKENIZER, percent},
 };
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::{
     io::{Read, Write},
     path::PathBuf,
@@ -26,6 +26,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Write the pages that omniglyph draws into this folder
+    #[arg(long, value_name = "FOLDER")]
+    pages: Option<PathBuf>,
     /// Leave out the diff
     #[arg(long)]
     no_diff: bool,
@@ -46,6 +49,13 @@ pub fn main(args: &Args) -> Result<()> {
         return compare(&compressor, &input, &options, args.json);
     }
     let preview = compressor.preview(&input, &options)?;
+    if let Some(folder) = &args.pages {
+        for (page, number) in preview.changes.iter().flat_map(|change| &change.pages).zip(1..) {
+            let path = folder.join(format!("page-{number:03}.png"));
+            crate::store::write_atomically(&path, &page.png)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
     if args.json {
         return screen::json(&preview);
     }

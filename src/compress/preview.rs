@@ -38,6 +38,8 @@ pub struct Change {
     pub compressed_tokens: usize,
     pub original: String,
     pub compressed: String,
+    #[serde(skip)]
+    pub pages: Vec<crate::document::Page>,
 }
 
 impl Compressor {
@@ -84,6 +86,7 @@ fn changes(document: &Document) -> Vec<Change> {
         let (compressed, original) = (segment.rewritten.clone()?, segment.original.to_string());
         Some(Change {
             label: place(segment),
+            pages: segment.pages.clone(),
             original_tokens: segment.original_tokens,
             compressed_tokens: segment.tokens,
             original,

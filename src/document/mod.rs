@@ -14,7 +14,7 @@ use command::Command;
 use content::Content;
 use line::{Hold, Line, Mark};
 use std::{borrow::Cow, ops::Range, sync::Arc};
-use wire::{Request, Slot, envelope::Envelope};
+use wire::{Holder, Request, Slot, envelope::Envelope};
 
 #[derive(Clone)]
 pub struct Document<'a> {
@@ -68,6 +68,7 @@ pub struct Segment<'a> {
     pub epoch: usize,
     /// The bytes of the payload that hold the text.
     pub span: Range<usize>,
+    pub holder: Holder,
     pub envelope: Envelope,
     /// For a call's argument, its name.
     pub argument: String,
@@ -83,6 +84,15 @@ pub struct Segment<'a> {
     pub saves_original: bool,
     /// The text is an outline or a sample, which no reference may point into.
     pub is_digest: bool,
+    /// Images that go before the text.
+    pub pages: Vec<Page>,
+}
+
+#[derive(Clone)]
+pub struct Page {
+    pub png: Vec<u8>,
+    /// What the provider bills for it.
+    pub tokens: usize,
 }
 
 impl<'a> Document<'a> {
@@ -176,6 +186,8 @@ impl<'a> Segment<'a> {
             message: None,
             epoch: 0,
             span: 0..0,
+            holder: Holder::TextOnly,
+            pages: Vec::new(),
             argument: String::new(),
             envelope,
             original,
@@ -211,11 +223,12 @@ impl<'a> Segment<'a> {
 
     /// The tokens that the segment would have with other text.
     pub fn tokens_with(&self, text: &str) -> usize {
-        if self.role == Role::Image { 0 } else { encoding::count_tokens(&self.envelope.wrap(text)) }
+        let pages: usize = self.pages.iter().map(|page| page.tokens).sum();
+        if self.role == Role::Image { 0 } else { pages + encoding::count_tokens(&self.envelope.wrap(text)) }
     }
 
     pub fn revert(&mut self) {
         (self.rewritten, self.tokens, self.marks) = (None, self.original_tokens, Vec::new());
-        (self.saves_original, self.is_digest) = (false, false);
+        (self.saves_original, self.is_digest, self.pages) = (false, false, Vec::new());
     }
 }

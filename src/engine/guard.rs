@@ -21,13 +21,14 @@ pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environme
         if rewrite.text == segment.text() {
             continue;
         }
-        let tokens = segment.tokens_with(&rewrite.text);
+        let tokens = segment.tokens_with(&rewrite.text) + rewrite.pages.iter().map(|page| page.tokens).sum::<usize>();
         if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
             stats.undone.push(Undone { segment: rewrite.segment, reason });
             continue;
         }
         stats.record(segment.tokens - tokens, rewrite.techniques, rewrite.filters);
         (segment.rewritten, segment.tokens, segment.marks) = (Some(rewrite.text), tokens, rewrite.marks);
+        segment.pages.extend(rewrite.pages);
         segment.is_digest |= rewrite.is_digest;
         segment.saves_original |= rewrite.saves_original;
     }

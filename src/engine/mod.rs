@@ -6,6 +6,7 @@ pub mod caveman;
 pub mod codex;
 pub mod dedup;
 pub mod descriptions;
+pub mod glyph;
 pub mod guard;
 pub mod headroom;
 pub mod lite;
@@ -14,12 +15,13 @@ pub mod retrieval;
 pub mod rtk;
 mod sample;
 pub mod snapshot;
+pub mod sparse_numbers;
 pub mod thin_code;
 pub mod ultra;
 
 use crate::{
     document::{
-        Document,
+        Document, Page,
         line::{self, Line, Mark},
     },
     plan::Plan,
@@ -46,9 +48,9 @@ pub trait Engine: Sync {
         false
     }
 
-    /// Whether the engine's output refers to other segments, so that no engine may follow it.
-    fn runs_last(&self) -> bool {
-        false
+    /// Above 0 for an engine that must follow the others, such as one whose output refers to their text.
+    fn finishing_order(&self) -> u8 {
+        0
     }
 
     /// Why the engine does not apply to this input, if it does not.
@@ -73,7 +75,9 @@ pub static ENGINES: &[&dyn Engine] = &[
     &ultra::Ultra,
     &thin_code::ThinCode,
     &retrieval::Ccr,
+    &glyph::OmniGlyph,
     &dedup::SessionDedup,
+    &sparse_numbers::SparseNumbers,
 ];
 
 pub fn find(id: &str) -> Option<&'static dyn Engine> {
@@ -100,6 +104,7 @@ pub struct Rewrite {
     pub filters: Vec<String>,
     pub saves_original: bool,
     pub is_digest: bool,
+    pub pages: Vec<Page>,
     /// What the user should be told.
     pub notes: Vec<String>,
 }

@@ -90,7 +90,7 @@ impl Settings {
             return self.ladder_override.clone();
         }
         let ladder = json!([
-            "session-dedup", "headroom", "lite", "rtk", "caveman", "aggressive",
+            "session-dedup", "headroom", "lite", "rtk", "sparse-numbers", "caveman", "aggressive",
             { "engine": "aggressive", "config": { "stepTurns": 1 } },
             "ultra", "thin-code",
         ]);

@@ -55,6 +55,8 @@ pub struct Plan<'s> {
     pub mode: String,
     pub source: &'static str,
     pub profile: Option<String>,
+    /// As they are before any step changes them.
+    pub settings: &'s Settings,
     pub stages: Vec<Stage<'s>>,
     pub tool_results_only: bool,
     /// No signed thinking depends on the earlier turns.
@@ -103,7 +105,7 @@ impl<'s> Plan<'s> {
             // The engines that keep the prefix as it is go on running beside the standard one.
             self.stages.retain(|stage| !["aggressive", "ultra", "caveman"].contains(&stage.engine.id()));
             self.stages.extend(Self::of_mode(settings, "standard", self.source)?.stages);
-            self.stages.sort_by_key(|stage| stage.engine.runs_last());
+            self.stages.sort_by_key(|stage| stage.engine.finishing_order());
             self = Self { notes: vec![note], mode: "standard".into(), ..self };
         }
         for stage in
@@ -202,11 +204,12 @@ impl<'s> Plan<'s> {
         if settings.mcp_description_compression_enabled && !stages.is_empty() && !describes {
             stages.push(Step::Named("descriptions".into()).stage(settings)?);
         }
-        stages.sort_by_key(|stage| stage.engine.runs_last());
+        stages.sort_by_key(|stage| stage.engine.finishing_order());
         Ok(Self {
             mode: mode.into(),
             source,
             profile: None,
+            settings,
             stages,
             tool_results_only: false,
             may_rewrite_history: true,

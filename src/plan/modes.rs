@@ -22,10 +22,11 @@ pub static MODES: &[Mode] = &[
     // Phrases are shortened while they are whole, and words are scored while their articles still stand.
     Mode {
         name: "aggressive",
-        engines: &["mcp-accessibility", "rtk", "headroom", "lite", "aggressive", "session-dedup"],
+        engines: &["mcp-accessibility", "rtk", "headroom", "lite", "aggressive", "session-dedup", "sparse-numbers"],
         tool_results_only: true,
     },
     Mode { name: "ultra", engines: &["caveman:lite", "ultra", "caveman:ultra"], tool_results_only: false },
     Mode { name: "rtk", engines: &["rtk"], tool_results_only: true },
+    Mode { name: "omniglyph", engines: &["omniglyph"], tool_results_only: false },
     Mode { name: "codex-responses", engines: &["codex-responses"], tool_results_only: true },
 ];

@@ -7,7 +7,7 @@ pub mod sources;
 
 use crate::{
     compress::styles,
-    engine::{aggressive, caveman, codex, dedup, headroom, lite, retrieval, rtk, snapshot, ultra},
+    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, ultra},
     plan::{Step, budget},
     store::{ledger, originals},
 };
@@ -46,6 +46,7 @@ pub struct Settings {
     pub aggressive: aggressive::Settings,
     pub ccr: retrieval::CcrSettings,
     pub ionizer: retrieval::IonizerSettings,
+    pub omniglyph: glyph::Settings,
     pub output: Output,
     pub store: originals::Settings,
     pub usage: ledger::Settings,
@@ -81,6 +82,7 @@ impl Default for Settings {
             aggressive: Default::default(),
             ccr: Default::default(),
             ionizer: Default::default(),
+            omniglyph: Default::default(),
             output: Output::default(),
             store: Default::default(),
             usage: Default::default(),

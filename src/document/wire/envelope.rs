@@ -67,6 +67,10 @@ impl Envelope {
         self.quoted
     }
 
+    pub fn reports_failure(&self) -> bool {
+        [&self.before, &self.after].iter().any(|part| sets::FAILED_ENVELOPE.is_match(part))
+    }
+
     pub fn session(&self) -> Option<&str> {
         self.before.split_once("session ID ")?.1.lines().next()
     }

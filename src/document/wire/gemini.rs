@@ -44,6 +44,9 @@ fn read_part<'a>(reader: &mut Reader<'a>, role: Role, part: &Node<'a>) {
     } else {
         reader.text(role, part.get("text"))
     }
+    if role == Role::User {
+        reader.allow_images(part.get("text"), Some(part));
+    }
     if let Some(call) = either("functionCall", "function_call") {
         reader.call(
             call.string_at("id"),
@@ -58,6 +61,7 @@ fn read_part<'a>(reader: &mut Reader<'a>, role: Role, part: &Node<'a>) {
                 Role::Tool,
                 Some(&source),
                 result.get("response").and_then(|response| response.get(key)),
+                false,
             );
         }
     } else if let Some(data) = either("inlineData", "inline_data").filter(|_| !is_thought) {

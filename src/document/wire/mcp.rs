@@ -13,5 +13,5 @@ pub fn is_result(body: &Node) -> bool {
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
     reader.begin_message(body, Role::Tool);
     let source = reader.answer(None, None);
-    messages::content(reader, Role::Tool, Some(&source), body.get("content"));
+    messages::content(reader, Role::Tool, Some(&source), body.get("content"), false);
 }

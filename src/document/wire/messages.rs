@@ -23,13 +23,13 @@ pub fn dialect(body: &Node) -> Format {
 }
 
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
-    content(reader, Role::System, None, body.get("system"));
+    content(reader, Role::System, None, body.get("system"), false);
     for message in body.list_or_self("messages") {
         let role = role_of(message);
         reader.begin_message(message, role);
         let source =
             (role == Role::Tool).then(|| reader.answer(message.string_at("tool_call_id"), message.string_at("name")));
-        content(reader, role, source.as_ref(), message.get("content"));
+        content(reader, role, source.as_ref(), message.get("content"), role == Role::User);
         for call in message.list("tool_calls").iter().chain(message.get("function_call")) {
             let function = call.get("function").or(call.get("custom")).unwrap_or(call);
             let arguments = function.get("arguments").or(function.get("input"));
@@ -39,25 +39,42 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
 }
 
 /// Reads a string or a list of blocks, as a result if there is a `source`.
-pub fn content<'a>(reader: &mut Reader<'a>, role: Role, source: Option<&Arc<Source>>, content: Option<&Node<'a>>) {
-    let text = |reader: &mut Reader<'a>, role, node| match source {
-        Some(source) => reader.result(source, node),
-        None => reader.text(role, node),
+pub fn content<'a>(
+    reader: &mut Reader<'a>,
+    role: Role,
+    source: Option<&Arc<Source>>,
+    content: Option<&Node<'a>>,
+    takes_images: bool,
+) {
+    let text = |reader: &mut Reader<'a>, role, node, part| {
+        match source {
+            Some(source) => reader.result(source, node),
+            None => reader.text(role, node),
+        }
+        if takes_images {
+            reader.allow_images(node, part);
+        }
     };
-    text(reader, role, content);
+    text(reader, role, content, None);
     for block in content.map_or(&[][..], Node::items) {
         match block.kind() {
             "text" | "input_text" | "output_text" => {
                 // Citations and annotations hold offsets into the text.
                 let is_cited = !block.list("citations").is_empty() || !block.list("annotations").is_empty();
-                text(reader, if is_cited { Role::Fixed } else { role }, block.get("text"));
+                text(reader, if is_cited { Role::Fixed } else { role }, block.get("text"), Some(block));
             }
             "tool_use" => {
                 reader.call(block.string_at("id"), &block.string_at("name").unwrap_or_default(), block.get("input"))
             }
             "tool_result" if source.is_none() => {
                 let source = reader.answer(block.string_at("tool_use_id"), None);
-                self::content(reader, Role::Tool, Some(&source), block.get("content"));
+                self::content(
+                    reader,
+                    Role::Tool,
+                    Some(&source),
+                    block.get("content"),
+                    block.get("is_error").is_none_or(|flag| flag.raw != "true"),
+                );
             }
             "thinking" | "redacted_thinking" => reader.thinking(block.get("thinking")),
             "compaction" => reader.compaction(),

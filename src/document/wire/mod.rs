@@ -12,7 +12,9 @@ pub mod tools;
 pub use slot::Slot;
 
 use super::{Document, Role, json::Node};
+use base64::prelude::*;
 use reader::Reader;
+use serde_json::{Value, json};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -44,6 +46,16 @@ pub struct Request {
     pub may_lose_history: bool,
     /// The request has or asks for thinking, whose signature covers all that precedes it.
     pub signs_history: bool,
+}
+
+/// What holds a text, and so how images can go beside it.
+#[derive(Clone, Copy)]
+pub enum Holder {
+    TextOnly,
+    /// The string is a whole content, which may as well be a list of parts.
+    Content,
+    /// The string is in the part that starts at this offset.
+    Part(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +92,27 @@ impl Format {
         }
     }
 
+    fn text_part(self, text: &str) -> Value {
+        match self {
+            Self::Gemini => json!({ "text": text }),
+            Self::Responses => json!({ "type": "input_text", "text": text }),
+            _ => json!({ "type": "text", "text": text }),
+        }
+    }
+
+    fn image_part(self, png: &[u8]) -> Value {
+        let data = BASE64_STANDARD.encode(png);
+        let url = || format!("data:image/png;base64,{data}");
+        match self {
+            Self::Gemini => json!({ "inlineData": { "mimeType": "image/png", "data": data } }),
+            Self::Responses => json!({ "type": "input_image", "image_url": url(), "detail": "high" }),
+            Self::Anthropic => {
+                json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": data } })
+            }
+            _ => json!({ "type": "image_url", "image_url": { "url": url(), "detail": "high" } }),
+        }
+    }
+
     pub fn provider(self) -> Option<&'static str> {
         match self {
             Self::Chat | Self::Responses => Some("openai"),
@@ -105,27 +138,28 @@ pub fn read<'a>(text: &'a str, body: &Node<'a>, format: Format) -> Document<'a> 
 
 /// The replacement for each rewritten segment.
 pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
-    let text_part = if document.request.as_ref().is_some_and(|request| request.format == Format::Responses) {
-        "input_text"
-    } else {
-        "text"
-    };
-    let is_gemini = document.request.as_ref().is_some_and(|request| request.format == Format::Gemini);
-    let edits = document.segments.iter().filter_map(|segment| {
-        let text = segment.envelope.wrap(segment.rewritten.as_ref()?);
-        let json = match segment.role {
-            Role::Image if is_gemini => serde_json::json!({ "text": text }).to_string(),
-            Role::Image => serde_json::json!({ "type": text_part, "text": text }).to_string(),
-            _ => serde_json::to_string(&text).ok()?,
+    let Some(request) = &document.request else { return Vec::new() };
+    let mut edits = request.edits.clone();
+    for segment in &document.segments {
+        let Some(text) = segment.rewritten.as_ref().map(|text| segment.envelope.wrap(text)) else { continue };
+        let images: String =
+            segment.pages.iter().map(|page| format!("{},", request.format.image_part(&page.png))).collect();
+        let json = match segment.holder {
+            _ if segment.role == Role::Image => request.format.text_part(&text).to_string(),
+            Holder::Content if !images.is_empty() => format!("[{images}{}]", request.format.text_part(&text)),
+            _ => Value::from(text).to_string(),
         };
-        Some((segment.span.clone(), json))
-    });
-    edits.chain(document.request.iter().flat_map(|request| request.edits.clone())).collect()
+        if let Holder::Part(start) = segment.holder {
+            edits.push((start..start, images));
+        }
+        edits.push((segment.span.clone(), json));
+    }
+    edits
 }
 
 /// `text` with each range replaced. An edit inside an earlier one is moot.
 pub fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
-    edits.sort_by_key(|(span, _)| span.start);
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
     let (mut spliced, mut copied) = (String::with_capacity(text.len()), 0);
     for (span, replacement) in edits {
         if span.start >= copied {

@@ -1,7 +1,7 @@
 //! What the readers of all formats share: collecting segments, and pairing results with their calls.
 
 use super::{
-    Format, Message, Request,
+    Format, Holder, Message, Request,
     envelope::{self, Envelope},
     tools,
 };
@@ -89,6 +89,14 @@ impl<'a> Reader<'a> {
                 self.result(&source.into(), Some(node));
             }
             None => self.push(role, node, text, self.nothing.clone(), Envelope::default()),
+        }
+    }
+
+    /// Says that images may go beside the text of `node`, if that was just added: in place of it, or before its `part`.
+    pub fn allow_images(&mut self, node: Option<&Node>, part: Option<&Node>) {
+        let span = node.map(|node| node.span_in(self.text));
+        if let Some(segment) = self.segments.last_mut().filter(|last| Some(&last.span) == span.as_ref()) {
+            segment.holder = part.map_or(Holder::Content, |part| Holder::Part(part.span_in(self.text).start));
         }
     }
 

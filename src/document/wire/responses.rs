@@ -48,7 +48,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
         reader.begin_message(item, role);
         let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
         match item.kind() {
-            "" | "message" => messages::content(reader, role_of(item), None, item.get("content")),
+            "" | "message" => messages::content(reader, role, None, item.get("content"), role == Role::User),
             "function_call" | "custom_tool_call" => {
                 reader.call(
                     id(),
@@ -63,7 +63,13 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
             | "local_shell_call_output"
             | "apply_patch_call_output" => {
                 let source = reader.answer(id(), item.string_at("name"));
-                messages::content(reader, Role::Tool, Some(&source), item.get("output"));
+                messages::content(
+                    reader,
+                    Role::Tool,
+                    Some(&source),
+                    item.get("output"),
+                    matches!(item.kind(), "function_call_output" | "custom_tool_call_output"),
+                );
             }
             "shell_call_output" => {
                 let source = reader.answer(id(), None);

@@ -3,7 +3,7 @@
 
 use super::Settings;
 use crate::document::{Document, Role, Segment, content::Content, gutter::Gutter};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -37,6 +37,17 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     let past = &document.segments[..document.segments.partition_point(|segment| turn(segment) <= now)];
     let latest_request = past.iter().rfind(|segment| segment.role == Role::User).and_then(|segment| segment.message);
 
+    let recent_calls =
+        past.iter().filter(|segment| segment.role == Role::Call && turn(segment) + settings.working_set_turns > now);
+    let named: FxHashSet<&str> = recent_calls.flat_map(|call| call.text().split(is_outside_name)).collect();
+    let is_in_use = |segment: &Segment| {
+        let mut files = segment.source.path.as_deref().into_iter().chain(segment.source.command.files());
+        segment.content != Content::Output
+            && files.any(|file| {
+                file.rsplit(is_outside_name).next().is_some_and(|name| name.contains('.') && named.contains(name))
+            })
+    };
+
     let thresholds = &settings.thresholds;
     let mut later_reads: FxHashMap<&str, Vec<RangeInclusive<u32>>> = FxHashMap::default();
     let tiers = document.segments.iter().rev().map(|segment| {
@@ -52,7 +63,7 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
             (Role::User, _) if turn(segment) == 0 || segment.message == latest_request => None,
             (Role::System | Role::Description | Role::Image | Role::Call | Role::Fixed, _) => None,
             _ if is_superseded => Some(Tier::Superseded),
-            (_, age) if age <= thresholds.verbatim => Some(Tier::Verbatim),
+            (_, age) if age <= thresholds.verbatim || is_in_use(segment) => Some(Tier::Verbatim),
             (_, age) if age <= thresholds.light => Some(Tier::Light),
             (_, age) if age <= thresholds.moderate => Some(Tier::Moderate),
             _ => Some(Tier::Summary),
@@ -61,6 +72,10 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     let mut tiers: Vec<_> = tiers.collect();
     tiers.reverse();
     tiers
+}
+
+fn is_outside_name(character: char) -> bool {
+    !character.is_alphanumeric() && !"._-".contains(character)
 }
 
 /// The file that a result shows, and which of its lines, where both are certain.

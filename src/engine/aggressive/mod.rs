@@ -7,6 +7,7 @@ mod summary;
 use super::{Engine, Environment, Rewrite, caveman};
 use crate::document::{Document, Role, Segment, content::Content};
 use ages::Tier;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// Sizes are set in tokens and met in bytes.
@@ -17,6 +18,8 @@ const BYTES_PER_TOKEN: usize = 4;
 pub struct Settings {
     /// Ages move on once in this many turns, so that the prefix changes seldom.
     pub step_turns: usize,
+    /// Reads of a file that a call named within this many turns stay whole.
+    pub working_set_turns: usize,
     pub thresholds: Thresholds,
     pub tool_strategies: results::Strategies,
     pub summarizer_enabled: bool,
@@ -35,11 +38,12 @@ pub struct Thresholds {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            step_turns: 20,
+            step_turns: 40,
+            working_set_turns: 2,
             thresholds: Thresholds::default(),
             tool_strategies: Default::default(),
             summarizer_enabled: true,
-            max_tokens_per_message: 2048,
+            max_tokens_per_message: 1024,
         }
     }
 }
@@ -69,6 +73,7 @@ impl Engine for Aggressive {
         let settings = &environment.settings.aggressive;
         let ages = ages::of(document, settings);
         let is_barred = !environment.plan.may_rewrite_history && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
+        let mut listed = FxHashSet::default();
         let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(|(index, (segment, tier))| {
             let tier = if is_barred { tier.map(|_| Tier::Verbatim) } else { tier }?;
             let room = settings.max_tokens_per_message.saturating_mul(BYTES_PER_TOKEN) / tier.divisor();
@@ -76,7 +81,7 @@ impl Engine for Aggressive {
                 || (document.speaker(segment) == Role::User && summary::reads_as_prose(segment.text()));
             let rewrite = match is_prose {
                 true => shorten_prose(document, segment, tier, room, environment),
-                false => results::shorten(segment, tier, room, environment),
+                false => results::shorten(segment, tier, room, environment, &mut listed),
             };
             Some(Rewrite { segment: index, is_digest: tier > Tier::Verbatim, ..rewrite? })
         });

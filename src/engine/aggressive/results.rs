@@ -12,9 +12,12 @@ use crate::{
     engine::{Environment, Rewrite, budget, sample},
     pattern::sets,
 };
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 const LONGEST_SIGNATURE: usize = 120;
+const BYTES_PER_IDENTIFIER: usize = 200;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -32,7 +35,14 @@ impl Default for Strategies {
     }
 }
 
-pub fn shorten(segment: &Segment, tier: Tier, room: usize, environment: &Environment) -> Option<Rewrite> {
+/// `listed` holds the identifiers that earlier outlines have given.
+pub fn shorten<'s>(
+    segment: &'s Segment,
+    tier: Tier,
+    room: usize,
+    environment: &Environment,
+    listed: &mut FxHashSet<&'s str>,
+) -> Option<Rewrite> {
     let (on, text) = (&environment.settings.aggressive.tool_strategies, segment.text());
     if text.len() <= room || (segment.span.is_empty() && !environment.may_cut) {
         return None;
@@ -51,7 +61,7 @@ pub fn shorten(segment: &Segment, tier: Tier, room: usize, environment: &Environ
         {
             // Models copy their edits from recent reads.
             return (on.file_content && tier >= Tier::Moderate)
-                .then(|| Rewrite::new(0, outline(segment, tier), "fileContent"));
+                .then(|| Rewrite::new(0, outline(segment, tier) + &identifiers(text, tier, listed), "fileContent"));
         }
         None if is_search => ("grepSearch", on.grep_search),
         None if lines.iter_mut().any(|line| line.rank() == Rank::Failure) => ("errorMessage", on.error_message),
@@ -111,6 +121,31 @@ fn outline(segment: &Segment, tier: Tier) -> String {
         true => format!("[{path}, {range}: removed for age; read it again if needed]\n"),
         false => format!("[{path}, {range}: removed for age but for this outline]\n{definitions}\n"),
     }
+}
+
+/// The compound names that the code uses most, which a model would otherwise misspell from memory.
+fn identifiers<'t>(text: &'t str, tier: Tier, listed: &mut FxHashSet<&'t str>) -> String {
+    let is_compound = |word: &&str| {
+        word.len() > 5
+            && (word.contains(['_', '.'])
+                || word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
+    };
+    let code = text.lines().filter(|line| {
+        tier != Tier::Superseded && !sets::DEFINITION.is_match(Gutter::of(line).map_or(line, |gutter| gutter.body))
+    });
+    let words = code
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.'))
+        .map(|word| word.trim_matches('.'));
+    let mut uses: IndexMap<&str, usize> = IndexMap::new();
+    words
+        .filter(is_compound)
+        .filter(|word| !listed.contains(word))
+        .for_each(|word| *uses.entry(word).or_default() += 1);
+    uses.sort_by(|_, a, _, b| b.cmp(a));
+    let most = text.len() / BYTES_PER_IDENTIFIER;
+    let names: Vec<&str> = uses.into_keys().take(most).collect();
+    listed.extend(&names);
+    if names.is_empty() { String::new() } else { format!("uses: {}\n", names.join(" ")) }
 }
 
 /// The last word before a definition's parameters or body, past the receiver of a Go method.

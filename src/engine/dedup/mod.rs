@@ -46,8 +46,8 @@ impl Engine for SessionDedup {
         true
     }
 
-    fn runs_last(&self) -> bool {
-        true
+    fn finishing_order(&self) -> u8 {
+        1
     }
 
     fn skip_reason(&self, document: &Document, _: &Environment) -> Option<String> {

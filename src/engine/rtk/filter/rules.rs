@@ -127,7 +127,7 @@ impl<'f, 'a> Run<'f, 'a> {
             Action::Join => Pending::Joined { label: rule.label.as_deref().map(expand).unwrap_or_default() },
             Action::Heading if rule.mark => Pending::Caption { orphaned: false },
             Action::Heading => Pending::Heading { emptied: false },
-            Action::Echo if self.wording != Wording::Free => Pending::No,
+            Action::Echo if self.wording != Wording::Free || self.intensity == Intensity::Minimal => Pending::No,
             Action::Echo => Pending::Echo { rule: index, name: expand("$1") },
         };
         let may_reword = match action {
