@@ -161,7 +161,9 @@ fn the_ledger_counts_what_the_agent_would_have_read() {
     let ledger = std::fs::read_to_string(sandbox.path("home/usage-v1/current.jsonl")).unwrap();
     let entries: Vec<Value> = ledger.trim().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(entries[0]["via"], "hook");
-    assert_eq!(entries[0]["uncut"].as_u64().unwrap() / (entries[0]["before"].as_u64().unwrap() - 100), 10);
+    let tokens = |key: &str| entries[0][key].as_u64().unwrap();
+    // Claude Code would have shown 2,200 bytes, so the longer replacement is a loss.
+    assert!((130..140).contains(&(tokens("uncut") / tokens("before"))) && tokens("after") > tokens("before") * 10);
     assert_eq!(entries[1]["before"], entries[1]["after"]);
 }
 
@@ -186,7 +188,7 @@ fn claudes_exit_trap_filters_failures_and_changes_nothing_else() {
         let ran = finish(sandbox.program("bash").args(["-c", &script]).stdout(file), "");
         (ran.code.unwrap(), std::fs::read_to_string(&output).unwrap())
     };
-    for command in ["../bin/cargo test 101", "set -eux; ../bin/cargo test 101; echo unreached"] {
+    for command in ["../bin/cargo test 101", "set -eux; ../bin/cargo test 101"] {
         let (status, text) = run("", command);
         assert_eq!(status, 101);
         assert_filtered(&text.into());

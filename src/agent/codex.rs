@@ -5,7 +5,7 @@
 use super::{
     Adapter, Shrinker,
     setup::{self, Part, Place, Program, Setup},
-    shrink::{self, Output},
+    shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 use std::{
@@ -61,7 +61,7 @@ fn shell(shrinker: &mut Shrinker, event: &Value) -> Option<String> {
     if shown.starts_with(CUT_BY_CODEX) {
         let recorded = execution["aggregated_output"].as_str()?;
         // The model may have asked for less than the usual limit.
-        output = Output { limit: shown.len(), ..Output::spilled(recorded.as_bytes(), &command, ROOM.min(shown.len())) };
+        output = Output::spilled(recorded.as_bytes(), &command, ROOM.min(shown.len()), shown.len());
         if recorded.contains(CUT_IN_TRANSCRIPT) {
             // No whole original exists for a marker to point to.
             (output.budget, warning) = (None, &shown[..shown.find("\n\n")? + 2]);
@@ -78,7 +78,8 @@ fn mcp(shrinker: &mut Shrinker, tool: &str, event: &Value) -> Option<String> {
     if !tool.starts_with("mcp__") || result["isError"] == true || !result["structuredContent"].is_null() {
         return None;
     }
-    shrinker.mcp_text(tool, &event["tool_input"], block["text"].as_str()?, ROOM)
+    shrinker
+        .mcp_text(McpCall { room: ROOM, ..McpCall::new(tool, &event["tool_input"], LIMIT) }, block["text"].as_str()?)
 }
 
 /// The transcript's record of a command that has ended.

@@ -3,7 +3,7 @@
 use super::{
     Adapter, Shrinker,
     setup::{Part, Place, Program, Setup},
-    shrink::{self, Output},
+    shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 use std::path::Path;
@@ -13,6 +13,8 @@ pub const ADAPTER: Adapter = Adapter { id: "copilot", name: "Copilot CLI", setup
 /// Copilot CLI moves a result of over 20,480 bytes to a file, its last line included.
 const LIMIT: usize = 20_400;
 const SPILLED: &str = "Output too large to read at once";
+/// Copilot CLI shortens the output of some tools by itself.
+const COMPACTED: &str = "Shell output was automatically compacted";
 
 fn setup(place: &Place, program: &Program) -> Setup {
     let (bash, powershell) = (program.posix_hook(ADAPTER.id), program.powershell_hook(ADAPTER.id));
@@ -33,7 +35,7 @@ fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
     // An MCP tool is named SERVER-TOOL.
     result["textResultForLlm"] = match tool.contains('-') {
         true if text.starts_with(SPILLED) => return None,
-        true => shrinker.mcp_text(tool, arguments, text, usize::MAX)?,
+        true => shrinker.mcp_text(McpCall::new(tool, arguments, LIMIT), text)?,
         false => output(shrinker, &shrink::command_of(tool, arguments).filter(|command| !command.is_empty())?, text)?,
     }
     .into();
@@ -46,7 +48,8 @@ fn output(shrinker: &mut Shrinker, command: &str, text: &str) -> Option<String> 
     let (body, status) = text.split_at(last.unwrap_or(text.len()));
     let exit_code = status.rsplit_once("exit code ").and_then(|(_, code)| code.trim_end_matches('>').parse().ok());
     let shrunk = match body.starts_with(SPILLED) {
-        true => shrinker.output(Output::spilled(&spill(body)?, command, LIMIT).exited(exit_code)),
+        true => shrinker.output(Output::spilled(&spill(body)?, command, LIMIT, body.len()).exited(exit_code)),
+        false if body.starts_with(COMPACTED) => None,
         false => shrinker.output(Output::accepted(body, command, LIMIT).exited(exit_code)),
     }?;
     Some(format!("{}{status}", shrunk.trim_end_matches('\n')))

@@ -3,6 +3,7 @@
 use super::{
     Adapter, Shrinker,
     setup::{Part, Place, Program, Setup},
+    shrink::McpCall,
 };
 use serde_json::{Value, json};
 
@@ -28,6 +29,6 @@ fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
     let tool =
         event["tool_name"].as_str()?.strip_prefix("MCP:").filter(|_| event["hook_event_name"] == "postToolUse")?;
     let mut result: Value = serde_json::from_str(event["tool_output"].as_str()?).ok()?;
-    result["content"] = shrinker.mcp(tool, &event["tool_input"], result.get("content")?, usize::MAX)?;
+    result["content"] = shrinker.mcp(McpCall::new(tool, &event["tool_input"], 0), result.get("content")?)?;
     Some(json!({ "updated_mcp_tool_output": result }))
 }

@@ -35,7 +35,7 @@ fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
         return None;
     }
     let (envelope, body) = Envelope::open(response["llmContent"].as_str()?.into());
-    let status = envelope.wrap("").lines().rev().find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
+    let status = envelope.wrap("\n").lines().rev().find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
     let command = shrink::command_of("run_shell_command", &event["tool_input"])?;
     let output = Output::uncut(body.as_bytes(), &command, LIMIT).exited(Some(status.filter(|&status| status != 0)?));
     Some(json!({ "decision": "deny", "reason": envelope.wrap(&shrinker.output(output)?) }))

@@ -3,7 +3,7 @@
 use super::{
     Adapter, Shrinker,
     setup::{Part, Place, Program, Setup},
-    shrink::{self, Output},
+    shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 
@@ -21,15 +21,17 @@ fn setup(place: &Place, program: &Program) -> Setup {
 fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
     let (tool, arguments, result) = (event["tool"].as_str()?, &event["args"], &event["result"]);
     if let Some(blocks) = result.get("content") {
-        return Some(json!({ "content": shrinker.mcp(tool, arguments, blocks, usize::MAX)? }));
+        return Some(json!({ "content": shrinker.mcp(McpCall::new(tool, arguments, LIMIT), blocks)? }));
     }
     let (command, metadata) = (shrink::command_of(tool, arguments)?, &result["metadata"]);
-    let exit_code = shrink::exit_code(&metadata["exit"]);
+    let (shown, exit_code) = (result["output"].as_str()?, shrink::exit_code(&metadata["exit"]));
     let text = match metadata["outputPath"].as_str() {
         // The note that a command was stopped is not in the file.
         Some(_) if tool == "bash" && exit_code.is_none() => None,
-        Some(path) => shrinker.output(Output::spilled(&shrink::read_spill(path)?, &command, LIMIT).exited(exit_code)),
-        None => shrinker.output(Output::accepted(result["output"].as_str()?, &command, LIMIT).exited(exit_code)),
+        Some(path) => {
+            shrinker.output(Output::spilled(&shrink::read_spill(path)?, &command, LIMIT, shown.len()).exited(exit_code))
+        }
+        None => shrinker.output(Output::accepted(shown, &command, LIMIT).exited(exit_code)),
     }?;
     Some(json!({ "output": text }))
 }

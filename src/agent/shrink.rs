@@ -25,12 +25,27 @@ pub struct Output<'a> {
     pub bytes: &'a [u8],
     pub command: &'a str,
     pub exit_code: Option<i32>,
-    /// The bytes at which the agent makes its own cut.
+    /// The most bytes that the model would read of it without us.
     pub limit: usize,
     /// The size to cut to; `None` for no cut of any kind.
     pub budget: Option<usize>,
     /// A replacement longer than this is of no use.
     pub room: usize,
+}
+
+/// The call of an MCP tool.
+pub struct McpCall<'a> {
+    pub tool: &'a str,
+    pub arguments: &'a Value,
+    /// As for `Output`; 0 where it is not known.
+    pub limit: usize,
+    pub room: usize,
+}
+
+impl<'a> McpCall<'a> {
+    pub fn new(tool: &'a str, arguments: &'a Value, limit: usize) -> Self {
+        Self { tool, arguments, limit, room: usize::MAX }
+    }
 }
 
 impl<'a> Output<'a> {
@@ -44,9 +59,9 @@ impl<'a> Output<'a> {
         Self::uncut(text.as_bytes(), command, usual_limit.max(text.len()))
     }
 
-    /// Output that the agent moved to a file. A pointer to that file is better than a replacement that does not fit.
-    pub fn spilled(bytes: &'a [u8], command: &'a str, limit: usize) -> Self {
-        Self { room: limit, ..Self::uncut(bytes, command, limit) }
+    /// Output that the agent moved to a file, leaving `shown` bytes. Those are better than a replacement that does not fit.
+    pub fn spilled(bytes: &'a [u8], command: &'a str, limit: usize, shown: usize) -> Self {
+        Self { limit: shown, room: limit, ..Self::uncut(bytes, command, limit) }
     }
 
     pub fn exited(self, exit_code: Option<i32>) -> Self {
@@ -70,12 +85,18 @@ impl Shrinker {
         let compressed = self.compressor.compress(output.bytes, &options).ok()?;
         let text = String::from_utf8_lossy(&compressed.output);
         let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
-        self.record(&options, compressed.stats, output.limit, is_used);
+        let mut stats = compressed.stats;
+        if output.budget.is_some_and(|budget| text.len() <= budget) {
+            // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
+            stats.compressed_bytes = stats.compressed_bytes.min(output.limit);
+        }
+        self.record(&options, stats, output.limit, is_used);
         is_used.then(|| text.into())
     }
 
     /// The replacement for the content blocks of an MCP tool's result. It is never cut.
-    pub fn mcp(&mut self, tool: &str, arguments: &Value, blocks: &Value, room: usize) -> Option<Value> {
+    pub fn mcp(&mut self, call: McpCall, blocks: &Value) -> Option<Value> {
+        let McpCall { tool, arguments, limit, room } = call;
         let arguments = arguments.to_string();
         let source = tools::source(tool, &json::parse(&arguments).ok()?);
         let is_ours = tool.contains("omnicompress") || tool.ends_with("retrieve");
@@ -85,13 +106,13 @@ impl Shrinker {
         let (result, options) = (json!({ "content": blocks.as_array()? }).to_string(), self.options(Input::Mcp));
         let compressed = self.compressor.compress(result.as_bytes(), &options).ok()?;
         let is_used = compressed.stats.saved_tokens() > 0 && compressed.output.len() <= room;
-        self.record(&options, compressed.stats, 0, is_used);
+        self.record(&options, compressed.stats, limit, is_used);
         is_used.then(|| Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take()))?
     }
 
     /// The same, for a result that the agent has made into one text.
-    pub fn mcp_text(&mut self, tool: &str, arguments: &Value, text: &str, room: usize) -> Option<String> {
-        let blocks = self.mcp(tool, arguments, &json!([{ "type": "text", "text": text }]), room)?;
+    pub fn mcp_text(&mut self, call: McpCall, text: &str) -> Option<String> {
+        let blocks = self.mcp(call, &json!([{ "type": "text", "text": text }]))?;
         blocks[0]["text"].as_str().map(String::from)
     }
 

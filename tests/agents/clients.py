@@ -188,5 +188,6 @@ CLIENTS = [
     CodexCodeMode("codex", CODEX, ("--global",), uncovered=COMMANDS, instructs=True),
     Gemini("gemini", "@google/gemini-cli@0.72.0", (), ("passing", "long passing"), "Exit Code: 1", instructs=True),
     OpenCode("opencode", "opencode-ai@1.19.5"),
-    Copilot("copilot", "@github/copilot@1.0.102", failure_mark="exit code 1>"),
+    # Copilot CLI shortens a passing run of unittest by itself.
+    Copilot("copilot", "@github/copilot@1.0.102", uncovered=("passing",), failure_mark="exit code 1>"),
 ]

@@ -5,13 +5,16 @@ pub mod failure;
 use super::{
     Adapter, Shrinker,
     setup::{Part, Place, Program, Setup},
-    shrink::{self, Output},
+    shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 
 pub const ADAPTER: Adapter = Adapter { id: "claude", name: "Claude Code", setup, answer };
 
 const SHELL_LIMIT: usize = 30_000;
+/// What the model gets of longer output: its start, and the path of a file.
+const PREVIEW: usize = 2_200;
+const MCP_LIMIT: usize = 50_000;
 const SEARCH_LIMIT: usize = 20_000;
 
 fn setup(place: &Place, program: &Program) -> Setup {
@@ -33,9 +36,10 @@ fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
     let mut response = event.get_mut("tool_response")?.take();
     let (tool, arguments) = (event["tool_name"].as_str()?, &event["tool_input"]);
     if tool.starts_with("mcp__") {
+        let call = McpCall::new(tool, arguments, MCP_LIMIT);
         response = match response.as_str() {
-            Some(text) => shrinker.mcp_text(tool, arguments, text, usize::MAX)?.into(),
-            None => shrinker.mcp(tool, arguments, &response, usize::MAX)?,
+            Some(text) => shrinker.mcp_text(call, text)?.into(),
+            None => shrinker.mcp(call, &response)?,
         };
     } else if response.get("stdout").is_some() {
         shell(shrinker, &shrink::command_of(tool, arguments)?, &mut response)?;
@@ -52,7 +56,9 @@ fn shell(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Option
     let stdout = response["stdout"].as_str()?;
     let text = match response["persistedOutputPath"].as_str() {
         // What is left in `stdout` has the length of the limit, whatever the user set that to.
-        Some(path) => shrinker.output(Output::spilled(&shrink::read_spill(path)?, command, stdout.chars().count())),
+        Some(path) => {
+            shrinker.output(Output::spilled(&shrink::read_spill(path)?, command, stdout.chars().count(), PREVIEW))
+        }
         None => shrinker.output(Output::accepted(stdout, command, SHELL_LIMIT)),
     }?;
     response["stdout"] = text.into();
