@@ -85,12 +85,7 @@ impl Shrinker {
         let compressed = self.compressor.compress(output.bytes, &options).ok()?;
         let text = String::from_utf8_lossy(&compressed.output);
         let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
-        let mut stats = compressed.stats;
-        if output.budget.is_some_and(|budget| text.len() <= budget) {
-            // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
-            stats.compressed_bytes = stats.compressed_bytes.min(output.limit);
-        }
-        self.record(&options, stats, output.limit, is_used);
+        self.record(&options, compressed.stats, output.limit, output.room, is_used);
         is_used.then(|| text.into())
     }
 
@@ -106,7 +101,7 @@ impl Shrinker {
         let (result, options) = (json!({ "content": blocks.as_array()? }).to_string(), self.options(Input::Mcp));
         let compressed = self.compressor.compress(result.as_bytes(), &options).ok()?;
         let is_used = compressed.stats.saved_tokens() > 0 && compressed.output.len() <= room;
-        self.record(&options, compressed.stats, limit, is_used);
+        self.record(&options, compressed.stats, limit, room, is_used);
         is_used.then(|| Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take()))?
     }
 
@@ -120,10 +115,13 @@ impl Shrinker {
         Options { choice: self.choice.clone(), input, ..Options::default() }
     }
 
-    fn record(&self, options: &Options, mut stats: Stats, limit: usize, is_used: bool) {
+    fn record(&self, options: &Options, mut stats: Stats, limit: usize, room: usize, is_used: bool) {
         if !is_used {
             (stats.compressed_tokens, stats.compressed_bytes) = (stats.original_tokens, stats.original_bytes);
             (stats.engine_breakdown, stats.rtk_raw_output_pointers, stats.filter) = Default::default();
+        } else if room < usize::MAX {
+            // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
+            stats.compressed_bytes = stats.compressed_bytes.min(limit);
         }
         self.compressor.record(options, &stats, Delivery { limit: Some(limit), ..Via::Hook.into() });
     }

@@ -44,7 +44,7 @@ pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) ->
     }
     let (mut file, path) = standard_output()?;
     // After `exec > FILE` the output is the user's own file.
-    if path.extension()? != "output" || !path.parent()?.ends_with("tasks") || !is_of_session(&path) {
+    if path.extension()? != "output" || !path.parent()?.ends_with("tasks") {
         return None;
     }
     let bytes = shrink::read_spill(&path)?;
@@ -54,10 +54,6 @@ pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) ->
         return None;
     }
     file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(text.as_bytes())).ok()
-}
-
-fn is_of_session(path: &std::path::Path) -> bool {
-    path.iter().any(|folder| folder.to_string_lossy().starts_with("claude"))
 }
 
 /// The command in `… && eval 'COMMAND' < /dev/null && pwd -P >| FILE`.

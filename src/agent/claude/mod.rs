@@ -15,7 +15,8 @@ const SHELL_LIMIT: usize = 30_000;
 /// What the model gets of longer output: its start, and the path of a file.
 const PREVIEW: usize = 2_200;
 const MCP_LIMIT: usize = 50_000;
-const SEARCH_LIMIT: usize = 20_000;
+/// Of 20,000, less room for the lines that Claude Code adds.
+const SEARCH_LIMIT: usize = 19_900;
 
 fn setup(place: &Place, program: &Program) -> Setup {
     let hooks = json!([{ "type": "command", "command": program.hook(ADAPTER.id), "timeout": 30 }]);
@@ -36,7 +37,10 @@ fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
     let mut response = event.get_mut("tool_response")?.take();
     let (tool, arguments) = (event["tool_name"].as_str()?, &event["tool_input"]);
     if tool.starts_with("mcp__") {
-        let call = McpCall::new(tool, arguments, MCP_LIMIT);
+        let mut call = McpCall::new(tool, arguments, MCP_LIMIT);
+        if text_length(&response) > MCP_LIMIT {
+            (call.limit, call.room) = (PREVIEW, MCP_LIMIT);
+        }
         response = match response.as_str() {
             Some(text) => shrinker.mcp_text(call, text)?.into(),
             None => shrinker.mcp(call, &response)?,
@@ -69,11 +73,25 @@ fn shell(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Option
 
 fn search(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Option<()> {
     if let Some(content) = response["content"].as_str() {
-        response["content"] = shrinker.output(Output::uncut(content.as_bytes(), command, SEARCH_LIMIT))?.into();
+        response["content"] = shrinker.output(found(content, command))?.into();
     } else {
         let names: Option<Vec<&str>> = response["filenames"].as_array()?.iter().map(Value::as_str).collect();
-        let listing = shrinker.output(Output::uncut(names?.join("\n").as_bytes(), "find", SEARCH_LIMIT))?;
+        let listing = shrinker.output(found(&names?.join("\n"), "find"))?;
         response["filenames"] = listing.lines().collect();
     }
     Some(())
+}
+
+fn found<'a>(text: &'a str, command: &'a str) -> Output<'a> {
+    match text.chars().count() > SEARCH_LIMIT {
+        true => Output::spilled(text.as_bytes(), command, SEARCH_LIMIT, PREVIEW),
+        false => Output::accepted(text, command, SEARCH_LIMIT),
+    }
+}
+
+fn text_length(result: &Value) -> usize {
+    match result {
+        Value::Array(blocks) => blocks.iter().map(|block| text_length(&block["text"])).sum(),
+        text => text.as_str().map_or(0, str::len),
+    }
 }
