@@ -602,12 +602,16 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__preview)
-            opts="-m -h --compare --json --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
+            opts="-m -h --compare --json --pages --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --pages)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --command)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0

@@ -34,7 +34,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -66,7 +66,7 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "styles" -d '
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "rules" -d 'List and test prose rules'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -84,6 +84,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s h -l h
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l lines -d 'Only these lines, as A-B, A- or A, counted from 1' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l grep -d 'Only the lines that match a regular expression, with their numbers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pages -d 'Write the pages that omniglyph draws into this folder' -r -F
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l command -d 'The command that printed the input, as a hint' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l exit-code -d 'That command\'s exit status' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l input -d 'auto, text, payload, chat, responses, anthropic, gemini or mcp' -r -f -a "auto\t'A chat payload if it is one, otherwise text'
@@ -94,7 +95,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -114,7 +115,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l hooks
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l dry-run -d 'Show the changes, and write nothing'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l uninstall -d 'Take out what init put in'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s h -l help -d 'Print help'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -127,7 +128,7 @@ failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
