@@ -12,6 +12,19 @@ use crate::{
 use serde_json::Value;
 
 impl Compressor {
+    /// A compressor that may cut, with a small budget and perhaps one filter file, given by name and text.
+    #[cfg(fuzzing)]
+    pub fn for_fuzzing(file: Option<(&str, &str)>) -> Self {
+        let mut compressor = Self { home: Some(Home::at("never-written")), ..Self::default() };
+        compressor.settings.output.max_bytes = 600;
+        (compressor.settings.aggressive.step_turns, compressor.settings.aggressive.max_tokens_per_message) = (1, 60);
+        compressor.settings.mcp_accessibility.min_length_to_process = 0;
+        if let Some((name, text)) = file {
+            compressor.catalog.add_file(&Origin { path: name.into(), scope: sources::Scope::Global }, text);
+        }
+        compressor
+    }
+
     /// The compressor that the command line uses: global and trusted project settings and filters, and the store.
     /// Also gives a message for each file that was left out.
     pub fn load() -> (Self, Vec<String>) {

@@ -222,8 +222,10 @@ impl<'c, W: Write> Stream<'c, W> {
 
     /// Whether there is a digest to add to. There is none once the store has failed.
     fn open_digest(&mut self) -> bool {
-        if let Some(store) =
-            self.compressor.originals().filter(|_| self.digest.is_none() && self.stats.notes.is_empty())
+        if let Some(store) = self
+            .compressor
+            .originals()
+            .filter(|_| self.digest.is_none() && self.stats.notes.is_empty() && !self.options.dry_run)
         {
             match store.begin() {
                 Ok(draft) => self.digest = Some(Digest { lines: Vec::new(), draft, next_line: 1 }),
