@@ -32,7 +32,7 @@ fn old_reads_become_outlines_in_steps() {
     let sandbox = Sandbox::new();
     for format in FORMATS {
         let aged = |count| sandbox.run(&["--mode", "aggressive"], reads(format, count).to_string()).json();
-        let (before, at_step, later) = (aged(39), aged(40), aged(79));
+        let (before, at_step, later) = (aged(34), aged(35), aged(69));
         assert!(!before.to_string().contains("outline") && turns(&later).starts_with(turns(&at_step)));
         let text = at_step.to_string();
         assert!(
@@ -41,17 +41,17 @@ fn old_reads_become_outlines_in_steps() {
             ),
             "{text:.1500}"
         );
-        assert!(text.contains("code=24, file=39") && text.contains("Could you please fix the tax rounding?"));
+        assert!(text.contains("code=24, file=34") && text.contains("Could you please fix the tax rounding?"));
     }
 }
 
 #[test]
 fn a_superseded_read_goes_and_nothing_refers_to_aged_text() {
-    let runs: Vec<_> = (0..38).chain([37, 38, 0]).map(read).collect();
+    let runs: Vec<_> = (0..33).chain([32, 33, 0]).map(read).collect();
     let aged = Sandbox::new().run(&["--mode", "aggressive"], conversation("chat", &runs).to_string()).json();
     let result = |turn: usize| aged["messages"][3 + 2 * turn]["content"].as_str().unwrap();
-    assert_eq!(result(37), "[part_37.py, lines 1-50: removed, as a later read shows them]\n");
-    assert!(result(38).contains("code=12, file=37") && result(40).contains("code=12, file=0"));
+    assert_eq!(result(32), "[part_32.py, lines 1-50: removed, as a later read shows them]\n");
+    assert!(result(33).contains("code=12, file=32") && result(35).contains("code=12, file=0"));
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub struct Thresholds {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            step_turns: 40,
+            step_turns: 35,
             working_set_turns: 2,
             thresholds: Thresholds::default(),
             tool_strategies: Default::default(),
@@ -50,7 +50,7 @@ impl Default for Settings {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { verbatim: 2, light: 4, moderate: 8 }
+        Self { verbatim: 2, light: 3, moderate: 4 }
     }
 }
 
