@@ -131,6 +131,19 @@ fn output_in_a_users_message_and_mcp_results_are_results() {
 }
 
 #[test]
+fn a_script_in_code_mode_says_what_its_output_is() {
+    for (call, is_filtered) in
+        [(r#"{cmd: "cargo test"}"#, true), (r#"{"cmd":"cat run.txt"}"#, false), ("{cmd: chosen}", false)]
+    {
+        let body = json!({ "input": [
+            { "type": "custom_tool_call", "call_id": "a", "name": "exec", "input": format!("text((await tools.exec_command({call})).output)") },
+            { "type": "custom_tool_call_output", "call_id": "a", "output": [{ "type": "input_text", "text": test_report() }] },
+        ] });
+        assert_eq!(value(&body, "auto") != body, is_filtered, "{call}");
+    }
+}
+
+#[test]
 fn an_embeddings_request_is_untouched() {
     for input in [json!("Please,   \n\n\n\nembed this.   "), json!(vec![test_report(); 9])] {
         let body = serde_json::to_string_pretty(&json!({ "model": "text-embedding-3-small", "input": input })).unwrap();

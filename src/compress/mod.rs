@@ -7,15 +7,13 @@ mod payload;
 pub mod preview;
 mod raw;
 pub mod stream;
-pub mod styles;
 mod usage;
 
 pub use payload::LARGEST_PAYLOAD;
-pub use raw::FOOTER_BYTES;
 
 use crate::{
     document::{Document, Source, encoding},
-    engine::{Environment, guard, rtk::filter::Catalog},
+    engine::{Environment, guard, rtk::filter::Catalog, styles},
     plan::{Choice, Plan},
     settings::Settings,
     stats::{Stats, StyleReport},

@@ -90,9 +90,6 @@ fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut
     Stats { compressed_tokens: document.tokens(), ..stats }
 }
 
-/// Bytes that the budget leaves for the footer.
-pub const FOOTER_BYTES: usize = 100;
-
 pub fn add_footer<'m>(text: &mut String, marks: impl Iterator<Item = &'m Mark>, id: &str) {
     let cut: usize = marks.map(|mark| mark.cut as usize).sum();
     if cut > 0 {

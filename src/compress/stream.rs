@@ -272,7 +272,7 @@ impl<'c, W: Write> Stream<'c, W> {
             return Ok(());
         };
         log::fold(&mut lines);
-        budget::cut(&mut lines, self.compressor.settings.output.max_bytes.saturating_sub(raw::FOOTER_BYTES));
+        budget::cut(&mut lines, self.compressor.settings.output.max_bytes.saturating_sub(budget::FOOTER_BYTES));
         let mut text = line::join(&lines);
         let pointer = draft.commit()?;
         raw::add_footer(&mut text, lines.iter().map(|line| &line.mark), &pointer.id);

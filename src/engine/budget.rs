@@ -1,15 +1,14 @@
 //! The output budget: cuts by priority, and leaves a marker with the count wherever lines went.
 
 use super::{Engine, Environment, Rewrite, rtk::shape::log::template};
-use crate::{
-    compress::FOOTER_BYTES,
-    document::{
-        Document,
-        line::{self, Hold, Line, Mark, Part, Rank, counted},
-    },
+use crate::document::{
+    Document,
+    line::{self, Hold, Line, Mark, Part, Rank, counted},
 };
 use rustc_hash::FxHashMap;
 
+/// Left for the last line, which names the saved original.
+pub const FOOTER_BYTES: usize = 100;
 const MARKER_BYTES: usize = 36;
 /// A line longer than this gives up its middle before other lines are cut.
 const LONG_LINE: usize = 2000;

@@ -16,6 +16,7 @@ pub mod rtk;
 mod sample;
 pub mod snapshot;
 pub mod sparse_numbers;
+pub mod styles;
 pub mod thin_code;
 pub mod ultra;
 

@@ -6,8 +6,7 @@ pub mod import;
 pub mod sources;
 
 use crate::{
-    compress::styles,
-    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, ultra},
+    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, styles, ultra},
     plan::{Step, budget},
     store::{ledger, originals},
 };

@@ -43,10 +43,20 @@ fn command_line(arguments: &Node) -> String {
     let line =
         ["command", "cmd", "script"].iter().find_map(|key| arguments.string_at(key)).or_else(|| arguments.string());
     match (line, [strings("command"), strings("cmd")].concat()) {
+        (Some(script), _) if script.contains("await tools.") => scripted_commands(&script),
         (Some(line), _) => line.into(),
         (None, words) if !words.is_empty() => shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default(),
         _ => strings("commands").join("\n"),
     }
+}
+
+/// The commands of a script in Codex's code mode. Any call that cannot be read may print a file.
+fn scripted_commands(script: &str) -> String {
+    let command = |call: &str| {
+        let (_, value) = call.strip_prefix("exec_command(")?.split_once("cmd")?.1.split_once(':')?;
+        serde_json::Deserializer::from_str(value).into_iter::<String>().next()?.ok()
+    };
+    script.split("tools.").skip(1).map(|call| command(call).unwrap_or("cat".into())).collect::<Vec<_>>().join("\n")
 }
 
 /// The command in the last fence of an assistant's message, for harnesses that have no tool calls.
