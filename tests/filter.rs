@@ -112,8 +112,8 @@ fn the_budget_keeps_trouble_and_the_tail() {
 
 #[test]
 fn nothing_is_cut_unless_the_original_is_saved() {
+    assert!(Sandbox::new().run(&["--retention", "never"], log(2000)).stdout == log(2000));
     let sandbox = Sandbox::new();
-    assert!(sandbox.run(&["--retention", "never"], log(2000)).stdout == log(2000));
     sandbox.write("home", "a file where the folder should be");
     for input in [log(2000), log(90_000)] {
         let ran = sandbox.run(&[], &input);
@@ -151,6 +151,67 @@ fn a_failed_ci_step_gets_the_room() {
         .run(&[], job.lines().map(|line| format!("2025-03-01T10:00:00.1234567Z {line}\n")).collect::<String>());
     assert!(ran.stdout.contains("left: 107") && ran.stdout.contains("exit code 101"), "{}", ran.stdout);
     assert!(!ran.stdout.contains("Fetched") && !ran.stdout.contains("2025-03"), "{}", ran.stdout);
+}
+
+#[test]
+fn dated_answers_are_not_logs() {
+    let rows = |write: &dyn Fn(usize) -> String| (0..60).map(write).collect::<String>();
+    let listing = rows(&|n| format!("2025-03-01 10:{n:02}:00 {} part{n}.bin\n", n * 91));
+    for (command, answer) in
+        [("", listing.clone()), ("sqlite3 shop.db", listing.replace(' ', "|")), ("grep served app.log", log(60))]
+    {
+        assert_eq!(Sandbox::new().run(&["--command", command], &answer).stdout.lines().count(), 60, "{command}");
+    }
+}
+
+#[test]
+fn a_log_line_with_an_unusual_value_stays() {
+    let line = |n: usize| {
+        format!(
+            "2025-03-01 10:00:{:02} INFO job {n} ended, exit_code={} replicas {}/3\n",
+            n % 60,
+            if n == 30 { 137 } else { 0 },
+            if n == 60 { 0 } else { 3 }
+        )
+    };
+    let folded = Sandbox::new().run(&[], (0..100).map(line).collect::<String>()).stdout;
+    assert!(
+        folded.contains("exit_code=137") && folded.contains("replicas 0/3") && folded.lines().count() < 8,
+        "{folded}"
+    );
+}
+
+#[test]
+fn a_hit_stays_with_its_own_file() {
+    let hits = "logs/server.log:1:boot\nlogs/server.log:5:boot\nlogs/server.log:9:boot\n";
+    for (other, shown) in [
+        ("logs/server.log-2025-12-31:1:boot\n", "9:boot\nlogs/server.log-2025-12-31:1:boot\n"),
+        ("12:boot\n", "9:boot\n--\n12:boot\n"),
+    ] {
+        let ran = Sandbox::new().run(&["--command", "grep -n boot logs/*"], format!("{hits}{other}"));
+        assert!(ran.stdout.ends_with(shown), "{}", ran.stdout);
+    }
+}
+
+#[test]
+fn an_escape_in_a_changed_line_is_the_change() {
+    let change = "-RED='\x1b[31m'\n+RED='\x1b[32m'\n";
+    let ran = Sandbox::new().run(
+        &[],
+        format!(
+            "diff --git a/c.sh b/c.sh\nindex 1a2b3c4..5d6e7f8 100644\n--- a/c.sh\n+++ b/c.sh\n@@ -1 +1 @@\n{change}"
+        ),
+    );
+    assert!(ran.stdout.ends_with(change) && !ran.stdout.contains("index"), "{}", ran.stdout);
+}
+
+#[test]
+fn data_over_the_budget_is_whole_or_fills_it() {
+    let (sandbox, prices) = (Sandbox::new(), (0..3000).map(|n| format!("item{n},{n}.50\n")).collect::<String>());
+    assert!(sandbox.run(&[], &prices).stdout == prices);
+    let words = prices.replace(',', " costs ");
+    assert!((27_000..=28_000).contains(&sandbox.run(&[], &words).stdout.len()));
+    assert!(sandbox.run(&[&sandbox.write("notes.md", &words)], "").stdout == words);
 }
 
 #[test]

@@ -144,6 +144,28 @@ fn a_script_in_code_mode_says_what_its_output_is() {
 }
 
 #[test]
+fn a_reference_names_one_place() {
+    let (first, second) = (source_file(), source_file().replace("total", "other"));
+    let numbered = |file: &str| file.lines().zip(1..).map(|(line, n)| format!("{n}\t{line}\n")).collect::<String>();
+    let both = ("cat -n a.py b.py".into(), numbered(&first) + &numbered(&second));
+    let output =
+        value(&conversation("anthropic", &[both, ("cat -n b.py".into(), numbered(&second))]), "auto").to_string();
+    assert!(output.contains("same as Bash output lines 32-60 from"), "{output}");
+
+    let mut edits = conversation("anthropic", &[("".into(), second.clone())]);
+    edits["messages"][1]["content"][0]["input"] =
+        json!({ "edits": [{ "new_string": first }, { "new_string": second }] });
+    assert!(value(&edits, "auto").to_string().contains("same as edits[1].new_string lines"));
+}
+
+#[test]
+fn a_broken_request_is_passed_on_whole() {
+    let two = format!("{}\n", conversation("chat", &[("cat app.log".into(), log(900))])).repeat(2);
+    let ran = Sandbox::new().run(&[], &two);
+    assert!(ran.stdout == two && ran.stderr.contains("--jsonl"));
+}
+
+#[test]
 fn an_embeddings_request_is_untouched() {
     for input in [json!("Please,   \n\n\n\nembed this.   "), json!(vec![test_report(); 9])] {
         let body = serde_json::to_string_pretty(&json!({ "model": "text-embedding-3-small", "input": input })).unwrap();

@@ -151,6 +151,18 @@ fn intensity(name: &str) -> Result<Intensity, serde_json::Error> {
     serde_json::from_value(name.to_lowercase().into())
 }
 
+impl SourceArgs {
+    /// The arguments, with a source file's name standing for the command that prints it.
+    pub fn of_file(&self, file: Option<&std::path::Path>, plan: &PlanArgs) -> Self {
+        // Whoever names a mode for a document wants it changed.
+        let is_source = self.input == Input::Auto
+            && matches!(plan.choice(), Choice::Settings)
+            && plan.budget.is_none()
+            && file.is_some_and(|file| crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy()));
+        Self { command: self.command.clone().or_else(|| is_source.then(|| "cat".into())), ..*self }
+    }
+}
+
 impl PlanArgs {
     /// Puts the flags that stand for settings into effect, and gives the rest as options.
     pub fn apply(&self, source: &SourceArgs, compressor: &mut Compressor) -> Options {

@@ -23,7 +23,7 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
         return Ok(ExitCode::from(2));
     }
     let mut compressor = super::load();
-    let options = args.plan.apply(&args.source, &mut compressor);
+    let options = args.plan.apply(&args.source.of_file(args.file.as_deref(), &args.plan), &mut compressor);
     let mut input = open(args.file.as_deref())?;
     if args.jsonl {
         // With a byte-order mark the input is decoded; without, its bytes pass as they are.

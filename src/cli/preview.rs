@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let mut compressor = super::load();
-    let options = args.plan.apply(&args.source, &mut compressor);
+    let options = args.plan.apply(&args.source.of_file(args.file.as_deref(), &args.plan), &mut compressor);
     let mut input = Vec::new();
     super::filter::open(args.file.as_deref())?
         .take(crate::compress::LARGEST_PAYLOAD as u64 + 1)

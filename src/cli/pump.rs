@@ -70,6 +70,8 @@ mod platform {
 
     pub fn catch_signals() {
         [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().for_each(catch);
+        // SAFETY: this touches no memory. Past a limit on file size, saving then fails and the output still flows.
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     }
 
     pub fn pass_signals_to(child: u32) {

@@ -24,7 +24,11 @@ pub fn main(args: &Args) -> Result<ExitCode> {
     let selection = Selection { lines: args.lines.clone(), pattern: args.grep.clone() };
     let found = super::load().fetch(&args.id, &selection, None, BufWriter::new(io::stdout().lock()))?;
     if !found {
-        super::warn("no line of the original matches");
+        super::warn(if args.grep.is_some() {
+            "no line of the original matches"
+        } else {
+            "the original ends before those lines"
+        });
     }
     Ok(ExitCode::from(u8::from(!found)))
 }

@@ -23,7 +23,15 @@ pub fn may_begin(head: &[u8], options: &Options) -> bool {
             .iter()
             .any(|key| memchr::memmem::find(head, key).is_some())
     };
-    options.demands_payload() || (options.may_be_payload() && is_open_json() && has_key())
+    options.demands_payload() || resembles(head, options) || (options.may_be_payload() && is_open_json() && has_key())
+}
+
+/// Whether the input starts as a request does. If it then is none, cutting it would only hide that.
+pub fn resembles(input: &[u8], options: &Options) -> bool {
+    let head = || String::from_utf8_lossy(&input[..input.len().min(4096)]);
+    options.may_be_payload()
+        && input.trim_ascii_start().starts_with(b"{")
+        && crate::pattern::sets::PAYLOAD_START.is_match(&head())
 }
 
 /// The document of `text`, or `None` if it is no payload and none was demanded.

@@ -1,9 +1,9 @@
 //! Raw output that fits in memory: the engines, then the budget, then the saved original that every cut needs.
 
-use super::{Compressed, Compressor, Options, dial};
+use super::{Compressed, Compressor, Options, dial, payload};
 use crate::{
     document::{
-        Document, encoding,
+        Document, encoding, json,
         line::{Mark, counted},
     },
     engine::{Environment, budget::Budget, guard},
@@ -29,6 +29,12 @@ pub fn compress<'a>(
             output: input.into(),
             stats: Stats::skipped(&plan, document.tokens(), "the input is binary"),
         });
+    }
+
+    if payload::resembles(input, options) && json::parse(document.segments[0].text()).is_err() {
+        let mut stats = Stats::skipped(&plan, document.tokens(), "the input is a broken payload");
+        stats.notes.push("this looks like a request but is not one JSON value, so it is unchanged; --jsonl reads one a line, and --input payload names the fault".into());
+        return Ok(Compressed { output: input.into(), stats });
     }
 
     let store = compressor.originals();
@@ -80,7 +86,12 @@ fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut
     }
     let segment = &mut document.segments[0];
     if let Some(text) = segment.rewritten.as_mut().filter(|_| segment.marks.iter().any(|mark| mark.cut > 0)) {
-        add_footer(text, segment.marks.iter(), &Originals::pointer_to(&segment.original).id);
+        add_footer(
+            text,
+            segment.marks.iter(),
+            segment.original.lines().count(),
+            &Originals::pointer_to(&segment.original).id,
+        );
         segment.tokens = encoding::count_tokens(text);
         if segment.tokens >= segment.original_tokens {
             segment.revert();
@@ -90,8 +101,8 @@ fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, may_cut
     Stats { compressed_tokens: document.tokens(), ..stats }
 }
 
-pub fn add_footer<'m>(text: &mut String, marks: impl Iterator<Item = &'m Mark>, id: &str) {
-    let cut: usize = marks.map(|mark| mark.cut as usize).sum();
+pub fn add_footer<'m>(text: &mut String, marks: impl Iterator<Item = &'m Mark>, most: usize, id: &str) {
+    let cut = marks.map(|mark| mark.cut as usize).sum::<usize>().min(most);
     if cut > 0 {
         let start = if text.ends_with('\n') { "" } else { "\n" };
         *text += &format!(

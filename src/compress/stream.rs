@@ -268,14 +268,15 @@ impl<'c, W: Write> Stream<'c, W> {
     }
 
     fn write_digest(&mut self) -> Result<()> {
-        let Some(Digest { mut lines, draft, .. }) = self.digest.take().filter(|digest| !digest.lines.is_empty()) else {
+        let Some(Digest { mut lines, draft, next_line }) = self.digest.take().filter(|digest| !digest.lines.is_empty())
+        else {
             return Ok(());
         };
         log::fold(&mut lines);
         budget::cut(&mut lines, self.compressor.settings.output.max_bytes.saturating_sub(budget::FOOTER_BYTES));
         let mut text = line::join(&lines);
         let pointer = draft.commit()?;
-        raw::add_footer(&mut text, lines.iter().map(|line| &line.mark), &pointer.id);
+        raw::add_footer(&mut text, lines.iter().map(|line| &line.mark), next_line as usize, &pointer.id);
         self.stats.rtk_raw_output_pointers.push(pointer);
         self.stats.compressed_tokens += encoding::count_tokens(&text);
         self.stats.compressed_bytes += text.len();

@@ -50,7 +50,11 @@ impl Command {
             let program = spell(words);
             self.spellings.extend([spell(&stage.words), program.clone()]);
             let fed_names = stage.words[..stage.words.len() - words.len()].iter().any(|word| word == "xargs");
-            if let Some(script) = shell_script(&program, words).filter(|_| depth < DEEPEST_SHELL) {
+            // `ssh host 'cat a'` hands over a whole line as one word.
+            let remote = words.first().filter(|line| words.len() == 1 && stage.words[0] == "ssh" && line.contains(' '));
+            if let Some(script) =
+                shell_script(&program, words).or(remote.map(String::as_str)).filter(|_| depth < DEEPEST_SHELL)
+            {
                 printed = Self::default();
                 printed.read(script, depth + 1);
             } else if position > 0 && !fed_names && sets::LINE_SELECTOR.is_match(&program) {
@@ -144,6 +148,10 @@ mod tests {
             ("nl -ba a.go | sed -n 5,9p; echo; tail -n 20 b.log", vec!["a.go", "b.log"]),
             ("for f in *.py; do cat \"$f\"; done", vec![]),
             ("ls | xargs cat", vec![]),
+            (
+                "ssh -p 22 box 'cat /etc/a.conf' | tr -d '\\r'; docker exec -it web cat b.py",
+                vec!["/etc/a.conf", "b.py"],
+            ),
             ("head < x.txt", vec!["x.txt"]),
         ] {
             let command = Command::parse(line);

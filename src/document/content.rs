@@ -36,14 +36,15 @@ impl Content {
     }
 }
 
-/// Whether most entries begin with a time or a level.
+/// Whether most entries begin with a time or a level. Dated rows are data unless some have a level or the like.
 pub fn looks_like_log<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
-    let (mut stamped, mut unindented) = (0, 0);
+    let (mut stamped, mut logged, mut unindented) = (0, 0, 0);
     for line in lines.take(400).filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).take(60) {
         stamped += usize::from(sets::LOG_HEADER.is_match(line));
+        logged += usize::from(sets::LOG_SIGN.is_match(line.get(..120).unwrap_or(line)));
         unindented += 1;
     }
-    stamped >= 3 && stamped * 2 > unindented
+    stamped >= 3 && stamped * 2 > unindented && logged * 3 > stamped
 }
 
 /// Whether the lines read as source, settings, a document or delimited data.
@@ -61,7 +62,10 @@ pub fn looks_like_file<'t>(lines: impl ExactSizeIterator<Item = &'t str>) -> boo
     let is_delimited = |delimiter: u8| {
         let fields = |line: &str| memchr::memchr_iter(delimiter, line.as_bytes()).count();
         let expected = fields(sample[0]);
-        expected >= 2 && sample.iter().filter(|line| fields(line) == expected).count() * 10 >= sample.len() * 9
+        // One comma may be punctuation, and one tab a size before a path.
+        let is_pair = delimiter == b',' && expected == 1 && sample.len() >= 20 && !sample[0].contains(", ");
+        (expected >= 2 || is_pair)
+            && sample.iter().filter(|line| fields(line) == expected).count() * 10 >= sample.len() * 9
     };
     source * 10 >= sample.len() * 3
         || (!sample[0].starts_with('{') && [b',', b';', b'\t'].into_iter().any(is_delimited))

@@ -5,7 +5,7 @@ use crate::document::{
     Document,
     line::{self, Hold, Line, Mark, Part, Rank, counted},
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Left for the last line, which names the saved original.
 pub const FOOTER_BYTES: usize = 100;
@@ -17,6 +17,7 @@ const LINES_AFTER_TROUBLE: usize = 20;
 const LINES_BEFORE_TROUBLE: usize = 12;
 
 const ORDINARY: u8 = 10;
+const RARE: u8 = 60;
 const WARNING: u8 = 110;
 const FAILURE: u8 = 200;
 const TITLE: u8 = 230;
@@ -61,6 +62,7 @@ pub fn cut(lines: &mut Vec<Line>, limit: usize) {
     lines.iter_mut().filter(|line| line.mark.hold != Hold::Exact).for_each(|line| clip(line, room));
     if cuttable(lines) > limit {
         let mut scores = scores(lines, true);
+        favour_rare(lines, &mut scores);
         favour_ends(&mut scores);
         keep_best(lines, &scores, limit, 0);
     }
@@ -129,6 +131,15 @@ fn scores(lines: &mut [Line], with_context: bool) -> Vec<u8> {
         scores[at] = scores[at].max(score);
     }
     scores
+}
+
+/// Where nearly all lines are of a few kinds, the first of each kind says more than the rest.
+fn favour_rare(lines: &[Line], scores: &mut [u8]) {
+    let mut seen = FxHashSet::default();
+    let firsts: Vec<usize> = (0..lines.len()).filter(|&at| seen.insert(template::of(&lines[at].text))).collect();
+    if firsts.len() * 4 < lines.len() {
+        firsts.into_iter().for_each(|at| scores[at] = scores[at].max(RARE));
+    }
 }
 
 fn favour_ends(scores: &mut [u8]) {

@@ -60,6 +60,15 @@ mod tests {
             (format!("AWS_SECRET_ACCESS_KEY={filler}"), "AWS_SECRET_ACCESS_KEY=[REDACTED]"),
             ("DB_PASSWORD=hunter2 PORT=1".into(), "DB_PASSWORD=[REDACTED] PORT=1"),
             (r#"{"password": "two words", "a": 1}"#.into(), r#"{"password": "[REDACTED]", "a": 1}"#),
+            (
+                "'password' => 'a b', password := \"c\", password: str = \"d\"".into(),
+                "'password' => '[REDACTED]', password := \"[REDACTED]\", password: str = \"[REDACTED]\"",
+            ),
+            (
+                r#"{\"password\": \"a\"} Uid=me;Pwd=b; http://me:c@d@host/"#.into(),
+                r#"{\"password\": \"[REDACTED]\"} Uid=me;Pwd=[REDACTED]; http://me:[REDACTED]@host/"#,
+            ),
+            ("\x1b[1mDB_PASSWORD\x1b[0m=abc==".into(), "\x1b[1mDB_PASSWORD\x1b[0m=[REDACTED]"),
             ("postgres://app:pw@db/shop".into(), "postgres://app:[REDACTED]@db/shop"),
             (
                 format!("-----BEGIN RSA PRIVATE KEY-----\r\n{filler}\r\nab==\r\n-----END RSA PRIVATE KEY-----\r\nnext"),

@@ -36,6 +36,9 @@ struct Counter {
     bytes_seen: usize,
 }
 
+/// A single word longer than this is counted in parts, to bound memory, and may be off by a token a part.
+const LONGEST_PIECE: usize = 5 << 18;
+const PART_OF_PIECE: usize = 1 << 15;
 const COUNT_MASK: u64 = (1 << 16) - 1;
 
 impl Counter {
@@ -49,7 +52,11 @@ impl Counter {
         let (mut start, mut tokens) = (0, 0);
         while start < text.len() {
             let end = pieces::end_of_piece(text, start);
-            tokens += self.count_piece(&text.as_bytes()[start..end]);
+            let piece = &text.as_bytes()[start..end];
+            tokens += match piece.len() {
+                ..=LONGEST_PIECE => self.count_piece(piece),
+                _ => piece.chunks(PART_OF_PIECE).map(|part| self.count_piece(part)).sum(),
+            };
             start = end;
         }
         tokens

@@ -134,10 +134,13 @@ impl<'a> Reader<'a> {
 
     fn arguments(&mut self, holder: &Node, name: &str, value: &Node, source: &Arc<Source>) {
         match &value.children {
-            Children::Array(items) => items.iter().for_each(|item| self.arguments(holder, name, item, source)),
-            Children::Object(members) => {
-                members.iter().for_each(|(name, member)| self.arguments(holder, name, member, source))
-            }
+            Children::Array(items) => items
+                .iter()
+                .zip(0..)
+                .for_each(|(item, at)| self.arguments(holder, &format!("{name}[{at}]"), item, source)),
+            Children::Object(members) => members.iter().for_each(|(key, member)| {
+                self.arguments(holder, format!("{name}.{key}").trim_start_matches('.'), member, source)
+            }),
             Children::None => {
                 let text = value.string().unwrap_or(value.raw.into()).into_owned();
                 let is_quoted =

@@ -78,7 +78,8 @@ pub fn rows<'t>(segment: &'t Segment) -> Vec<Row<'t>> {
 
 #[derive(Default)]
 pub struct Index<'t> {
-    texts: Vec<(&'t Segment<'t>, Vec<Row<'t>>)>,
+    /// Each with whether a line's number names it, as it does not where several files are shown.
+    texts: Vec<(&'t Segment<'t>, Vec<Row<'t>>, bool)>,
     /// By the hash of its first lines, the latest place where a run starts.
     latest: FxHashMap<u64, usize>,
     places: Vec<Place>,
@@ -100,6 +101,7 @@ pub struct Run<'i, 't> {
     pub length: usize,
     /// The rows match with their numbers, which are then mere text, as those of scattered hits are.
     pub whole: bool,
+    numbers_rise: bool,
     /// The earlier rows, or the later ones, are added lines of a diff, and match without their sign.
     pub from_added: bool,
     pub to_added: bool,
@@ -107,7 +109,7 @@ pub struct Run<'i, 't> {
 
 impl Run<'_, '_> {
     pub fn is_numbered(&self) -> bool {
-        self.rows[0].number.is_some() && !self.whole
+        self.rows[0].number.is_some() && !self.whole && self.numbers_rise
     }
 
     pub fn trimmed(self, before: usize, after: usize) -> Option<Self> {
@@ -118,13 +120,19 @@ impl Run<'_, '_> {
 
 impl<'t> Index<'t> {
     pub fn add(&mut self, segment: &'t Segment<'t>, rows: Vec<Row<'t>>) {
+        // A reference could not say which part of a result it means.
+        let is_same_result = |last: &Segment| last.role == Role::Tool && last.source.number == segment.source.number;
+        if self.texts.last().is_some_and(|(last, ..)| is_same_result(last)) {
+            return;
+        }
         for (row, added) in (0..rows.len()).flat_map(|row| [(row, false), (row, true)]) {
             if let Some(key) = key(&rows[row..], added) {
                 let earlier = self.latest.insert(key, self.places.len());
                 self.places.push(Place { text: self.texts.len() as u32, row: row as u32, added, earlier });
             }
         }
-        self.texts.push((segment, rows));
+        let numbers_rise = rows.iter().filter_map(|row| row.number).is_sorted_by(|a, b| a < b);
+        self.texts.push((segment, rows, numbers_rise));
     }
 
     /// The longest earlier run that `rows` begin with.
@@ -133,7 +141,7 @@ impl<'t> Index<'t> {
             let latest = key(rows, to_added).and_then(|key| self.latest.get(&key)).map(|&at| &self.places[at]);
             let places = std::iter::successors(latest, |place| Some(&self.places[place.earlier?]));
             places.take(CANDIDATES).filter_map(move |place| {
-                let (segment, earlier) = &self.texts[place.text as usize];
+                let (segment, earlier, numbers_rise) = &self.texts[place.text as usize];
                 let earlier = &earlier[place.row as usize..];
                 let is_same = |&at: &usize| {
                     let in_step = at == 0
@@ -157,6 +165,7 @@ impl<'t> Index<'t> {
                     start: place.row as usize,
                     length,
                     whole: whole > in_step,
+                    numbers_rise: *numbers_rise,
                     from_added: place.added,
                     to_added,
                 };

@@ -14,7 +14,7 @@ pub fn write(hidden: &[Row], run: &Run, target: &Segment) -> String {
         Some(first) => range(first as usize),
         None => format!("{} {}lines", run.length, if run.to_added { "added " } else { "" }),
     };
-    let those = match run.rows[0].number.filter(|_| !run.whole) {
+    let those = match run.rows[0].number.filter(|_| run.is_numbered()) {
         Some(first) if hidden[0].number == Some(first) => String::new(),
         first => format!(
             " {}{}",

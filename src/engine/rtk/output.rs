@@ -10,6 +10,7 @@ use crate::document::{
     content::looks_like_log,
     line::{self, Hold, Line},
 };
+use crate::pattern::sets;
 
 /// What was done to an output.
 #[derive(Default)]
@@ -82,7 +83,8 @@ fn apply(shape: Shape, chosen: &[Chosen], lines: &mut Vec<Line>, job: &Job, reco
     {
         return;
     }
-    let expected = users().any(|tool| tool.expected || unsigned);
+    // A line that merely looks like a search hit says nothing of the lines around it.
+    let expected = users().any(|tool| tool.expected || (unsigned && !tool.filter.spec.shapes.contains(&Shape::Search)));
     let context = Context { intensity: job.intensity, may_cut: job.may_cut, expected };
     let (technique, used) = match shape {
         Shape::GitLog => ("git-log", shape::git_log::apply(lines)),
@@ -109,8 +111,9 @@ fn apply(shape: Shape, chosen: &[Chosen], lines: &mut Vec<Line>, job: &Job, reco
         Shape::Table => ("table", shape::table::apply(lines, context)),
         Shape::Log => {
             let open = || lines.iter().filter(|line| line.mark.hold <= Hold::Kept).map(|line| &*line.text);
-            // Lines with no times or levels may be the answer, so they fold only when the budget would cut them anyway.
-            let is_log = || expected || line::size(lines) > job.budget || looks_like_log(open());
+            // What a search found in a log is an answer, which only the budget may shorten.
+            let is_answer = || job.command.spellings.iter().any(|program| sets::SEARCH_COMMAND.is_match(program));
+            let is_log = || expected || (looks_like_log(open()) && (!is_answer() || line::size(lines) > job.budget));
             ("log", job.may_cut && is_log() && shape::log::fold(lines))
         }
     };

@@ -30,7 +30,11 @@ pub fn choose<'c>(lines: &mut [Line], job: &Job<'c>) -> Vec<Chosen<'c>> {
     let reads_files = job.reads_files();
     if reads_files {
         // The file may well quote a tool, so only a whole report or an expected tool counts.
-        chosen.retain(|tool| tool.expected || (!tool.filter.spec.ends.is_empty() && !job.command.programs.is_empty()));
+        chosen.retain(|tool| {
+            tool.expected
+                || (!tool.filter.spec.ends.is_empty()
+                    && job.command.programs.iter().any(|program| !crate::pattern::sets::INSPECTOR.is_match(program)))
+        });
     }
     let mut claimed = vec![false; lines.len()];
     for tool in &chosen {

@@ -47,6 +47,10 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
                 );
                 out.extend((!numbered).then_some(blank));
             }
+            // A search of one file prints no path, and its hits must not seem to be under the last heading.
+            let is_open = out.last().is_some_and(|last| last.mark.part == Part::Row);
+            let next = lines.get(length).filter(|next| is_open && Gutter::of(&next.text).is_some());
+            out.extend(next.map(|next| next.settled("--", Rank::Plain, Part::Body)));
             out.pop_if(|line| line.is_blank() && line.mark.part == Part::Body && length == lines.len());
             Some(Step::Replace(length, out))
         })
@@ -71,6 +75,17 @@ impl<'l, 'a> Hit<'l, 'a> {
         Some(Self { path, line, start }).filter(|hit| hit.rest().starts_with('-') && hit.is_numbered())
     }
 
+    fn of(line: &'l Line<'a>, expected: bool) -> Option<Self> {
+        path_of_hit(&line.text, expected).map(|path| Self { path, line, start: 0 })
+    }
+
+    fn follows(&self, previous: &Self) -> bool {
+        let number = |hit: &Self| Gutter::of(&hit.rest()[1..]).map(|gutter| u64::from(gutter.number));
+        self.path == previous.path
+            && number(self).is_some()
+            && number(self) == number(previous).map(|number| number + 1)
+    }
+
     fn rest(&self) -> &str {
         &self.line.text[self.start + self.path.len()..]
     }
@@ -91,13 +106,20 @@ fn parse<'l, 'a>(lines: &'l [Line<'a>], expected: bool) -> (usize, Vec<Hit<'l, '
         if line.text == "--" && hits.last().is_some_and(Hit::is_numbered) {
             continue;
         }
-        let own = || path_of_hit(&line.text, expected).map(|path| Hit { path, line, start: 0 });
+
         let ahead = || {
             sets::CONTEXT_LINE.is_match(&line.text).then_some(())?;
             let mut paths = lines[at..].iter().take(CONTEXT_REACH).filter_map(|line| path_of_hit(&line.text, expected));
             Hit::context(paths.next()?, line)
         };
-        let Some(hit) = hits.last().and_then(|last| Hit::context(last.path, line)).or_else(own).or_else(ahead) else {
+        // A name such as `app.log-2025-01-31` reads like context too, but context is always next to another line.
+        let is_adjacent = |context: &Hit| {
+            let next =
+                lines.get(at + 1).and_then(|next| Hit::context(context.path, next).or_else(|| Hit::of(next, expected)));
+            hits.last().is_some_and(|last| context.follows(last)) || next.is_some_and(|next| next.follows(context))
+        };
+        let context = hits.last().and_then(|last| Hit::context(last.path, line)).filter(is_adjacent);
+        let Some(hit) = context.or_else(|| Hit::of(line, expected)).or_else(|| ahead().filter(is_adjacent)) else {
             break;
         };
         hits.push(hit);

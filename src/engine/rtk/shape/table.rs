@@ -1,6 +1,6 @@
 //! Aligned and ruled tables: padding and rules go, and a column with one value is said once.
 
-use super::{Context, Step, squeeze};
+use super::{Context, Step};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     pattern::sets,
@@ -23,7 +23,21 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
         let barred = ruled && header.contains(['|', '│']);
         let aligned =
             || header.trim().contains("  ") && (ruled || context.expected || sets::TABLE_HEADER.is_match(header));
-        if header.len() > WIDEST_ROW || !(barred || aligned() || (ruled && context.expected)) {
+        // A table in Markdown is someone's text, and a first column with no name cannot be told from the second.
+        let is_markdown =
+            barred && lines[start + 1].text.trim_start().starts_with('|') && !lines[start + 1].text.contains('+');
+        let margin = lines[start].indent();
+        let has_row_names = || {
+            lines
+                .get(start + 1)
+                .and_then(|row| row.text.get(..margin))
+                .is_some_and(|name| name.trim_start().ends_with("  "))
+        };
+        if is_markdown
+            || has_row_names()
+            || header.len() > WIDEST_ROW
+            || !(barred || aligned() || (ruled && context.expected))
+        {
             return None;
         }
         let mut layout = Layout::new(header, barred)?;
@@ -87,7 +101,7 @@ impl Layout {
         let starts = || [0].into_iter().chain(cuts.iter().map(|cut| cut + 1));
         let cell = |row: &[char], (start, end): (usize, usize)| {
             let text: String = row.iter().take(end).skip(start).collect();
-            if self.barred || end == usize::MAX { text.trim().to_string() } else { squeeze(&text) }
+            text.trim().to_string()
         };
         rows.iter()
             .map(|row| starts().zip(cuts.iter().copied().chain([usize::MAX])).map(|span| cell(row, span)).collect())

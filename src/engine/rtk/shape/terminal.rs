@@ -19,8 +19,8 @@ pub fn has_controls(text: &str) -> bool {
 pub fn render_if_noisy(lines: &mut Vec<Line>, known_file: bool) -> Option<bool> {
     let controlled = lines.iter().filter(|line| has_controls(&line.text)).count();
     let from_terminal = controlled * 4 > lines.len();
-    let is_file = || known_file || looks_like_file(lines.iter().map(|line| &*line.text));
-    (from_terminal || (controlled > 0 && !is_file())).then(|| {
+    let is_file = || looks_like_file(lines.iter().map(|line| &*line.text));
+    (!known_file && (from_terminal || (controlled > 0 && !is_file()))).then(|| {
         *lines = render(std::mem::take(lines));
         from_terminal
     })
@@ -29,10 +29,17 @@ pub fn render_if_noisy(lines: &mut Vec<Line>, known_file: bool) -> Option<bool> 
 fn render(lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     let mut screen = Screen { rows: Vec::with_capacity(lines.len()), ..Screen::default() };
     let mut parser = Parser::<DefaultCharAccumulator>::new();
-    for line in lines {
+    // In a diff that is not coloured itself, an escape is a part of the file.
+    let mut in_diff = vec![false; lines.len()];
+    for at in (0..lines.len()).filter(|&at| lines[at].text.starts_with("@@ -")) {
+        if !in_diff[at] {
+            in_diff[at..at + super::diff::length(&lines[at..])].fill(true);
+        }
+    }
+    for (line, in_diff) in lines.into_iter().zip(in_diff) {
         let blank = line.with("");
         if screen.cursor == screen.rows.len() {
-            if !has_controls(&line.text) {
+            if in_diff || !has_controls(&line.text) {
                 screen.rows.push(line);
                 screen.cursor += 1;
                 continue;

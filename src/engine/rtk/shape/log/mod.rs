@@ -23,6 +23,8 @@ const VARIABLE_WORD_VALUES: usize = 12;
 const LONGEST_TEMPLATE: usize = 32;
 /// Lines with no time or level this soon after a failure are taken to explain it.
 const FAILURE_CONTEXT: usize = 25;
+/// Up to this many lines, values are compared one by one.
+const MOST_LINES_COMPARED: usize = 10_000;
 const NOTE: &str = " [+";
 
 struct Entry {
@@ -46,7 +48,10 @@ pub fn fold(lines: &mut Vec<Line>) -> bool {
     let mut groups: FxHashMap<u64, Vec<&Entry>> = FxHashMap::default();
     entries.iter().for_each(|entry| entry.key.into_iter().for_each(|key| groups.entry(key).or_default().push(entry)));
     let mut folded = vec![false; lines.len()];
-    for group in groups.values() {
+    for group in groups.values_mut() {
+        if lines.len() <= MOST_LINES_COMPARED {
+            spare_exceptions(group, lines);
+        }
         let [first, .., last] = group[..] else { continue };
         let count: usize = group.iter().map(|entry| entry.count).sum();
         let bytes: usize = lines[first.lines.clone()].iter().map(|line| line.text.len()).sum();
@@ -65,6 +70,32 @@ pub fn fold(lines: &mut Vec<Line>) -> bool {
     let before = lines.len();
     lines.retain(|_| folded.next() == Some(false));
     lines.len() < before
+}
+
+/// Takes out of a group the few entries that differ in a value which nearly all the others share.
+fn spare_exceptions(group: &mut Vec<&Entry>, lines: &[Line]) {
+    let message = |entry: &Entry| {
+        let (text, _) = without_note(&lines[entry.lines.start]);
+        sets::LOG_HEADER.strip(text).unwrap_or(text)
+    };
+    let values: Vec<Vec<&[u8]>> =
+        group.iter().map(|entry| template::values(message(entry)).take(LONGEST_TEMPLATE).collect()).collect();
+    let mut is_usual = vec![true; group.len()];
+    for position in 0..values[0].len() {
+        let differs_from = |usual: usize| {
+            (0..values.len())
+                .filter(|&at| values[at].get(position) != values[usual].get(position))
+                .take(ROUTINE_ENTRIES)
+                .collect::<Vec<_>>()
+        };
+        let few = [0, values.len() / 2]
+            .map(differs_from)
+            .into_iter()
+            .find(|few| few.len() < ROUTINE_ENTRIES && few.len() * 10 <= values.len());
+        few.into_iter().flatten().for_each(|at| is_usual[at] = false);
+    }
+    let mut is_usual = is_usual.into_iter();
+    group.retain(|_| is_usual.next() == Some(true));
 }
 
 /// An entry is a line with a header and the lines under it, or in a log without headers a single line.
