@@ -53,6 +53,9 @@ pub enum Command {
     /// List and test prose rules
     #[command(subcommand)]
     Rules(rules::Command),
+    /// Download, list and remove the models of the llmlingua engine
+    #[command(subcommand)]
+    Models(super::models::Command),
     /// Print a shell's completion script
     Completions {
         /// The shell

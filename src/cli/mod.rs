@@ -7,6 +7,7 @@ mod filter;
 mod filters;
 mod hook;
 mod init;
+mod models;
 mod preview;
 mod pump;
 mod report;
@@ -53,6 +54,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Filters(command)) => filters::main(command),
         Some(Command::Rules(command)) => rules::main(command),
+        Some(Command::Models(command)) => models::main(command).map(|()| ExitCode::SUCCESS),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "omnicompress", &mut script);

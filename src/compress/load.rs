@@ -2,7 +2,7 @@
 
 use super::Compressor;
 use crate::{
-    engine::{caveman::user::UserRules, rtk::filter::Origin},
+    engine::{caveman::user::UserRules, llmlingua::Scorer, rtk::filter::Origin},
     settings::{
         self, Settings, files,
         sources::{self, Standing, UserFile},
@@ -18,6 +18,7 @@ impl Compressor {
         let home = Home::locate();
         let (files, mut problems) = sources::find(home.as_ref());
         let mut compressor = Self { settings: settings_of(&files, &mut problems), home, ..Self::default() };
+        compressor.catalog.scorer = Scorer::new(compressor.home.clone());
         if let Some(home) = &compressor.home {
             compressor.catalog.rules = UserRules::in_folder(home.config.join("rules"));
         }

@@ -111,6 +111,9 @@ impl Compressor {
             Some(_) => payload::compress(self, input, json, &mut document, options)?,
             None => raw::compress(self, input, &mut document, options)?,
         };
+        if !options.dry_run && self.settings.store.retention > Retention::Never {
+            self.catalog.scorer.save();
+        }
         compressed.stats.duration_ms = (started.elapsed().as_secs_f64() * 1e6).round() / 1e3;
         (compressed.stats.original_bytes, compressed.stats.compressed_bytes) = (input.len(), compressed.output.len());
         compressed.stats.is_payload = document.request.is_some();

@@ -9,6 +9,7 @@ pub mod descriptions;
 pub mod guard;
 pub mod headroom;
 pub mod lite;
+pub mod llmlingua;
 pub mod protected;
 pub mod retrieval;
 pub mod rtk;
@@ -70,6 +71,7 @@ pub static ENGINES: &[&dyn Engine] = &[
     &descriptions::Descriptions,
     &caveman::Caveman,
     &aggressive::Aggressive,
+    &llmlingua::Llmlingua,
     &ultra::Ultra,
     &thin_code::ThinCode,
     &retrieval::Ccr,

@@ -3,6 +3,7 @@
 use super::{
     Engine, Environment, Rewrite,
     caveman::{self, editor::Editor},
+    llmlingua,
     protected::{Prose, inline},
 };
 use crate::{document::Document, tokens};
@@ -19,17 +20,34 @@ pub struct Settings {
     pub min_score_threshold: Share,
     /// Messages of at most this many tokens are left alone.
     pub max_tokens_per_message: usize,
+    /// A model's folder, which turns the model tier on.
+    pub model_path: String,
+}
+
+/// What scores the words.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    #[default]
+    Heuristic,
+    /// The `llmlingua` engine's model.
+    Slm,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { compression_rate: Share(0.5), min_score_threshold: Share(0.3), max_tokens_per_message: 0 }
+        Self {
+            compression_rate: Share(0.5),
+            min_score_threshold: Share(0.3),
+            max_tokens_per_message: 0,
+            model_path: String::new(),
+        }
     }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(try_from = "f64")]
-pub struct Share(f64);
+pub struct Share(pub f64);
 
 impl TryFrom<f64> for Share {
     type Error = String;
@@ -58,11 +76,29 @@ impl Engine for Ultra {
         let settings = &environment.settings.ultra;
         let long = caveman::open_segments(document, environment)
             .filter(|(_, segment)| segment.tokens > settings.max_tokens_per_message);
-        long.map(|(index, segment)| {
+        let long: Vec<_> = long.collect();
+        let (by_model, failure) = match model_tier(environment.settings) {
+            Some(model) => llmlingua::prune(&long, &model, environment),
+            None => Default::default(),
+        };
+        let rest = long.iter().filter(|(index, _)| by_model.binary_search_by_key(index, |own| own.segment).is_err());
+        let by_heuristic = rest.map(|&(index, segment)| {
             Rewrite::new(index, prune(&caveman::read(segment.text(), environment), settings), "ultra")
-        })
-        .collect()
+        });
+        let note = failure.map(|failure| Rewrite::note(document, &format!("ultra used its heuristic tier: {failure}")));
+        let rewrites: Vec<_> = note.into_iter().chain(by_heuristic).collect();
+        rewrites.into_iter().chain(by_model).collect()
     }
+}
+
+/// The settings under which the model scores words for `ultra`, if it is asked to.
+pub fn model_tier(settings: &crate::settings::Settings) -> Option<llmlingua::Settings> {
+    let (own, model) = (&settings.ultra, &settings.llmlingua);
+    (settings.ultra_engine == Tier::Slm || !own.model_path.is_empty()).then(|| llmlingua::Settings {
+        compression_rate: own.compression_rate,
+        model_path: if own.model_path.is_empty() { &model.model_path } else { &own.model_path }.clone(),
+        ..model.clone()
+    })
 }
 
 // Scores, from 0 for what says least to 1. A content word's is its rarity and its place, and fades when repeated.

@@ -7,7 +7,7 @@ pub mod sources;
 
 use crate::{
     compress::styles,
-    engine::{aggressive, caveman, codex, dedup, headroom, lite, retrieval, rtk, snapshot, ultra},
+    engine::{aggressive, caveman, codex, dedup, headroom, lite, llmlingua, retrieval, rtk, snapshot, ultra},
     plan::{Step, budget},
     store::{ledger, originals},
 };
@@ -55,6 +55,8 @@ pub struct Settings {
     pub caveman: caveman::Settings,
     pub language_config: caveman::Languages,
     pub ultra: ultra::Settings,
+    pub ultra_engine: ultra::Tier,
+    pub llmlingua: llmlingua::Settings,
     pub session_dedup: dedup::Settings,
     pub codex_responses: codex::Settings,
     pub mcp_accessibility: snapshot::Settings,
@@ -90,6 +92,8 @@ impl Default for Settings {
             caveman: Default::default(),
             language_config: Default::default(),
             ultra: Default::default(),
+            ultra_engine: Default::default(),
+            llmlingua: Default::default(),
             session_dedup: Default::default(),
             codex_responses: Default::default(),
             mcp_accessibility: Default::default(),

@@ -2,6 +2,7 @@
 
 pub mod excerpt;
 pub mod ledger;
+pub mod models;
 pub mod originals;
 pub mod redact;
 pub mod trust;

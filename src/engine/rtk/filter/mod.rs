@@ -72,6 +72,8 @@ pub struct Catalog {
     pub imported: Vec<Imported>,
     /// The user's prose rules.
     pub rules: crate::engine::caveman::user::UserRules,
+    /// The user's token classifier, loaded when first needed.
+    pub scorer: crate::engine::llmlingua::Scorer,
 }
 
 impl Catalog {
