@@ -81,7 +81,10 @@ pub fn apply(prose: &Prose, verdicts: &[Verdict]) -> String {
             }
             let comma = unit.end..unit.end + 1;
             let has_comma = text[unit.end..].starts_with(", ") && comma.start >= editor.done;
-            if has_comma && !is_fixed(unit) && is_rejected(&comma) {
+            let is_name = |at: usize| text[units[at].clone()].starts_with(char::is_uppercase);
+            let parts_names =
+                || stays[at] && is_name(at) && (at + 1..units.len()).find(|&at| stays[at]).is_some_and(is_name);
+            if has_comma && !is_fixed(unit) && !parts_names() && is_rejected(&comma) {
                 editor.swap(comma, "");
             }
         }
@@ -141,6 +144,12 @@ mod tests {
             without(text, &["from", "to", "seconds", "in", "and", "the"]),
             "It takes 5 to 10 seconds in 2024 rest is idle."
         );
+    }
+
+    #[test]
+    fn a_comma_between_names_stays() {
+        let text = "It is sold in Peru, Chile, and the rest of it, too.";
+        assert_eq!(without(text, &[",", "and", "the"]), "It is sold in Peru, Chile rest of it too.");
     }
 
     #[test]

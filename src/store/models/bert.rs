@@ -114,10 +114,10 @@ impl Builder {
     }
 
     fn quantise(&mut self, input: &str) -> Activations {
-        let (graph, zero) = (&mut self.graph, [ACTIVATION_ZERO]);
+        let graph = &mut self.graph;
         let [one, step, least] =
             [1.0, 1.0 / 127.0, 1e-12].map(|value: f32| graph.constant(Element::F32, &[], &value.to_le_bytes()));
-        let zero = graph.constant(Element::U8, &[], &zero);
+        let zero = graph.constant(Element::U8, &[], &[ACTIVATION_ZERO]);
         let sizes = graph.node("Abs", &[input], &[]);
         let peaks = graph.node("ReduceMax", &[&sizes], &[("axes", Ints(&[-1]))]);
         let steps = graph.node("Mul", &[&peaks, &step], &[]);

@@ -43,9 +43,10 @@ impl<'p> Repository<'p> {
     pub fn new(name: &str, progress: &'p dyn Progress) -> Self {
         let endpoint = std::env::var("HF_ENDPOINT").ok().filter(|endpoint| !endpoint.is_empty());
         let url = format!("{}/{name}", endpoint.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/'));
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        #[allow(deprecated, reason = "the other provider is many times larger, and takes minutes to build")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls =
+            TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .https_only(url.starts_with("https:"))
