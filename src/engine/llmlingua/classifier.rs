@@ -1,6 +1,7 @@
 //! A loaded model: its tokenizer and its ONNX Runtime session.
 
 use super::{
+    Fault,
     location::Location,
     runtime,
     windows::{self, Token},
@@ -9,7 +10,7 @@ use crate::store::{
     models::{self, scores::Scores},
     text_of,
 };
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use ort::{session::Session, value::Tensor};
 use std::{fs, path::Path};
 use tokenizers::Tokenizer;
@@ -36,9 +37,10 @@ impl Classifier {
             let session = session(&location.graph, threads).map_err(|error| anyhow!("{}", error.message().trim()));
             (tokenizer.join().unwrap_or_else(|_| Err(anyhow!("it is malformed"))), session)
         });
-        let unusable = |path: &Path| format!("cannot load {}", path.display());
-        let (tokenizer, frame) = tokenizer.with_context(|| unusable(&location.tokenizer))?;
-        let session = session.with_context(|| unusable(&location.graph))?;
+        let unusable =
+            |path: &Path, error| Fault::error(format!("cannot load {}: {error}", path.display()), &location.fix);
+        let (tokenizer, frame) = tokenizer.map_err(|error| unusable(&location.tokenizer, error))?;
+        let session = session.map_err(|error| unusable(&location.graph, error))?;
         let config = fs::read(location.folder.join(models::CONFIG)).unwrap_or_default();
         let config: serde_json::Value = serde_json::from_str(&text_of(&config)).unwrap_or_default();
         let positions = config["max_position_embeddings"].as_u64().map_or(POSITIONS, |own| own as usize);

@@ -1,11 +1,11 @@
 //! Finds the files of the model that the settings name.
 
-use super::Settings;
+use super::{Fault, Settings};
 use crate::store::{
     Home,
     models::{GRAPHS, Manifest, Models, TOKENIZER},
 };
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 use std::{
     fs,
@@ -19,30 +19,32 @@ pub struct Location {
     /// Changes when any of the model's files does.
     pub identity: String,
     manifest: Option<Manifest>,
-    /// How to repair the model, as the end of a message.
-    remedy: String,
+    /// What to do about a model that does not work.
+    pub fix: String,
 }
 
 impl Location {
     pub fn find(settings: &Settings, home: Option<&Home>) -> Result<Self> {
-        if !settings.model_path.is_empty() {
-            return Self::at(&expanded(&settings.model_path), String::new());
-        }
         let name = settings.model;
-        let folder = Models::new(home.context("there is no home folder; set OMNICOMPRESS_HOME")?).folder(name);
-        let remedy = format!("; run: omnicompress models pull {name}");
-        ensure!(folder.exists(), "the model {name} is not installed{remedy}");
-        Self::at(&folder, remedy.clone()).map_err(|error| anyhow!("{error:#}{remedy}"))
+        let (path, fix) = if settings.model_path.is_empty() {
+            let folder = Models::new(home.context("there is no home folder; set OMNICOMPRESS_HOME")?).folder(name);
+            let fix = format!("run: omnicompress models pull {name}");
+            ensure!(folder.exists(), Fault::error(format!("the model {name} is not installed"), &fix));
+            (folder, fix)
+        } else {
+            (expanded(&settings.model_path), "set modelPath to the folder of an LLMLingua-2 model in ONNX".into())
+        };
+        Self::at(&path, fix.clone()).map_err(|error| Fault::error(error, &fix))
     }
 
     /// Reads every byte of a pulled model, where `find` compares sizes.
     pub fn verify(&self) -> Result<()> {
         let verified = self.manifest.as_ref().map_or(Ok(()), |manifest| manifest.verify(&self.folder));
-        verified.map_err(|error| anyhow!("{error:#}{}", self.remedy))
+        verified.map_err(|error| Fault::error(error, &self.fix))
     }
 
-    fn at(path: &Path, remedy: String) -> Result<Self> {
-        ensure!(path.exists(), "modelPath {} does not exist", path.display());
+    fn at(path: &Path, fix: String) -> Result<Self> {
+        ensure!(path.exists(), "{} does not exist", path.display());
         let path = std::path::absolute(path)?;
         // The path may name the graph itself, which may be in a folder below the tokenizer.
         let folder = path.ancestors().skip(1).take(2).find(|folder| path.is_file() && folder.join(TOKENIZER).is_file());
@@ -53,7 +55,7 @@ impl Location {
         let graph = graph.with_context(|| format!("{} has no {}", path.display(), GRAPHS.join(" or ")))?;
         let tokenizer = folder.join(TOKENIZER);
         ensure!(tokenizer.is_file(), "{} has no {TOKENIZER}", path.display());
-        Ok(Self { identity: identity(&graph, &tokenizer)?, folder, graph, tokenizer, manifest, remedy })
+        Ok(Self { identity: identity(&graph, &tokenizer)?, folder, graph, tokenizer, manifest, fix })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds and loads ONNX Runtime, which the binary is not linked to.
 
+use super::Fault;
 use anyhow::{Context, Result, anyhow};
 use std::{
     env::{self, consts},
@@ -21,11 +22,11 @@ pub fn load(data: Option<&Path>) -> Result<PathBuf> {
     let loaded = match LOADED.get() {
         Some(loaded) => loaded,
         None => {
-            let path = find(data)?;
+            let path = find(data).map_err(|error| Fault::error(error, &remedy(data)))?;
             LOADED.get_or_init(|| start(path))
         }
     };
-    loaded.clone().map_err(|error| anyhow!("{error}; {}", remedy(data)))
+    loaded.clone().map_err(|error| Fault::error(error, &remedy(data)))
 }
 
 /// Microsoft's builds report to Microsoft from their start, before their API can say no, unless this is set.
@@ -78,7 +79,7 @@ fn find(data: Option<&Path>) -> Result<PathBuf> {
     let prefixes = prefixes.into_iter().flatten().filter(|prefix| prefix.is_absolute());
     let own = data.and_then(|data| std::path::absolute(data.join(OWN_FOLDER)).ok());
     let found = own.into_iter().chain(prefixes).flat_map(|prefix| folders_of(&prefix)).find_map(|own| library_in(&own));
-    found.with_context(|| format!("ONNX Runtime was not found; {}", remedy(data)))
+    found.context("ONNX Runtime was not found")
 }
 
 /// Where an installation, a Python environment or an unpacked wheel at `prefix` would have the library.

@@ -76,6 +76,12 @@ impl Scorer {
         location.verify().map(|()| location.folder)
     }
 
+    /// Runs the model on a sentence, past every cache.
+    pub fn try_out(&self, settings: &Settings) -> Result<()> {
+        let location = Location::find(settings, self.home.as_ref())?;
+        Classifier::load(&location, self.data(), settings.threads)?.score(&["It works."], &|| Ok(())).map(drop)
+    }
+
     fn data(&self) -> Option<&Path> {
         self.home.as_ref().map(|home| home.data.as_path())
     }
