@@ -34,7 +34,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -56,13 +56,17 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Pr
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "init" -d 'Set up a coding agent to use omnicompress'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "hook" -d 'Answer a coding agent\'s hook; `init` sets this up'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "mcp" -d 'Serve MCP tools on stdio, or wrap another MCP server'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "stats" -d 'Show the tokens saved so far'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "eval" -d 'Measure savings and facts kept, on cases, requests and transcripts'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "doctor" -d 'Check settings, trust, the store and hooks, and say how to fix them'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "config" -d 'Show, change, check and import settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 'List the engines with their settings'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "styles" -d 'List the output styles, or print their instruction'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "rules" -d 'List and test prose rules'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -80,6 +84,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s h -l h
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l lines -d 'Only these lines, as A-B, A- or A, counted from 1' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l grep -d 'Only the lines that match a regular expression, with their numbers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pages -d 'Write the pages that omniglyph draws into this folder' -r -F
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l command -d 'The command that printed the input, as a hint' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l exit-code -d 'That command\'s exit status' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l input -d 'auto, text, payload, chat, responses, anthropic, gemini or mcp' -r -f -a "auto\t'A chat payload if it is one, otherwise text'
@@ -90,7 +95,7 @@ responses\t'OpenAI Responses'
 anthropic\t'Anthropic Messages'
 gemini\t'Gemini generateContent'
 mcp\t'An MCP tool result'"
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -110,7 +115,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l hooks
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l dry-run -d 'Show the changes, and write nothing'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l uninstall -d 'Take out what init put in'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s h -l help -d 'Print help'
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
@@ -123,6 +128,47 @@ failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l style -d 'Add an instruction that asks the model for shorter answers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l allow-write -d 'Offer the tools that change settings'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l descriptions -d 'Shorten the wrapped server\'s tool descriptions too (lossy)'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l text-only -d 'Drop a result\'s structured copy of its text, which some clients read instead'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l since -d 'Only calls since then: a span such as 24h or 7d, a date, today or all' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l by -d 'The tables to show [default: day, command, filter, engine and profile]' -r -f -a "day\t''
+command\t''
+filter\t''
+engine\t''
+profile\t''
+mode\t''
+via\t''"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l top -d 'Rows in each table; 0 for all' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l json -d 'Print JSON, with every table in full'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -s m -l mode -d 'Modes or profiles to compare [default: your settings for cases, all for conversations]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l baseline -d 'Exit 1 on a result worse than in this earlier --json output' -r -F
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l tolerance -d 'How far tokens may exceed the baseline\'s' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l cache-read -d 'The weight of a token read from the prompt cache' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l cache-write -d 'The weight of a token written to it' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l claude -d 'Replay your Claude Code transcripts'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l codex -d 'Replay your Codex transcripts'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l no-hints -d 'Withhold each case\'s command and exit status, as a pipe does'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l lost -d 'List every lost fact'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l strict -d 'Exit 1 unless every case is intact'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l every-turn -d 'Compress every request, even where samples show that a mode leaves history alone'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -l json -d 'Print JSON, which serves as a baseline'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand eval" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand doctor" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand doctor" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -l project -d 'Change the project\'s settings, not the global ones'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand config; and not __fish_seen_subcommand_from show get set unset validate import path" -s h -l help -d 'Print help'

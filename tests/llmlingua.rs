@@ -131,6 +131,28 @@ fn a_damaged_model_is_named_and_a_pull_repairs_it() {
 }
 
 #[test]
+fn doctor_says_what_is_missing_and_minds_only_if_it_is_needed() {
+    let sandbox = Sandbox::new();
+    let findings = |settings: &str| {
+        sandbox.write("home/config.toml", settings);
+        let report = run(&sandbox, &["doctor", "--json"], "").json();
+        report["findings"].as_array().unwrap().iter().filter(|it| it["area"] == "models").cloned().collect::<Vec<_>>()
+    };
+    for (settings, status) in
+        [("", "ok"), ("ultraEngine = 'slm'", "problem"), ("profiles.own.pipeline = ['llmlingua']", "problem")]
+    {
+        let [runtime, model] = &findings(settings)[..] else { panic!("two findings were expected") };
+        assert!(runtime["status"] == status && runtime.to_string().contains("pip install"), "{runtime}");
+        assert!(model["status"] == status && model.to_string().contains("models pull bert-multilingual"), "{model}");
+    }
+    pull(&sandbox, "tinybert", Fault::None);
+    sandbox.write(&format!("{TINYBERT}/model.onnx"), "grape");
+    let damaged = &findings("llmlingua.model = 'tinybert'")[1];
+    assert!(damaged["message"].as_str().unwrap().ends_with("model.onnx is damaged"), "{damaged}");
+    assert_eq!(damaged["fix"], "run: omnicompress models pull tinybert");
+}
+
+#[test]
 fn a_wrong_name_gets_the_nearest() {
     let sandbox = Sandbox::new();
     for args in [&["models", "remove", "../tinybert"][..], &["config", "set", "llmlingua.model", "tinybret"]] {

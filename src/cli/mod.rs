@@ -2,11 +2,14 @@
 
 mod args;
 mod config;
+mod doctor;
 mod engines;
+mod eval;
 mod filter;
 mod filters;
 mod hook;
 mod init;
+mod mcp;
 mod models;
 mod preview;
 mod pump;
@@ -15,6 +18,7 @@ mod rules;
 mod run;
 mod screen;
 mod show;
+mod stats;
 mod styles;
 
 pub use args::Cli;
@@ -49,6 +53,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Init(args)) => init::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Hook(_)) => Ok(hook::main()),
+        Some(Command::Mcp(args)) => mcp::main(args),
+        Some(Command::Stats(args)) => stats::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Eval(args)) => eval::main(&args),
+        Some(Command::Doctor { json }) => doctor::main(json),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),

@@ -122,6 +122,10 @@ class Inference(unittest.TestCase):
         self.prune(PROSE)
         self.assertFalse((self.home / "scores").exists())
 
+    def test_doctor_runs_the_model(self) -> None:
+        findings = json.loads(self.call("", "doctor", "--json")[0])["findings"]
+        self.assertIn(f"{MODEL} works", [it["message"] for it in findings if it["area"] == "models"])
+
     def test_ultra_uses_the_model_when_asked(self) -> None:
         by_heuristic = self.prune(PROSE, "--pipeline", "ultra")
         self.configure("ultraEngine = 'slm'")
