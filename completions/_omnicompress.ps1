@@ -55,6 +55,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('styles', 'styles', [CompletionResultType]::ParameterValue, 'List the output styles, or print their instruction')
             [CompletionResult]::new('filters', 'filters', [CompletionResultType]::ParameterValue, 'List, test and trust command filters')
             [CompletionResult]::new('rules', 'rules', [CompletionResultType]::ParameterValue, 'List and test prose rules')
+            [CompletionResult]::new('models', 'models', [CompletionResultType]::ParameterValue, 'Download, list and remove the models of the llmlingua engine')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             break
         }
@@ -314,6 +315,37 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             break
         }
         'omnicompress;rules;test' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;models' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('pull', 'pull', [CompletionResultType]::ParameterValue, 'Download a model from Hugging Face, verify it and make it ready')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the models, and which are installed')
+            [CompletionResult]::new('remove', 'remove', [CompletionResultType]::ParameterValue, 'Delete a model')
+            [CompletionResult]::new('score', 'score', [CompletionResultType]::ParameterValue, 'Print each word''s score and the model''s own verdict, before any protection, as JSON Lines')
+            break
+        }
+        'omnicompress;models;pull' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;models;list' {
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;models;remove' {
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;models;score' {
+            [CompletionResult]::new('--jsonl', '--jsonl', [CompletionResultType]::ParameterName, 'Read one text per line, as a JSON string')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

@@ -43,6 +43,9 @@ _omnicompress() {
             omnicompress,mcp)
                 cmd="omnicompress__subcmd__mcp"
                 ;;
+            omnicompress,models)
+                cmd="omnicompress__subcmd__models"
+                ;;
             omnicompress,preview)
                 cmd="omnicompress__subcmd__preview"
                 ;;
@@ -100,6 +103,18 @@ _omnicompress() {
             omnicompress__subcmd__filters,untrust)
                 cmd="omnicompress__subcmd__filters__subcmd__untrust"
                 ;;
+            omnicompress__subcmd__models,list)
+                cmd="omnicompress__subcmd__models__subcmd__list"
+                ;;
+            omnicompress__subcmd__models,pull)
+                cmd="omnicompress__subcmd__models__subcmd__pull"
+                ;;
+            omnicompress__subcmd__models,remove)
+                cmd="omnicompress__subcmd__models__subcmd__remove"
+                ;;
+            omnicompress__subcmd__models,score)
+                cmd="omnicompress__subcmd__models__subcmd__score"
+                ;;
             omnicompress__subcmd__rules,list)
                 cmd="omnicompress__subcmd__rules__subcmd__list"
                 ;;
@@ -113,7 +128,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook mcp stats eval doctor config engines styles filters rules completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook mcp stats eval doctor config engines styles filters rules models completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -594,6 +609,76 @@ _omnicompress() {
                     COMPREPLY=($(compgen -W "never cuts failures always" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__models)
+            opts="-h --help pull list remove score"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__models__subcmd__list)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__models__subcmd__pull)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__models__subcmd__remove)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        omnicompress__subcmd__models__subcmd__score)
+            opts="-h --jsonl --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -65,6 +65,7 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "engines" -d 
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "styles" -d 'List the output styles, or print their instruction'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "filters" -d 'List, test and trust command filters'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "rules" -d 'List and test prose rules'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "models" -d 'Download, list and remove the models of the llmlingua engine'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "completions" -d 'Print a shell\'s completion script'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
@@ -238,4 +239,15 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __f
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand rules; and __fish_seen_subcommand_from test" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and not __fish_seen_subcommand_from pull list remove score" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and not __fish_seen_subcommand_from pull list remove score" -f -a "pull" -d 'Download a model from Hugging Face, verify it and make it ready'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and not __fish_seen_subcommand_from pull list remove score" -f -a "list" -d 'List the models, and which are installed'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and not __fish_seen_subcommand_from pull list remove score" -f -a "remove" -d 'Delete a model'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and not __fish_seen_subcommand_from pull list remove score" -f -a "score" -d 'Print each word\'s score and the model\'s own verdict, before any protection, as JSON Lines'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from pull" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from list" -l json -d 'Print JSON'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from remove" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from score" -l jsonl -d 'Read one text per line, as a JSON string'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand models; and __fish_seen_subcommand_from score" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand completions" -s h -l help -d 'Print help'

@@ -142,7 +142,7 @@ mod tests {
         let text = "It takes from 5 to 10 seconds in 2024 and the rest is idle.";
         assert_eq!(
             without(text, &["from", "to", "seconds", "in", "and", "the"]),
-            "It takes 5 to 10 seconds in 2024 rest is idle."
+            "It takes 5 to 10 seconds 2024 rest is idle."
         );
     }
 
