@@ -6,8 +6,9 @@ pub mod import;
 pub mod sources;
 
 use crate::{
-    compress::styles,
-    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, rtk, snapshot, ultra},
+    engine::{
+        aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, rtk, snapshot, styles, ultra,
+    },
     plan::{Step, budget},
     store::{ledger, originals},
 };

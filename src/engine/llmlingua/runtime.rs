@@ -33,7 +33,8 @@ pub fn load(data: Option<&Path>) -> Result<PathBuf> {
 /// A program with threads of its own calls this before it starts them.
 pub fn forbid_telemetry() {
     if env::var_os(NO_TELEMETRY).is_none_or(|value| value != "1") {
-        // SAFETY: Rust's own accesses take a lock, and only the proxy, which calls this first, has C code on threads.
+        // SAFETY: Rust's own accesses take a lock. A program in which C code reads the environment on other threads,
+        // as a resolver does, has called this before it started them.
         unsafe { env::set_var(NO_TELEMETRY, "1") };
     }
 }
