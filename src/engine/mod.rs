@@ -10,6 +10,7 @@ pub mod glyph;
 pub mod guard;
 pub mod headroom;
 pub mod lite;
+pub mod llmlingua;
 pub mod protected;
 pub mod retrieval;
 pub mod rtk;
@@ -73,6 +74,7 @@ pub static ENGINES: &[&dyn Engine] = &[
     &descriptions::Descriptions,
     &caveman::Caveman,
     &aggressive::Aggressive,
+    &llmlingua::Llmlingua,
     &ultra::Ultra,
     &thin_code::ThinCode,
     &retrieval::Ccr,

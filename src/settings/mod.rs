@@ -6,7 +6,9 @@ pub mod import;
 pub mod sources;
 
 use crate::{
-    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, styles, ultra},
+    engine::{
+        aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, rtk, snapshot, styles, ultra,
+    },
     plan::{Step, budget},
     store::{ledger, originals},
 };
@@ -55,6 +57,8 @@ pub struct Settings {
     pub caveman: caveman::Settings,
     pub language_config: caveman::Languages,
     pub ultra: ultra::Settings,
+    pub ultra_engine: ultra::Tier,
+    pub llmlingua: llmlingua::Settings,
     pub session_dedup: dedup::Settings,
     pub codex_responses: codex::Settings,
     pub mcp_accessibility: snapshot::Settings,
@@ -91,6 +95,8 @@ impl Default for Settings {
             caveman: Default::default(),
             language_config: Default::default(),
             ultra: Default::default(),
+            ultra_engine: Default::default(),
+            llmlingua: Default::default(),
             session_dedup: Default::default(),
             codex_responses: Default::default(),
             mcp_accessibility: Default::default(),

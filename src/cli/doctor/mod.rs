@@ -1,5 +1,7 @@
 //! `omnicompress doctor`. It changes nothing, and runs no program that a settings file names.
 
+mod models;
+
 use super::screen::{self, BOLD, GREEN, RED};
 use crate::{
     Choice, Compressor,
@@ -14,8 +16,15 @@ use serde::Serialize;
 use std::{fs, io::Write, path::Path, process::ExitCode};
 
 /// Each area with its check. An optional part adds a row here.
-const CHECKS: &[(&str, Check)] =
-    &[("settings", settings), ("trust", trust), ("rules", rules), ("store", store), ("usage", usage), ("hooks", hooks)];
+const CHECKS: &[(&str, Check)] = &[
+    ("settings", settings),
+    ("trust", trust),
+    ("rules", rules),
+    ("store", store),
+    ("usage", usage),
+    ("hooks", hooks),
+    ("models", models::check),
+];
 
 type Check = fn(&Compressor) -> Vec<Finding>;
 
