@@ -18,6 +18,8 @@ mod document;
 mod engine;
 mod pattern;
 mod plan;
+#[cfg(feature = "serve")]
+mod serve;
 mod settings;
 mod stats;
 mod store;

@@ -37,6 +37,9 @@ pub enum Command {
     Init(init::Args),
     /// Answer a coding agent's hook; `init` sets this up
     Hook(hook::Args),
+    /// Compress the requests of any SDK or agent, as a local proxy
+    #[cfg(feature = "serve")]
+    Serve(super::serve::Args),
     /// Show, change, check and import settings
     Config(config::Args),
     /// List the engines with their settings
@@ -164,6 +167,6 @@ impl PlanArgs {
 }
 
 /// The bypass beats every flag, so that it works on a command line that its user cannot edit, such as a hook's.
-fn is_bypassed() -> bool {
+pub fn is_bypassed() -> bool {
     std::env::var("OMNICOMPRESS_MODE").is_ok_and(|mode| mode.trim().eq_ignore_ascii_case("off"))
 }

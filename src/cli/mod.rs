@@ -13,6 +13,8 @@ mod report;
 mod rules;
 mod run;
 mod screen;
+#[cfg(feature = "serve")]
+mod serve;
 mod show;
 mod styles;
 
@@ -48,6 +50,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Init(args)) => init::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Hook(_)) => Ok(hook::main()),
+        #[cfg(feature = "serve")]
+        Some(Command::Serve(args)) => serve::main(args),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),

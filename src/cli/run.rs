@@ -37,15 +37,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         Command::new(&args.words[0]).args(&args.words[1..]).stdout(writer.try_clone()?).stderr(writer).spawn();
     let mut child = match spawned {
         Ok(child) => child,
-        Err(error) => {
-            let missing = error.kind() == io::ErrorKind::NotFound;
-            warn(format_args!(
-                "{}: {}",
-                words[0],
-                if missing { "command not found".into() } else { error.to_string() }
-            ));
-            return Ok(ExitCode::from(if missing { 127 } else { 126 }));
-        }
+        Err(error) => return Ok(not_started(&words[0], &error)),
     };
     pump::pass_signals_to(child.id());
     let mut pipe = pump::as_file(reader);
@@ -81,7 +73,14 @@ fn keep_draining(pipe: File) {
     _ = Command::new("cat").stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
 }
 
-fn code_of(status: ExitStatus) -> i32 {
+/// Says why a program did not start, and gives the status that a shell would.
+pub fn not_started(program: &str, error: &io::Error) -> ExitCode {
+    let missing = error.kind() == io::ErrorKind::NotFound;
+    warn(format_args!("{program}: {}", if missing { "command not found".into() } else { error.to_string() }));
+    ExitCode::from(if missing { 127 } else { 126 })
+}
+
+pub fn code_of(status: ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         return 128 + signal;

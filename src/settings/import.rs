@@ -5,7 +5,7 @@ use crate::engine::{self, ENGINES};
 use serde_json::{Value, json};
 
 /// OmniRoute's key or section, and ours.
-const RENAMED: [(&str, &str); 8] = [
+pub const RENAMED: [(&str, &str); 8] = [
     ("cavemanOutputMode.autoClarity", "autoClarity"),
     ("rtkConfig.rawOutputRetention", "store.retention"),
     ("rtkConfig.maxCharsPerResult", "output.maxBytes"),

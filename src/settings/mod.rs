@@ -3,6 +3,7 @@
 pub mod edit;
 pub mod files;
 pub mod import;
+pub mod serve;
 pub mod sources;
 
 use crate::{
@@ -49,6 +50,7 @@ pub struct Settings {
     pub output: Output,
     pub store: originals::Settings,
     pub usage: ledger::Settings,
+    pub serve: serve::Settings,
     pub rtk: rtk::Settings,
     pub headroom: headroom::Settings,
     pub lite: lite::Settings,
@@ -84,6 +86,7 @@ impl Default for Settings {
             output: Output::default(),
             store: Default::default(),
             usage: Default::default(),
+            serve: Default::default(),
             rtk: Default::default(),
             headroom: Default::default(),
             lite: Default::default(),

@@ -1,0 +1,160 @@
+//! Who may ask for what: the token, and the checks that keep web pages out.
+
+use super::reply::{Refusal, header, parameter};
+use anyhow::{Result, anyhow, ensure};
+use hyper::{
+    Method, StatusCode,
+    header::AUTHORIZATION,
+    http::{request::Parts, uri::Authority},
+};
+use sha2::{Digest, Sha256};
+use std::net::IpAddr;
+
+const TOKEN_HEADER: &str = "x-omnicompress-token";
+/// A base URL can carry the token after this, for clients that take no extra header.
+const TOKEN_PREFIX: &str = "/token/";
+const API_PREFIXES: [&str; 3] = ["/api/compression/", "/api/context/", "/api/settings/"];
+const SHORTEST_TOKEN: usize = 16;
+
+pub struct Token(String);
+
+impl Token {
+    pub fn random() -> Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| anyhow!("cannot make a token: {error}"))?;
+        Ok(Self(hex::encode(bytes)))
+    }
+
+    pub fn of(text: String) -> Result<Self> {
+        ensure!(
+            text.len() >= SHORTEST_TOKEN
+                && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)),
+            "a token has at least {SHORTEST_TOKEN} characters, all of them letters, digits or -_.~"
+        );
+        Ok(Self(text))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Compares hashes, so that the time taken says nothing about the token.
+    fn is(&self, text: &str) -> bool {
+        Sha256::digest(text) == Sha256::digest(&self.0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Area {
+    Page,
+    Api,
+    Proxy,
+}
+
+pub struct Access {
+    pub token: Token,
+    /// Other machines can connect, so the proxy needs the token too.
+    pub is_remote: bool,
+}
+
+impl Access {
+    pub fn page_path(&self) -> String {
+        format!("/?token={}", self.token.0)
+    }
+
+    pub fn proxy_prefix(&self) -> String {
+        if self.is_remote { format!("{TOKEN_PREFIX}{}", self.token.0) } else { String::new() }
+    }
+
+    /// Says what the request is for, if it may be answered. Takes the token out, so that no upstream sees it.
+    pub fn admit(&self, head: &mut Parts) -> Result<Area, Refusal> {
+        if head.method == Method::CONNECT || !head.uri.path().starts_with('/') {
+            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this is a base URL and no forward proxy"));
+        }
+        let shows_token = self.take_token(head)?;
+        let area = match head.uri.path() {
+            "/" => Area::Page,
+            path if API_PREFIXES.iter().any(|prefix| path.starts_with(prefix)) => Area::Api,
+            _ => Area::Proxy,
+        };
+        // Beyond loopback the machine's names are unknown, and the token stops a rebound one.
+        let host = header(&head.headers, "host");
+        if !self.is_remote && !host.parse().is_ok_and(|host: Authority| is_loopback(host.host())) {
+            return Err(Refusal::new(
+                StatusCode::FORBIDDEN,
+                "the Host header must name localhost or a loopback address",
+            ));
+        }
+        let (origin, site) = (head.headers.get("origin"), head.headers.get("sec-fetch-site"));
+        let is_own_origin =
+            origin.is_none_or(|origin| ["http", "https"].iter().any(|s| *origin == format!("{s}://{host}")));
+        let is_allowed = match area {
+            // The link may be followed from anywhere.
+            Area::Page => is_own_origin,
+            Area::Api => is_own_origin && site.is_none_or(|site| site == "same-origin"),
+            Area::Proxy => origin.is_none() && site.is_none(),
+        };
+        if !is_allowed {
+            return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from web pages are refused"));
+        }
+        let is_linked = area == Area::Page && parameter(&head.uri, "token").is_some_and(|token| self.token.is(&token));
+        match shows_token || is_linked || (area == Area::Proxy && !self.is_remote) {
+            true => Ok(area),
+            false => Err(Self::no_token()),
+        }
+    }
+
+    fn take_token(&self, head: &mut Parts) -> Result<bool, Refusal> {
+        let in_header =
+            head.headers.remove(TOKEN_HEADER).is_some_and(|value| value.to_str().is_ok_and(|text| self.token.is(text)));
+        let bearer = header(&head.headers, "authorization").split_once(' ');
+        let as_bearer =
+            bearer.is_some_and(|(scheme, text)| scheme.eq_ignore_ascii_case("bearer") && self.token.is(text));
+        if as_bearer {
+            head.headers.remove(AUTHORIZATION);
+        }
+        let Some(rest) = head.uri.path_and_query().and_then(|target| target.as_str().strip_prefix(TOKEN_PREFIX)) else {
+            return Ok(in_header || as_bearer);
+        };
+        let (token, target) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        head.uri = target.parse().ok().filter(|_| self.token.is(token)).ok_or_else(Self::no_token)?;
+        Ok(true)
+    }
+
+    fn no_token() -> Refusal {
+        let message =
+            format!("the token is missing or wrong: use the link that `serve` printed, or send it as {TOKEN_HEADER}");
+        Refusal::new(StatusCode::UNAUTHORIZED, message)
+    }
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TOKEN: &str = "0123456789abcdef";
+
+    fn admit_remote(target: &str, token_header: &str) -> Option<Parts> {
+        let request =
+            hyper::Request::post(target).header("host", "proxy.example.com").header(TOKEN_HEADER, token_header);
+        let mut head = request.body(()).unwrap().into_parts().0;
+        Access { token: Token(TOKEN.into()), is_remote: true }.admit(&mut head).ok().map(|_| head)
+    }
+
+    #[test]
+    fn beyond_loopback_the_proxy_needs_the_token_and_does_not_pass_it_on() {
+        for target in ["/v1/messages", "/token/wrong/v1/messages", "/token/", &format!("/v1/messages?token={TOKEN}")] {
+            assert!(admit_remote(target, "wrong").is_none(), "{target}");
+        }
+        assert!(!admit_remote("/v1/messages", TOKEN).unwrap().headers.contains_key(TOKEN_HEADER));
+        assert_eq!(
+            admit_remote(&format!("/token/{TOKEN}/v1/messages?beta=true"), "").unwrap().uri,
+            "/v1/messages?beta=true"
+        );
+    }
+}

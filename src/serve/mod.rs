@@ -1,0 +1,163 @@
+//! `serve`: the library call behind a local proxy, with a management API and one page.
+
+mod access;
+mod api;
+mod body;
+mod connection;
+mod current;
+mod page;
+mod proxy;
+mod relay;
+mod reply;
+mod rewrite;
+mod route;
+mod upstream;
+mod usage;
+
+pub use access::Token;
+pub use current::Loaded;
+pub use route::Provider;
+pub use upstream::Upstreams;
+
+use crate::settings::serve::Settings;
+use access::{Access, Area};
+use anyhow::{Context, Result};
+use body::{Body, Paced};
+use current::{Current, Load};
+use hyper::{Request, Response, body::Incoming};
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    runtime::Runtime,
+    sync::mpsc::{UnboundedReceiver, unbounded_channel},
+};
+
+/// What a main thread has, so that the engines go as deep here as in the filter.
+const STACK_BYTES: usize = 8 << 20;
+
+pub struct Config {
+    pub address: SocketAddr,
+    pub upstreams: Upstreams,
+    pub token: Token,
+    pub settings: Settings,
+    pub load: Load,
+}
+
+pub struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    state: Arc<State>,
+    runtime: Runtime,
+}
+
+/// What all requests share.
+struct State {
+    access: Access,
+    upstreams: Upstreams,
+    current: Current,
+    left_alone: rewrite::LeftAlone,
+    max_body: usize,
+    client_timeout: Duration,
+}
+
+impl Server {
+    pub fn bind(config: Config) -> Result<Self> {
+        let current = Current::new(config.load)?;
+        // One thread moves bytes. Compression runs beside it, on few threads so that memory stays flat.
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8)))
+            .thread_keep_alive(Duration::from_secs(3600))
+            .thread_stack_size(STACK_BYTES)
+            .build()?;
+        let listener = runtime
+            .block_on(async { listen(config.address) })
+            .with_context(|| format!("cannot listen on {}; --listen takes another address", config.address))?;
+        let address = listener.local_addr()?;
+        config.upstreams.check_none_is(address)?;
+        let state = State {
+            access: Access { token: config.token, is_remote: !address.ip().is_loopback() },
+            upstreams: config.upstreams,
+            current,
+            left_alone: Default::default(),
+            max_body: config.settings.max_body_mb.clamp(1, crate::compress::LARGEST_PAYLOAD >> 20) << 20,
+            client_timeout: Duration::from_secs(config.settings.client_timeout_seconds.max(1).into()),
+        };
+        Ok(Self { listener, address, state: state.into(), runtime })
+    }
+
+    /// Where this machine reaches the server.
+    pub fn address(&self) -> SocketAddr {
+        match self.address {
+            SocketAddr::V4(own) if own.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, own.port()).into(),
+            SocketAddr::V6(own) if own.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, own.port()).into(),
+            own => own,
+        }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// The page's address, with the token.
+    pub fn link(&self) -> String {
+        format!("http://{}{}", self.address(), self.state.access.page_path())
+    }
+
+    /// What the provider's SDK is to be given.
+    pub fn base_url(&self, provider: Provider) -> String {
+        format!("http://{}{}{}", self.address(), self.state.access.proxy_prefix(), provider.base_path())
+    }
+
+    pub fn upstreams(&self) -> &Upstreams {
+        &self.state.upstreams
+    }
+
+    /// A message for each request to stop that the process gets from now on.
+    pub fn interrupts(&self) -> Result<UnboundedReceiver<()>> {
+        let (_context, (sender, receiver)) = (self.runtime.enter(), unbounded_channel());
+        #[cfg(unix)]
+        let signals = {
+            use tokio::signal::unix::{SignalKind, signal};
+            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+        };
+        #[cfg(windows)]
+        let signals = [tokio::signal::windows::ctrl_c()?];
+        for mut signal in signals {
+            let sender = sender.clone();
+            tokio::spawn(async move { while signal.recv().await.is_some() && sender.send(()).is_ok() {} });
+        }
+        Ok(receiver)
+    }
+
+    /// Serves until `stop` has a message. Open streams then finish, unless a second one comes or `grace` runs out.
+    pub fn run(self, stop: UnboundedReceiver<()>, grace: Option<Duration>) {
+        self.runtime.block_on(connection::accept(self.listener, self.state, stop, grace));
+        self.runtime.shutdown_timeout(Duration::from_secs(1));
+    }
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows the same option would let another program take the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(1024)
+}
+
+async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body> {
+    let (mut head, body) = request.into_parts();
+    let body = Paced::new(body, state.client_timeout);
+    let answered = match state.access.admit(&mut head) {
+        Ok(Area::Proxy) => Ok(proxy::forward(state, head, body).await),
+        Ok(Area::Api) => api::answer(state, head, body).await,
+        Ok(Area::Page) => page::answer(&head),
+        Err(refusal) => Err(refusal),
+    };
+    answered.unwrap_or_else(Response::from)
+}
