@@ -16,6 +16,7 @@ pub mod cli;
 mod compress;
 mod document;
 mod engine;
+mod memo;
 mod pattern;
 mod plan;
 #[cfg(feature = "serve")]

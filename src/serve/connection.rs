@@ -18,6 +18,9 @@ use tokio::{
     time::{Sleep, sleep},
 };
 
+/// What a connection keeps while it streams, and the most that a request's head may have.
+const BUFFER_BYTES: usize = 64 << 10;
+
 pub async fn accept(
     listener: TcpListener,
     state: Arc<State>,
@@ -56,6 +59,7 @@ async fn converse(stream: TcpStream, state: Arc<State>, mut closing: watch::Rece
         http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(timeout)
+            .max_buf_size(BUFFER_BYTES)
             .preserve_header_case(true)
             .auto_date_header(false)
             .serve_connection(TokioIo::new(Client { stream, timeout, blocked: None }), service)

@@ -28,9 +28,9 @@ pub struct Current {
 impl Current {
     pub fn new(load: Load) -> Result<Self> {
         let file = Home::locate().map(|home| files::global(&home));
-        let (stamp, loaded) = (stamp_of(file.as_ref()), load());
+        let (stamp, loaded) = (stamp_of(file.as_ref()), remembering(load()));
         loaded.compressor.check(&loaded.options)?;
-        Ok(Self { load, file, loaded: Mutex::new((stamp, loaded.into())) })
+        Ok(Self { load, file, loaded: Mutex::new((stamp, loaded)) })
     }
 
     pub fn get(&self) -> Arc<Loaded> {
@@ -50,10 +50,15 @@ impl Current {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = stamp_of(self.file.as_ref());
         if is_due(stamp != loaded.0) {
-            *loaded = (stamp, (self.load)().into());
+            *loaded = (stamp, remembering((self.load)()));
         }
         loaded.1.clone()
     }
+}
+
+fn remembering(mut loaded: Loaded) -> Arc<Loaded> {
+    loaded.compressor.remember();
+    loaded.into()
 }
 
 fn stamp_of(file: Option<&PathBuf>) -> Stamp {

@@ -149,6 +149,7 @@ impl fmt::Display for Upstream {
     }
 }
 
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
 fn tls() -> Result<HttpsConnectorBuilder<WantsProtocols2>> {
     let roots = HttpsConnectorBuilder::new().with_provider_and_native_roots(rustls::crypto::ring::default_provider());
     Ok(roots

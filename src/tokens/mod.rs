@@ -5,7 +5,11 @@ mod merge;
 mod pieces;
 
 use layout::Key;
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::OnceLock};
+
+static COUNTED: OnceLock<crate::memo::Memo<usize>> = OnceLock::new();
+/// Shorter text is counted as quickly as it is looked up.
+const SHORTEST_REMEMBERED: usize = 32;
 
 /// Counts the `o200k_base` tokens of `text`.
 ///
@@ -14,7 +18,14 @@ use std::cell::RefCell;
 /// ```
 pub fn count(text: &str) -> usize {
     thread_local!(static COUNTER: RefCell<Counter> = RefCell::default());
-    COUNTER.with_borrow_mut(|counter| counter.count(text))
+    let count = || COUNTER.with_borrow_mut(|counter| counter.count(text));
+    let counted = COUNTED.get().filter(|_| text.len() >= SHORTEST_REMEMBERED);
+    counted.map_or_else(count, |counted| counted.get_or(text.as_bytes(), count))
+}
+
+/// Keeps the counts of whole texts from now on.
+pub(crate) fn remember() {
+    COUNTED.get_or_init(Default::default);
 }
 
 /// The rank of `text` if it is one token. Frequent text has a low rank.

@@ -47,7 +47,7 @@ async function showSavings() {
   const cards = [["Tokens saved", number(total.savedTokens)], ["Share saved", `${total.savingsPercent}%`], ["Calls", number(total.calls)]];
   if (provider) {
     cards.push(["Provider: new input", number((provider.input ?? 0) + (provider.cacheWrite ?? 0))]);
-    cards.push(["Provider: cache reads", number(provider.cacheRead)], ["Provider: output", number(provider.output)]);
+    cards.push(["Provider: cached", number(provider.cacheRead)], ["Provider: output", number(provider.output)]);
   }
   byId("totals").replaceChildren(...cards.map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, value))));
   byId("no-calls").hidden = summary.byDay.length > 0;
