@@ -1,4 +1,4 @@
-"""Measures `omnicompress serve` against a mock on 127.0.0.1. Linux only, for it reads memory from /proc.
+"""Measures `omnicompress serve` against a mock on 127.0.0.1. Linux only, for it reads memory and CPU time from /proc.
 
 Usage: python3 benches/proxy.py BINARY CONVERSATION.json…
 
@@ -100,36 +100,45 @@ async def proxy(binary: str, upstream: int) -> AsyncIterator[tuple[int, int]]:
             await server.wait()
 
 
+def cpu_milliseconds(process: int) -> float:
+    """Unlike the time on the clock, this leaves out waiting for a core."""
+    return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{process}/task").glob("*/schedstat")) / 1e6
+
+
 async def latency(binary: str, mock: Mock, upstream: int, replays: list[Replay]) -> None:
-    added: dict[str, list[float]] = {"next turn": [], "unseen conversation": [], "first request of the process": []}
+    added: dict[str, list[tuple[float, float]]] = {"next turn": [], "unseen conversation": [], "first request of the process": []}
     direct = await asyncio.open_connection("127.0.0.1", upstream)
 
-    async def measure(kind: str, connection: Connection, replay: Replay) -> bytes:
+    async def measure(kind: str, process: int, connection: Connection, replay: Replay) -> bytes:
         plain, _ = await post(direct, replay.path, replay.requests[-1])
-        added[kind].append((await post(connection, replay.path, replay.requests[-1]))[0] - plain)
+        before = cpu_milliseconds(process)
+        proxied, _ = await post(connection, replay.path, replay.requests[-1])
+        # A running thread's time is brought up to date when it sleeps.
+        await asyncio.sleep(0.02)
+        added[kind].append((proxied - plain, cpu_milliseconds(process) - before))
         return mock.last_body
 
     for _ in range(5):
         for at, replay in enumerate(replays):
-            async with proxy(binary, upstream) as (port, _):
+            async with proxy(binary, upstream) as (port, process):
                 connection = await asyncio.open_connection("127.0.0.1", port)
-                cold = await measure("first request of the process", connection, replay)
+                cold = await measure("first request of the process", process, connection, replay)
                 if len(replays) > 1:
-                    await measure("unseen conversation", connection, replays[at - 1])
-            async with proxy(binary, upstream) as (port, _):
+                    await measure("unseen conversation", process, connection, replays[at - 1])
+            async with proxy(binary, upstream) as (port, process):
                 connection, prefix = await asyncio.open_connection("127.0.0.1", port), b""
                 for request in replay.requests[:-1]:
                     await post(connection, replay.path, request)
                     assert mock.last_body.startswith(prefix), "an earlier byte changed"
                     prefix = mock.last_body.rpartition(b"]")[0]
-                warm = await measure("next turn", connection, replay)
+                warm = await measure("next turn", process, connection, replay)
                 assert warm.startswith(prefix) and warm == cold, "the result depends on earlier requests"
     sizes = statistics.median(len(replay.requests[-1]) for replay in replays)
     print(f"{len(replays)} conversations, {sum(len(it.requests) for it in replays)} requests: every prefix is stable")
-    for kind, times in added.items():
-        if times:
-            ninth = statistics.quantiles(times, n=10)[-1]
-            print(f"added to {sizes / 1000:.0f} KB, {kind}: median {statistics.median(times):.2f} ms, 90% {ninth:.2f} ms")
+    for kind, samples in added.items():
+        if samples:
+            clock, cpu = (statistics.quantiles(times, n=10) for times in zip(*samples))
+            print(f"added to {sizes / 1000:.0f} KB, {kind}: median {clock[4]:.2f} ms, 90% {clock[8]:.2f} ms, CPU {cpu[4]:.2f} ms")
 
 
 async def streams(binary: str, upstream: int, replay: Replay) -> None:

@@ -66,7 +66,7 @@ mod tests {
     fn keeps_what_is_in_use_and_forgets_the_rest() {
         let (memo, key) = (Memo::<usize>::default(), |n: u8| vec![n; GENERATION_BYTES / 8]);
         for n in 0..20 {
-            assert_eq!(memo.get_or(&key(n), || n.into()), n.into());
+            assert_eq!(memo.get_or(&key(n), || n.into()), usize::from(n));
             assert_eq!(memo.get_or(b"in use", || n.into()), 0);
         }
         assert_eq!([19, 0].map(|n| memo.get_or(&key(n), || 99)), [19, 99]);

@@ -206,7 +206,8 @@ mod tests {
             lines.map_while(Result::ok).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
         });
         let upstream = Upstream::at(&format!("https://{address}"), "").unwrap();
-        let proxy = Matcher::builder().https(format!("http://dev:pass@{address}")).build().intercept(&upstream.url);
+        let proxy =
+            Matcher::builder().https(format!("http://dev:pass@{address}")).build_lossy().intercept(&upstream.url);
         let request = Request::post(&upstream.url).header("x-api-key", "secret").body(Body::default()).unwrap();
         assert!(upstream.connect(proxy).unwrap()(request).await.is_err());
         let asked = asked.join().unwrap();
