@@ -2,11 +2,14 @@
 
 mod args;
 mod config;
+mod doctor;
 mod engines;
+mod eval;
 mod filter;
 mod filters;
 mod hook;
 mod init;
+mod mcp;
 mod preview;
 mod pump;
 mod report;
@@ -16,6 +19,7 @@ mod screen;
 #[cfg(feature = "serve")]
 mod serve;
 mod show;
+mod stats;
 mod styles;
 
 pub use args::Cli;
@@ -52,6 +56,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Hook(_)) => Ok(hook::main()),
         #[cfg(feature = "serve")]
         Some(Command::Serve(args)) => serve::main(args),
+        Some(Command::Mcp(args)) => mcp::main(args),
+        Some(Command::Stats(args)) => stats::main(&args).map(|()| ExitCode::SUCCESS),
+        Some(Command::Eval(args)) => eval::main(&args),
+        Some(Command::Doctor { json }) => doctor::main(json),
         Some(Command::Config(args)) => config::main(args),
         Some(Command::Engines { json }) => engines::main(json).map(|()| ExitCode::SUCCESS),
         Some(Command::Styles(args)) => styles::main(&args).map(|()| ExitCode::SUCCESS),

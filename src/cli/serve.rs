@@ -31,7 +31,7 @@ pub struct Args {
     /// Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]
     #[arg(long, value_name = "[PROVIDER=]URL")]
     upstream: Vec<String>,
-    /// Allow an address beyond loopback; every request then needs the token in OMNICOMPRESS_TOKEN
+    /// Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN
     #[arg(long)]
     allow_remote: bool,
     #[command(flatten)]
@@ -51,13 +51,13 @@ pub fn main(args: Args) -> Result<ExitCode> {
     let settings = crate::Compressor::load().0.settings.serve;
     let (address, upstreams) = (args.address(&settings)?, args.upstreams(&settings)?);
     let token = args.token(address)?;
-    let Args { plan, words, .. } = args;
+    let Args { plan, words, allow_remote: is_remote, .. } = args;
     let load = move || {
         let mut compressor = super::load();
         let options = plan.apply(&SourceArgs::default(), &mut compressor);
         Loaded { compressor, options, is_bypassed: args::is_bypassed() }
     };
-    let server = Server::bind(Config { address, upstreams, token, settings, load: Box::new(load) })?;
+    let server = Server::bind(Config { address, upstreams, token, is_remote, settings, load: Box::new(load) })?;
     if words.is_empty() { stand_alone(server) } else { wrap(server, &words) }
 }
 
@@ -73,8 +73,9 @@ impl Args {
 
     fn token(&self, address: SocketAddr) -> Result<Token> {
         let given = variable(TOKEN_VARIABLE);
+        ensure!(given.is_some() || !self.allow_remote, "--allow-remote needs a token in {TOKEN_VARIABLE}");
         ensure!(
-            address.ip().is_loopback() || (self.allow_remote && given.is_some()),
+            address.ip().is_loopback() || self.allow_remote,
             "{address} can be reached from other machines; that needs --allow-remote and a token in {TOKEN_VARIABLE}"
         );
         given.map_or_else(Token::random, |given| Token::of(given).context(TOKEN_VARIABLE))
@@ -126,7 +127,7 @@ fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
     warn(format_args!("page: {}", server.link()));
     let mut child = match command.spawn() {
         Ok(child) => child,
-        Err(error) => return Ok(run::not_started(&words[0].to_string_lossy(), &error)),
+        Err(error) => return Ok(run::not_started(&words[0], &error)),
     };
     pump::pass_signals_to(child.id());
     let (ended, stop) = tokio::sync::mpsc::unbounded_channel();

@@ -132,29 +132,3 @@ pub fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const TOKEN: &str = "0123456789abcdef";
-
-    fn admit_remote(target: &str, token_header: &str) -> Option<Parts> {
-        let request =
-            hyper::Request::post(target).header("host", "proxy.example.com").header(TOKEN_HEADER, token_header);
-        let mut head = request.body(()).unwrap().into_parts().0;
-        Access { token: Token(TOKEN.into()), is_remote: true }.admit(&mut head).ok().map(|_| head)
-    }
-
-    #[test]
-    fn beyond_loopback_the_proxy_needs_the_token_and_does_not_pass_it_on() {
-        for target in ["/v1/messages", "/token/wrong/v1/messages", "/token/", &format!("/v1/messages?token={TOKEN}")] {
-            assert!(admit_remote(target, "wrong").is_none(), "{target}");
-        }
-        assert!(!admit_remote("/v1/messages", TOKEN).unwrap().headers.contains_key(TOKEN_HEADER));
-        assert_eq!(
-            admit_remote(&format!("/token/{TOKEN}/v1/messages?beta=true"), "").unwrap().uri,
-            "/v1/messages?beta=true"
-        );
-    }
-}

@@ -44,6 +44,7 @@ pub struct Config {
     pub address: SocketAddr,
     pub upstreams: Upstreams,
     pub token: Token,
+    pub is_remote: bool,
     pub settings: Settings,
     pub load: Load,
 }
@@ -81,7 +82,7 @@ impl Server {
         let address = listener.local_addr()?;
         config.upstreams.check_none_is(address)?;
         let state = State {
-            access: Access { token: config.token, is_remote: !address.ip().is_loopback() },
+            access: Access { token: config.token, is_remote: config.is_remote },
             upstreams: config.upstreams,
             current,
             left_alone: Default::default(),

@@ -49,6 +49,22 @@ fn a_web_page_reaches_nothing_even_with_the_token() {
 }
 
 #[test]
+fn open_to_other_machines_the_proxy_needs_the_token_and_does_not_pass_it_on() {
+    let (token, host) = ("0123456789abcdef", "host: proxy.example.com");
+    let rig = Rig::with("", &["--allow-remote"], &[("OMNICOMPRESS_TOKEN", token)]);
+    for target in ["/v1/messages", "/token/wrong/v1/messages", "/token/", &format!("/v1/messages?token={token}")] {
+        assert_eq!(rig.send(&format!("POST {target}"), &[], "{}").message().status(), 401, "{target}");
+    }
+    assert!(rig.upstream_is_untouched());
+    let in_path = rig.exchange(&format!("POST /token/{token}/v1/messages?beta=true"), &[host], "{}").0;
+    let in_header =
+        rig.exchange("POST /v1/messages?beta=true", &[host, &format!("x-omnicompress-token: {token}")], "{}").0;
+    for seen in [in_path, in_header] {
+        assert!(seen.head.starts_with("POST /v1/messages?beta=true ") && !seen.head.contains(token), "{}", seen.head);
+    }
+}
+
+#[test]
 fn bodies_have_a_limit_after_decompression_too() {
     let (rig, large) = (Rig::with("serve.maxBodyMb = 1", &[], &[]), vec![b' '; (1 << 20) + 1]);
     let own = format!("x-omnicompress-token: {}", rig.token);

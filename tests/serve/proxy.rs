@@ -184,6 +184,8 @@ fn reported_usage_reaches_the_ledger_and_credentials_reach_no_file() {
     assert_eq!((&summary["totalRequests"], &summary["byVia"][0]["name"]), (&json!(1), &json!("proxy")));
     assert!(summary["totalTokensSaved"].as_u64().unwrap() > 300);
 
+    assert_eq!(rig.sandbox.run(&["stats", "--json"], "").json()["provider"], summary["provider"]);
+
     rig.server.kill().unwrap();
     assert_eq!(std::io::read_to_string(rig.server.stderr.take().unwrap()).unwrap(), "");
     assert!(fs::exists(rig.sandbox.path("home/usage-v1/current.jsonl")).unwrap());

@@ -10,9 +10,11 @@ use super::{
     body::{self, Body, Paced},
     reply::{self, Refusal, parameter, unescape},
 };
-use crate::{Compressor, store::excerpt::Selection};
+use crate::{
+    Compressor,
+    store::{excerpt::Selection, ledger::summary},
+};
 use hyper::{Response, StatusCode, http::request::Parts};
-use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -79,20 +81,14 @@ fn joined(mut base: Value, more: Value) -> Value {
 
 fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal> {
     let mut text = Vec::new();
-    compressor.fetch(id, &Selection::default(), &mut text).map_err(Refusal::not_found)?;
+    compressor.fetch(id, &Selection::default(), Some(0), &mut text).map_err(Refusal::not_found)?;
     Ok(reply::of_type(StatusCode::OK, "text/plain; charset=utf-8", text))
 }
 
 fn analytics(compressor: &Compressor, head: &Parts) -> Answer {
-    let hours = match parameter(&head.uri, "since").as_deref() {
-        None | Some("all") => None,
-        Some("24h") => Some(24),
-        Some("7d") => Some(7 * 24),
-        Some("30d") => Some(30 * 24),
-        Some(_) => return Err(Refusal::bad_request("since is 24h, 7d, 30d or all")),
-    };
-    let (since, profile) =
-        (hours.map(|hours| Timestamp::now() - SignedDuration::from_hours(hours)), parameter(&head.uri, "comboId"));
+    let since =
+        summary::since(parameter(&head.uri, "since").as_deref().unwrap_or("all")).map_err(Refusal::bad_request)?;
+    let profile = parameter(&head.uri, "comboId");
     let summary = compressor.ledger()?.summary(since, |entry| profile.is_none() || entry.profile == profile)?;
     let theirs = json!({
         "totalRequests": summary.total.calls,
