@@ -46,6 +46,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('preview', 'preview', [CompletionResultType]::ParameterValue, 'Show what would change and why, writing nothing')
             [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Set up a coding agent to use omnicompress')
             [CompletionResult]::new('hook', 'hook', [CompletionResultType]::ParameterValue, 'Answer a coding agent''s hook; `init` sets this up')
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Compress the requests of any SDK or agent, as a local proxy')
             [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Serve MCP tools on stdio, or wrap another MCP server')
             [CompletionResult]::new('stats', 'stats', [CompletionResultType]::ParameterValue, 'Show the tokens saved so far')
             [CompletionResult]::new('eval', 'eval', [CompletionResultType]::ParameterValue, 'Measure savings and facts kept, on cases, requests and transcripts')
@@ -124,6 +125,23 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--failed', '--failed', [CompletionResultType]::ParameterName, 'For the exit trap in Claude Code''s shell: filter standard output''s file in place')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'omnicompress;serve' {
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]')
+            [CompletionResult]::new('--upstream', '--upstream', [CompletionResultType]::ParameterName, 'Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]')
+            [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]')
+            [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')
+            [CompletionResult]::new('--profile', '--profile', [CompletionResultType]::ParameterName, 'A pipeline named in the settings')
+            [CompletionResult]::new('--budget', '--budget', [CompletionResultType]::ParameterName, 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot')
+            [CompletionResult]::new('--style', '--style', [CompletionResultType]::ParameterName, 'Add an instruction that asks the model for shorter answers')
+            [CompletionResult]::new('--intensity', '--intensity', [CompletionResultType]::ParameterName, 'How much context filters keep: minimal, standard or aggressive')
+            [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
+            [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
+            [CompletionResult]::new('--allow-remote', '--allow-remote', [CompletionResultType]::ParameterName, 'Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

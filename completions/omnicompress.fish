@@ -56,6 +56,7 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Pr
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "init" -d 'Set up a coding agent to use omnicompress'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "hook" -d 'Answer a coding agent\'s hook; `init` sets this up'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "serve" -d 'Compress the requests of any SDK or agent, as a local proxy'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "mcp" -d 'Serve MCP tools on stdio, or wrap another MCP server'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "stats" -d 'Show the tokens saved so far'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "eval" -d 'Measure savings and facts kept, on cases, requests and transcripts'
@@ -128,6 +129,21 @@ failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l listen -d 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l upstream -d 'Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l profile -d 'A pipeline named in the settings' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l style -d 'Add an instruction that asks the model for shorter answers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
+cuts\t'Save output that was cut'
+failures\t'Also save the output of failed commands'
+always\t'Save all output'"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l allow-remote -d 'Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l profile -d 'A pipeline named in the settings' -r
