@@ -7,8 +7,7 @@ pub mod serve;
 pub mod sources;
 
 use crate::{
-    compress::styles,
-    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, ultra},
+    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, retrieval, rtk, snapshot, styles, ultra},
     plan::{Step, budget},
     store::{ledger, originals},
 };
