@@ -3,11 +3,11 @@
 use super::{Answer, Refusal, joined};
 use crate::{
     Compressor,
-    compress::styles,
     engine::{
         ENGINES,
         caveman::{builtin, user},
         rtk::filter::inventory::{self, Entry},
+        styles,
     },
     plan::MODES,
 };
