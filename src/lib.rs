@@ -18,8 +18,11 @@ mod document;
 mod engine;
 mod eval;
 mod mcp;
+mod memo;
 mod pattern;
 mod plan;
+#[cfg(feature = "serve")]
+mod serve;
 mod settings;
 mod stats;
 mod store;

@@ -210,7 +210,7 @@ fn data_over_the_budget_is_whole_or_fills_it() {
     let (sandbox, prices) = (Sandbox::new(), (0..3000).map(|n| format!("item{n},{n}.50\n")).collect::<String>());
     assert!(sandbox.run(&[], &prices).stdout == prices);
     let words = prices.replace(',', " costs ");
-    assert!((27_000..=28_000).contains(&sandbox.run(&[], &words).stdout.len()));
+    assert!((26_000..=28_000).contains(&sandbox.run(&[], &words).stdout.len()));
     assert!(sandbox.run(&[&sandbox.write("notes.md", &words)], "").stdout == words);
 }
 

@@ -166,6 +166,13 @@ fn a_broken_request_is_passed_on_whole() {
 }
 
 #[test]
+fn a_call_may_have_no_arguments() {
+    let mut body = conversation("gemini", &[run(0)]);
+    body["contents"][1]["parts"][0]["functionCall"].as_object_mut().unwrap().remove("args");
+    assert!(!value(&body, "auto").to_string().contains("adds_item"));
+}
+
+#[test]
 fn an_embeddings_request_is_untouched() {
     for input in [json!("Please,   \n\n\n\nembed this.   "), json!(vec![test_report(); 9])] {
         let body = serde_json::to_string_pretty(&json!({ "model": "text-embedding-3-small", "input": input })).unwrap();

@@ -17,6 +17,8 @@ mod report;
 mod rules;
 mod run;
 mod screen;
+#[cfg(feature = "serve")]
+mod serve;
 mod show;
 mod stats;
 mod styles;
@@ -53,6 +55,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Preview(args)) => preview::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Init(args)) => init::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Hook(_)) => Ok(hook::main()),
+        #[cfg(feature = "serve")]
+        Some(Command::Serve(args)) => serve::main(args),
         Some(Command::Mcp(args)) => mcp::main(args),
         Some(Command::Stats(args)) => stats::main(&args).map(|()| ExitCode::SUCCESS),
         Some(Command::Eval(args)) => eval::main(&args),

@@ -6,6 +6,7 @@ mod load;
 mod payload;
 pub mod preview;
 mod raw;
+mod recall;
 pub mod stream;
 mod usage;
 
@@ -31,6 +32,7 @@ pub struct Compressor {
     pub(crate) settings: Settings,
     pub(crate) catalog: Catalog,
     pub(crate) home: Option<Home>,
+    recall: Option<recall::Recall>,
 }
 
 /// What to do with one input.
@@ -91,6 +93,12 @@ impl Compressor {
         self.examine(input, options, |_| ()).map(|(compressed, ())| compressed)
     }
 
+    /// Spends up to 64 MiB on not repeating work, for a process that sees conversations grow. No output changes.
+    pub fn remember(&mut self) {
+        self.recall = Some(Default::default());
+        crate::tokens::remember();
+    }
+
     /// Compresses `input`, and lets `look` see each segment before and after.
     pub(crate) fn examine<'a, T>(
         &self,
@@ -146,11 +154,13 @@ impl Compressor {
     fn run(&self, plan: &Plan, document: &mut Document, may_save: bool) -> Stats {
         let may_cut = may_save && document.request.is_none();
         let mut stats = Stats::of_plan(plan, document.tokens());
-        for stage in &plan.stages {
+        let run = |stage: &crate::plan::Stage, document: &mut Document| {
             let environment =
                 Environment { plan, settings: &stage.settings, catalog: &self.catalog, may_cut, may_save };
-            stats.add_step(guard::run(stage.engine, document, &environment));
-        }
+            guard::run(stage.engine, document, &environment)
+        };
+        let done = self.recall.as_ref().map_or(0, |recall| recall.run(plan, document, may_save, &mut stats, run));
+        plan.stages[done..].iter().for_each(|stage| stats.add_step(run(stage, document)));
         stats.compressed_tokens = document.tokens();
         stats
     }

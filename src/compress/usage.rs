@@ -26,7 +26,9 @@ impl Compressor {
     pub(crate) fn record(&self, options: &Options, stats: &Stats, delivery: impl Into<Delivery>) {
         let delivery = delivery.into();
         if !options.dry_run && (stats.original_tokens > 0 || delivery.provider.is_some()) {
-            self.append(|| Entry::of_call(options, stats, delivery, self.settings.usage.reader_limit_bytes));
+            self.append(|| {
+                Entry::of_call(options.command.as_deref(), stats, delivery, self.settings.usage.reader_limit_bytes)
+            });
         }
     }
 

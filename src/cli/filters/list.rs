@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 use std::io::{self, Write};
 
 fn entries() -> Vec<Entry> {
-    let (entries, problems) = inventory::take(&crate::Compressor::load().0);
+    let (compressor, _) = crate::Compressor::load();
+    let (entries, problems) = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk);
     problems.iter().for_each(warn);
     entries
 }

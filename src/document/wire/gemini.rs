@@ -48,11 +48,7 @@ fn read_part<'a>(reader: &mut Reader<'a>, role: Role, part: &Node<'a>) {
         reader.allow_images(part.get("text"), Some(part));
     }
     if let Some(call) = either("functionCall", "function_call") {
-        reader.call(
-            call.string_at("id"),
-            &call.string_at("name").unwrap_or_default(),
-            call.get("args").or(Some(&Node::NULL)),
-        );
+        reader.call(call.string_at("id"), &call.string_at("name").unwrap_or_default(), call.get("args"));
     } else if let Some(result) = either("functionResponse", "function_response").filter(|_| !is_thought) {
         let source = reader.answer(result.string_at("id"), result.string_at("name"));
         for key in ["output", "error", "result", "content", "stdout", "stderr"] {

@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
 
     /// Notes a call, whose arguments are an object, JSON in a string, or free text.
     pub fn call(&mut self, id: Option<Cow<str>>, name: &str, arguments: Option<&Node<'a>>) {
-        let Some(node) = arguments else { return };
+        let (is_given, node) = (arguments.is_some(), arguments.unwrap_or(&Node::NULL));
         let text = node.string();
         let inner = text.as_ref().and_then(|text| json::parse(text).ok()).filter(Node::is_object);
         let arguments = inner.as_ref().unwrap_or(node);
@@ -128,7 +128,9 @@ impl<'a> Reader<'a> {
             source.command = running.command.clone();
         }
         let source = Arc::new(Source { number: self.calls, ..source });
-        self.arguments(node, "", arguments, &source);
+        if is_given {
+            self.arguments(node, "", arguments, &source);
+        }
         self.pending.entry(id.map_or(name.into(), Cow::into_owned)).or_default().push_back(source);
     }
 

@@ -1,6 +1,6 @@
 //! One line of the ledger.
 
-use crate::{Options, Stats};
+use crate::stats::Stats;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +87,7 @@ pub struct Entry {
 const MOST_ORIGINALS: usize = 32;
 
 impl Entry {
-    pub fn of_call(options: &Options, stats: &Stats, delivery: Delivery, usual_limit: usize) -> Self {
+    pub fn of_call(command: Option<&str>, stats: &Stats, delivery: Delivery, usual_limit: usize) -> Self {
         let limit = delivery.limit.unwrap_or(if stats.is_payload { 0 } else { usual_limit });
         let before = within(stats.original_tokens, stats.original_bytes, limit);
         // Two outputs that both fill the limit are equally long to their reader, however dense each is.
@@ -100,7 +100,7 @@ impl Entry {
             after: if both_are_cut { before } else { stats.compressed_tokens as u64 },
             uncut: Some(stats.original_tokens as u64).filter(|&whole| whole > before),
             payload: stats.is_payload,
-            command: options.command.as_deref().and_then(super::name::of_command),
+            command: command.and_then(super::name::of_command),
             mode: Some(stats.mode.clone()),
             profile: stats.compression_combo_id.clone(),
             // A payload holds many outputs, so its saving is no one filter's.

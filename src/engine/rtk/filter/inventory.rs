@@ -2,10 +2,9 @@
 
 use super::{Catalog, Origin, builtin};
 use crate::{
-    Compressor,
-    engine::rtk::imported::Kind,
+    engine::rtk::{Settings, imported::Kind},
     settings::sources::{self, Scope, Standing},
-    store::text_of,
+    store::{Home, text_of},
 };
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
@@ -51,8 +50,8 @@ impl Entry {
 }
 
 /// The filters in order of precedence, and what is wrong with their files.
-pub fn take(compressor: &Compressor) -> (Vec<Entry>, Vec<String>) {
-    let (files, mut problems) = sources::find(compressor.home.as_ref());
+pub fn take(home: Option<&Home>, settings: &Settings) -> (Vec<Entry>, Vec<String>) {
+    let (files, mut problems) = sources::find(home);
     let mut entries = Vec::new();
     for file in files.iter().filter(|file| !file.is_settings) {
         let (mut catalog, text) = (Catalog::default(), Arc::<str>::from(text_of(&file.bytes)));
@@ -78,7 +77,6 @@ pub fn take(compressor: &Compressor) -> (Vec<Entry>, Vec<String>) {
     }));
     entries[users..].sort_by(|a, b| a.name.cmp(&b.name));
 
-    let settings = &compressor.settings.rtk;
     for at in 0..entries.len() {
         let (earlier, [entry, ..]) = entries.split_at_mut(at) else { break };
         let is_named =
