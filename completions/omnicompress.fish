@@ -39,7 +39,7 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -l pipeline -d '
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'
@@ -51,13 +51,13 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -l jsonl -d 'Rea
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s q -l quiet -d 'Print no stats'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s V -l version -d 'Print version'
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "run" -d 'Run a command, filter its stdout and stderr, and exit with its status'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "run" -d 'What to do with it'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "show" -d 'Print a saved original'
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'Show what would change and why, writing nothing'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "preview" -d 'What to do with it'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "init" -d 'Set up a coding agent to use omnicompress'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "hook" -d 'Answer a coding agent\'s hook; `init` sets this up'
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "serve" -d 'Compress the requests of any SDK or agent, as a local proxy'
-complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "mcp" -d 'Serve MCP tools on stdio, or wrap another MCP server'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "serve" -d 'What to do with it'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "mcp" -d 'What to do with it'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "stats" -d 'Show the tokens saved so far'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "eval" -d 'Measure savings and facts kept, on cases, requests and transcripts'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -a "doctor" -d 'Check settings, trust, the store and hooks, and say how to fix them'
@@ -73,7 +73,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l pipeli
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'
@@ -102,7 +102,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pi
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'
@@ -122,7 +122,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l pipel
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'
@@ -137,7 +137,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l pipe
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'
@@ -150,7 +150,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeli
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l profile -d 'A pipeline named in the settings' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l style -d 'Add an instruction that asks the model for shorter answers' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l intensity -d 'How much context filters keep: minimal, standard or aggressive' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
 cuts\t'Save output that was cut'

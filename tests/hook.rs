@@ -60,6 +60,11 @@ fn assert_filtered(text: &Value) -> &str {
 }
 
 #[test]
+fn an_option_before_the_command_does_not_block_the_agent() {
+    assert_eq!(Sandbox::new().run(&["--mode", "safe", "hook", "claude"], "{}").code, Some(0));
+}
+
+#[test]
 fn every_failure_exits_with_0_and_answers_nothing() {
     let sandbox = Sandbox::new();
     let event = bash("cargo test", &test_report()).to_string();

@@ -16,7 +16,13 @@ Examples:
 
 /// Shrinks command output and chat payloads for language models, with the facts intact
 #[derive(Parser)]
-#[command(name = "omnicompress", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(
+    name = "omnicompress",
+    bin_name = "omnicompress",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true
+)]
 #[command(before_help = EXAMPLES, help_template = "{about}\n\n{before-help}{usage-heading} {usage}\n\n{all-args}")]
 pub struct Cli {
     #[command(subcommand)]
@@ -25,7 +31,9 @@ pub struct Cli {
     pub filter: FilterArgs,
 }
 
+// Only the chosen command's arguments are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run a command, filter its stdout and stderr, and exit with its status
     Run(run::Args),
@@ -126,9 +134,9 @@ pub struct PlanArgs {
     /// Add an instruction that asks the model for shorter answers
     #[arg(long, value_name = "ID[:LEVEL]", value_delimiter = ',')]
     pub style: Vec<String>,
-    /// How much context filters keep: minimal, standard or aggressive
+    /// For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra
     #[arg(long, value_name = "LEVEL", value_parser = intensity)]
-    pub intensity: Option<Intensity>,
+    pub intensity: Option<Level>,
     /// Cut filtered output to this size; 0 for never [default: 28000]
     #[arg(long, value_name = "BYTES")]
     pub max_bytes: Option<usize>,
@@ -153,7 +161,14 @@ pub enum StatsFormat {
     Json,
 }
 
-fn intensity(name: &str) -> Result<Intensity, serde_json::Error> {
+#[derive(Clone, Copy, serde::Deserialize)]
+#[serde(untagged, expecting = "a level is minimal, standard, aggressive, lite, full or ultra")]
+pub enum Level {
+    Filters(Intensity),
+    Prose(crate::engine::caveman::Intensity),
+}
+
+fn intensity(name: &str) -> Result<Level, serde_json::Error> {
     serde_json::from_value(name.to_lowercase().into())
 }
 
@@ -173,7 +188,11 @@ impl PlanArgs {
     /// Puts the flags that stand for settings into effect, and gives the rest as options.
     pub fn apply(&self, source: &SourceArgs, compressor: &mut Compressor) -> Options {
         let settings = &mut compressor.settings;
-        settings.rtk.intensity = self.intensity.unwrap_or(settings.rtk.intensity);
+        match self.intensity {
+            Some(Level::Filters(level)) => settings.rtk.intensity = level,
+            Some(Level::Prose(level)) => settings.caveman.intensity = level,
+            None => {}
+        }
         settings.output.max_bytes = self.max_bytes.unwrap_or(settings.output.max_bytes);
         settings.store.retention = self.retention.unwrap_or(settings.store.retention);
         let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);

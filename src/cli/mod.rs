@@ -38,7 +38,18 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == "hook") {
         return hook::main();
     }
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // The status of a usage error would block the agent.
+        Err(error)
+            if error.use_stderr() && std::env::args_os().take_while(|word| word != "--").any(|word| word == "hook") =>
+        {
+            warn("options go after `hook AGENT`");
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
+    dispatch(cli).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }

@@ -13,17 +13,22 @@ pub use platform::*;
 const SILENCE: Duration = Duration::from_secs(10);
 /// A program that is told to stop often has last words, such as a test runner's totals.
 const GRACE: Duration = Duration::from_millis(300);
+const LARGEST_READ: usize = 128 << 10;
 const TICK: Duration = Duration::from_millis(50);
 
 /// Reads until the input closes, which gives `true`, or until shortly after `is_over` says so.
 pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl FnMut() -> bool) -> Result<bool> {
-    let mut buffer = vec![0; 64 << 10];
+    let mut buffer = vec![0; 8 << 10];
     let (mut quiet_since, mut over_since) = (Some(Instant::now()), None::<Instant>);
     loop {
         if is_readable(input, TICK) {
             match input.read(&mut buffer) {
                 Ok(0) => return Ok(true),
-                Ok(length) => stream.push(&buffer[..length])?,
+                Ok(length) => {
+                    stream.push(&buffer[..length])?;
+                    // Most output is short, and fresh memory is much of its cost.
+                    buffer.resize((2 * length).clamp(buffer.len(), LARGEST_READ), 0);
+                }
                 Err(error) if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
                 Err(error) => return stream.pause().and(Err(error).context("cannot read the input")),
             }

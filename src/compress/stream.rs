@@ -50,6 +50,9 @@ struct Digest {
 struct Window<'a> {
     document: Document<'a>,
     stats: Stats,
+    /// What goes into the digest, if there is one.
+    lines: Vec<Line<'static>>,
+    is_file: bool,
 }
 
 impl<'c, W: Write> Stream<'c, W> {
@@ -183,10 +186,24 @@ impl<'c, W: Write> Stream<'c, W> {
         let first_lines = [first_line, first_line + memchr::memchr_iter(b'\n', &held[..middle]).count() as u32];
 
         let (compressor, source) = (self.compressor, self.options.source());
+        let room = compressor.settings.output.max_bytes.saturating_mul(DIGEST_BUDGETS);
         let filter = |at: usize, may_cut: bool| {
             let mut document = Document::raw(texts[at].as_ref().into(), source.clone());
             document.segments[0].first_line = first_lines[at];
-            Window { stats: compressor.run(&plan, &mut document, may_cut), document }
+            let stats = compressor.run(&plan, &mut document, may_cut);
+            let mut lines = if may_cut { document.segments[0].lines() } else { Vec::new() };
+            let is_file = lines.iter().all(|line| line.mark.hold == Hold::Exact);
+            // Amid long output, what looks like a file is a part of that output.
+            lines
+                .iter_mut()
+                .filter(|line| line.mark.hold == Hold::Exact)
+                .for_each(|line| line.mark.hold = Hold::Settled);
+            if !is_file {
+                condense(&mut lines, room / 4);
+            }
+            let lines =
+                lines.into_iter().map(|line| Line { text: line.text.into_owned().into(), mark: line.mark }).collect();
+            Window { stats, lines, is_file, document }
         };
         let draft = self.digest.as_mut().map(|digest| &mut digest.draft);
         let (mut windows, saved) = thread::scope(|scope| {
@@ -239,29 +256,13 @@ impl<'c, W: Write> Stream<'c, W> {
         let segment = &window.document.segments[0];
         (window.stats.original_bytes, window.stats.compressed_bytes) = (segment.original.len(), segment.text().len());
         let room = self.compressor.settings.output.max_bytes.saturating_mul(DIGEST_BUDGETS);
-        if let Some(digest) = &mut self.digest {
-            let lines = segment.lines();
-            let is_file = lines.iter().all(|line| line.mark.hold == Hold::Exact);
-            if is_file && digest.lines.is_empty() {
-                self.out.write_all(&encoding::encode(segment.text()))?;
-            } else {
-                digest.lines.extend(
-                    lines.into_iter().map(|line| Line { text: line.text.into_owned().into(), mark: line.mark }),
-                );
-                // Amid long output, what looks like a file is a part of that output.
-                digest
-                    .lines
-                    .iter_mut()
-                    .filter(|line| line.mark.hold == Hold::Exact)
-                    .for_each(|line| line.mark.hold = Hold::Settled);
-                if line::size(&digest.lines) > room {
-                    log::fold(&mut digest.lines);
-                    budget::cut(&mut digest.lines, room / 2);
-                }
+        match self.digest.as_mut().filter(|digest| !(window.is_file && digest.lines.is_empty())) {
+            Some(digest) => {
+                digest.lines.append(&mut window.lines);
+                condense(&mut digest.lines, room);
                 (window.stats.compressed_tokens, window.stats.compressed_bytes) = (0, 0);
             }
-        } else {
-            self.out.write_all(&encoding::encode(segment.text()))?;
+            None => self.out.write_all(&encoding::encode(segment.text()))?,
         }
         self.stats.absorb(window.stats);
         Ok(())
@@ -281,6 +282,14 @@ impl<'c, W: Write> Stream<'c, W> {
         self.stats.compressed_tokens += encoding::count_tokens(&text);
         self.stats.compressed_bytes += text.len();
         Ok(self.out.write_all(&encoding::encode(&text))?)
+    }
+}
+
+/// Folds lines that take more than `room` bytes, and cuts them to half of it.
+fn condense(lines: &mut Vec<Line>, room: usize) {
+    if line::size(lines) > room {
+        log::fold(lines);
+        budget::cut(lines, room / 2);
     }
 }
 

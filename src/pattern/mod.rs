@@ -2,13 +2,14 @@
 //!
 //! Patterns match bytes: `\w`, `\d`, `\s` and `\b` are ASCII, and matching takes linear time.
 
+pub mod transitions;
 pub mod user;
 
 use regex_automata::{
     Anchored, Input, MatchKind, PatternSet,
     dfa::{Automaton, dense, sparse},
     meta,
-    util::syntax,
+    util::{primitives::StateID, syntax},
 };
 use std::{ops::ControlFlow, sync::OnceLock};
 
@@ -46,7 +47,8 @@ pub struct Patterns {
 
 enum Matcher {
     Dense(dense::DFA<&'static [u32]>),
-    Sparse(sparse::DFA<&'static [u8]>),
+    /// With its offset in the blob.
+    Sparse(sparse::DFA<&'static [u8]>, u32),
     Compiled(meta::Regex),
 }
 
@@ -126,8 +128,16 @@ impl Patterns {
 
     fn search(&self, text: &str, mut found: impl FnMut(usize, usize) -> ControlFlow<()>) {
         match &**self.matcher.get_or_init(|| Box::new(load(self.embedded.expect("a set is embedded or compiled")))) {
-            Matcher::Dense(dfa) => walk(dfa, text, found),
-            Matcher::Sparse(dfa) => walk(dfa, text, found),
+            Matcher::Dense(dfa) => walk(dfa, |state, byte| dfa.next_state(state, byte), text, found),
+            Matcher::Sparse(dfa, offset) if transitions::is_on() => {
+                walk(
+                    dfa,
+                    |state, byte| transitions::next(*offset, state, byte, || dfa.next_state(state, byte)),
+                    text,
+                    found,
+                );
+            }
+            Matcher::Sparse(dfa, _) => walk(dfa, |state, byte| dfa.next_state(state, byte), text, found),
             Matcher::Compiled(regex) => {
                 let mut matches = PatternSet::new(regex.pattern_len());
                 regex.which_overlapping_matches(&Input::new(text), &mut matches);
@@ -168,19 +178,24 @@ fn load(embedded: Embedded) -> Matcher {
     let matcher = unsafe {
         match embedded.dense {
             true => dense::DFA::from_bytes_unchecked(bytes).map(|(dfa, _)| Matcher::Dense(dfa)),
-            false => sparse::DFA::from_bytes_unchecked(bytes).map(|(dfa, _)| Matcher::Sparse(dfa)),
+            false => sparse::DFA::from_bytes_unchecked(bytes).map(|(dfa, _)| Matcher::Sparse(dfa, embedded.dfa.0)),
         }
     };
     matcher.expect("the build script writes valid DFAs")
 }
 
 /// Reports every pattern and end at which it matches. A DFA enters a match state one byte late.
-fn walk(dfa: &impl Automaton, text: &str, mut found: impl FnMut(usize, usize) -> ControlFlow<()>) {
+fn walk(
+    dfa: &impl Automaton,
+    step: impl Fn(StateID, u8) -> StateID,
+    text: &str,
+    mut found: impl FnMut(usize, usize) -> ControlFlow<()>,
+) {
     let Ok(mut state) = dfa.start_state_forward(&Input::new(text).anchored(Anchored::Yes)) else { return };
     let mut report =
         |state, end| (0..dfa.match_len(state)).try_for_each(|nth| found(dfa.match_pattern(state, nth).as_usize(), end));
     for (at, &byte) in text.as_bytes().iter().enumerate() {
-        state = dfa.next_state(state, byte);
+        state = step(state, byte);
         if dfa.is_special_state(state)
             && (dfa.is_dead_state(state) || (dfa.is_match_state(state) && report(state, at).is_break()))
         {

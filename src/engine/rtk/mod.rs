@@ -14,7 +14,7 @@ use crate::document::{
     content::Content,
     line::{self, Hold, Line, Mark, Part},
 };
-use crate::pattern::{sets, user::TooSlow};
+use crate::pattern::{sets, transitions, user::TooSlow};
 use filter::{Catalog, Intensity};
 use output::Record;
 use serde::{Deserialize, Serialize};
@@ -192,6 +192,7 @@ fn filter_text<'t>(text: &'t str, first_line: u32, job: &Job) -> Option<(Vec<Lin
     if job.content == Content::File {
         return None;
     }
+    transitions::expect(text.len());
     let mut record = Record::default();
     let mut lines: Vec<Line> = line::split(text.strip_prefix('\u{feff}').unwrap_or(text), first_line).collect();
     if lines.iter().any(|line| line.text.ends_with([']', ':']) && sets::OWN_NOTE.is_match(&line.text)) {
