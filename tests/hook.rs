@@ -280,3 +280,48 @@ fn opencode_and_cursor_get_their_replies() {
     assert_eq!((&reply["content"][1], &reply["isError"]), (&image, &json!(false)));
     assert_eq!(hook(&sandbox, "cursor", &event("Shell")), None);
 }
+
+#[test]
+fn numbers_come_back_as_they_were_written() {
+    let (sandbox, numbers) = (Sandbox::new(), "[123456789012345678901234,0.10000000000000000001,1.50]");
+    let blocks = json!([{ "type": "text", "text": records()[0]["text"], "_meta": { "id": "NUMBERS" } }]);
+    let spelled = |value: Value| value.to_string().replace("\"NUMBERS\"", numbers);
+    let result = spelled(json!({ "content": blocks, "structuredContent": { "id": "NUMBERS" } }));
+    let mut for_copilot = copilot(&test_report());
+    for_copilot["toolResult"]["toolTelemetry"] = "NUMBERS".into();
+    for (agent, event, count) in [
+        ("cursor", json!({ "hook_event_name": "postToolUse", "tool_name": "MCP:records", "tool_output": result }), 2),
+        ("claude", claude("mcp__shop__records", json!({}), blocks.clone()), 1),
+        ("opencode", json!({ "tool": "shop_records", "result": { "content": blocks } }), 1),
+        ("copilot", for_copilot, 1),
+    ] {
+        let reply = sandbox.run(&["hook", agent], spelled(event));
+        assert!(reply.json().is_object() && reply.stdout.matches(numbers).count() == count, "{}", reply.stdout);
+    }
+}
+
+#[test]
+fn a_budget_that_equals_the_default_is_still_the_users() {
+    let (sandbox, event) = (Sandbox::new(), bash("./report", &prose(29_500)).to_string());
+    let length = |arguments: &[&str]| {
+        let reply = sandbox.run(arguments, &event).json();
+        reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"].as_str().unwrap().len()
+    };
+    assert!(length(&["hook", "claude", "--max-bytes", "28000"]) <= 28_000);
+    sandbox.run(&["config", "set", "output.maxBytes", "28000"], "");
+    assert!(length(&["hook", "claude"]) <= 28_000);
+}
+
+#[test]
+fn our_tools_are_known_under_any_server_name() {
+    let (sandbox, result) = (Sandbox::new(), json!({ "content": records() }).to_string());
+    for tool in ["mcp__oc__retrieve", "mcp__oc__compress", "mcp__oc__omniroute_compression_status"] {
+        assert_eq!(hook(&sandbox, "claude", &claude(tool, json!({}), records())), None, "{tool}");
+    }
+    for (tool, is_ours) in [("compress", true), ("oc-compress", true), ("oc_ccr_retrieve", true), ("decompress", false)]
+    {
+        let event =
+            json!({ "hook_event_name": "postToolUse", "tool_name": format!("MCP:{tool}"), "tool_output": result });
+        assert_eq!(hook(&sandbox, "cursor", &event).is_none(), is_ours, "{tool}");
+    }
+}

@@ -222,3 +222,55 @@ fn variables_move_the_global_files_and_a_second_hook_is_pointed_out() {
         assert!(init(&sandbox, &[agent]).contains("also set up globally"));
     }
 }
+
+#[test]
+fn options_outlast_a_move_and_a_change_of_events() {
+    for (agent, file, call, edited) in [
+        ("codex", ".codex/hooks.json", "hook codex", "hook codex --mode safe"),
+        ("copilot", ".github/hooks/omnicompress.json", "hook copilot", "hook copilot --mode safe"),
+        ("opencode", ".opencode/plugins/omnicompress.js", "\"opencode\"]", "\"opencode\", \"--mode=safe\"]"),
+    ] {
+        let (sandbox, file) = (Sandbox::new(), format!("project/{file}"));
+        init(&sandbox, &[agent]);
+        let wanted = read(&sandbox, &file).replace(call, edited);
+        let moved = wanted.replace("\"omnicompress", "\"/old/omnicompress").replace("'omni", "'/an old/omni");
+        assert!(moved != wanted && wanted.contains(edited));
+        sandbox.write(&file, moved);
+        for arguments in [&[agent][..], &[agent], &[agent, "--hooks-only"], &[agent]] {
+            init(&sandbox, arguments);
+            assert!(arguments.len() > 1 || read(&sandbox, &file) == wanted, "{}", read(&sandbox, &file));
+        }
+        init(&sandbox, &[agent, "--uninstall"]);
+        assert!(!sandbox.path(&file).exists(), "{agent}");
+    }
+}
+
+#[test]
+fn what_the_user_adds_to_our_files_is_never_lost() {
+    let sandbox = Sandbox::new();
+    for (agent, file, status) in [
+        ("cursor", "project/.cursor/rules/omnicompress.mdc", 0),
+        ("opencode", "project/.opencode/plugins/omnicompress.js", 2),
+    ] {
+        init(&sandbox, &[agent]);
+        sandbox.write(file, read(&sandbox, file) + "// Mine.\n");
+        assert!(init(&sandbox, &[agent]).contains("already set up"));
+        let ran = sandbox.run(&["init", agent, "--uninstall"], "");
+        assert!(ran.code == Some(status) && ran.stderr.contains("edited") == (status != 0), "{}", ran.stderr);
+        let left = read(&sandbox, file);
+        assert!(left.ends_with("// Mine.\n") && !left.contains("omnicompress run"), "{left}");
+    }
+}
+
+#[test]
+fn a_hook_with_redirections_or_variables_is_still_ours() {
+    for line in ["omnicompress hook claude 2>&1 || true", "A=1 omnicompress hook claude &>/dev/null; exit 0"] {
+        let sandbox = Sandbox::new();
+        init(&sandbox, &["claude"]);
+        sandbox.write(CLAUDE, read(&sandbox, CLAUDE).replace("omnicompress hook claude || true", line));
+        assert!(init(&sandbox, &["claude"]).contains("already set up"), "{line}");
+        assert!(sandbox.run(&["doctor"], "").stdout.contains("Claude Code"));
+        init(&sandbox, &["claude", "--uninstall"]);
+        assert!(!sandbox.path(CLAUDE).exists());
+    }
+}

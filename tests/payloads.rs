@@ -282,3 +282,15 @@ fn preview_explains_and_writes_nothing() {
     assert!(sandbox.run(&["preview", "--compare"], log(500)).stdout.contains("\nsafe "));
     assert!(!sandbox.path("home").exists());
 }
+
+#[test]
+fn retrieved_text_is_not_filtered_again() {
+    for (tool, is_exact) in [("mcp__oc__retrieve", true), ("omniroute_ccr_retrieve", true), ("mcp__oc__logs", false)] {
+        let call = json!({ "id": "c1", "type": "function", "function": { "name": tool, "arguments": "{}" } });
+        let request = json!({ "model": "m", "messages": [
+            { "role": "assistant", "tool_calls": [call] },
+            { "role": "tool", "tool_call_id": "c1", "content": support::test_report() },
+        ] });
+        assert_eq!(Sandbox::new().run(&[], request.to_string()).json() == request, is_exact, "{tool}");
+    }
+}

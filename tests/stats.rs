@@ -16,7 +16,7 @@ fn stats(sandbox: &Sandbox) -> Value {
 fn reports_what_the_filter_did_and_stores_nothing_of_it() {
     let sandbox = Sandbox::new();
     let ran = sandbox.run(&["--command", "KEY=hunter2 cargo test cart", "--stats", "json"], support::test_report());
-    sandbox.run(&["--command", "./mytool --password hunter2"], "Nothing about the cart is known here.\n");
+    sandbox.run(&["--command", "tar --password hunter2"], "Nothing about the cart is known here.\n");
     sandbox.run(&["--command", "cat cart.py"], support::payloads::source_file());
     let (stats, call) = (stats(&sandbox), ran.stats());
     let saved = call["originalTokens"].as_i64().unwrap() - call["compressedTokens"].as_i64().unwrap();
@@ -24,10 +24,7 @@ fn reports_what_the_filter_did_and_stores_nothing_of_it() {
     for (group, name) in [("byCommand", "cargo test"), ("byFilter", "cargo-test"), ("byEngine", "rtk")] {
         assert_eq!((&stats[group][0]["name"], &stats[group][0]["savedTokens"]), (&json!(name), &json!(saved)));
     }
-    assert_eq!(
-        stats["passedThrough"].as_array().unwrap().iter().map(|row| &row["name"]).collect::<Vec<_>>(),
-        ["mytool"]
-    );
+    assert_eq!(stats["passedThrough"].as_array().unwrap().iter().map(|row| &row["name"]).collect::<Vec<_>>(), ["tar"]);
     let ledger = fs::read_to_string(sandbox.path(LEDGER)).unwrap();
     assert!(!ledger.contains("hunter2") && !ledger.contains("cart"), "{ledger}");
     let chart = sandbox.run(&["stats"], "").stdout;

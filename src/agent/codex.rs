@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub const ADAPTER: Adapter = Adapter { id: "codex", name: "Codex", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "codex", name: "Codex", setup, answer, echo: None };
 
 const LIMIT: usize = 40_000;
 /// Codex cuts a hook's text at 10,000 bytes. The rest is for the lines that we put first.

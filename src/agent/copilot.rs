@@ -1,14 +1,15 @@
 //! Copilot CLI. `postToolUse` replaces any result, and a command that fails is a result like any other.
 
 use super::{
-    Adapter, Shrinker,
+    Adapter, Echo, Shrinker,
     setup::{Part, Place, Program, Setup},
     shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 use std::path::Path;
 
-pub const ADAPTER: Adapter = Adapter { id: "copilot", name: "Copilot CLI", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "copilot", name: "Copilot CLI", setup, answer, echo: Some(ECHO) };
+const ECHO: Echo = Echo { in_event: &["toolResult"], in_reply: &["modifiedResult"] };
 
 /// Copilot CLI moves a result of over 20,480 bytes to a file, its last line included.
 const LIMIT: usize = 20_400;

@@ -1,13 +1,14 @@
 //! Cursor. `postToolUse` replaces the results of MCP tools alone.
 
 use super::{
-    Adapter, Shrinker,
+    Adapter, Echo, Shrinker,
     setup::{Part, Place, Program, Setup},
     shrink::McpCall,
 };
 use serde_json::{Value, json};
 
-pub const ADAPTER: Adapter = Adapter { id: "cursor", name: "Cursor", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "cursor", name: "Cursor", setup, answer, echo: Some(ECHO) };
+const ECHO: Echo = Echo { in_event: &["tool_output"], in_reply: &["updated_mcp_tool_output"] };
 
 const RULE_HEADER: &str = "---\ndescription: Shorter command output\nalwaysApply: true\n---\n";
 
@@ -19,8 +20,7 @@ fn setup(place: &Place, program: &Program) -> Setup {
             For commands, run `omnicompress init cursor` in each project.";
         return Setup { parts, notes: vec![note] };
     }
-    let rule = format!("{RULE_HEADER}{}", super::setup::INSTRUCTION);
-    parts.push((place.root.join(".cursor/rules/omnicompress.mdc"), Part::File(rule)));
+    parts.push((place.root.join(".cursor/rules/omnicompress.mdc"), Part::Instruction { header: RULE_HEADER }));
     let note = "Cursor has no safe hook for commands, so a rule asks the model to use `omnicompress run`.";
     Setup { parts, notes: if place.instructs { vec![note, super::setup::RUN_IS_ANOTHER_COMMAND] } else { vec![] } }
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::document::wire::envelope::Envelope;
 use serde_json::{Value, json};
 
-pub const ADAPTER: Adapter = Adapter { id: "gemini", name: "Gemini CLI", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "gemini", name: "Gemini CLI", setup, answer, echo: None };
 
 /// Gemini CLI cuts at 40,000 characters, its envelope included.
 const LIMIT: usize = 39_800;
@@ -22,7 +22,7 @@ fn setup(place: &Place, program: &Program) -> Setup {
     let note =
         "Gemini CLI has no safe hook for commands that succeed, so GEMINI.md asks the model to use `omnicompress run`.";
     let notes = if place.instructs { vec![note, super::setup::RUN_IS_ANOTHER_COMMAND] } else { vec![] };
-    Setup { parts: vec![hook, (memory, Part::Instruction)], notes }
+    Setup { parts: vec![hook, (memory, Part::Instruction { header: "" })], notes }
 }
 
 fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {

@@ -6,6 +6,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod echo;
 mod gemini;
 mod opencode;
 pub mod setup;
@@ -14,6 +15,8 @@ mod shrink;
 pub use claude::failure::shrink_in_place;
 pub use shrink::Shrinker;
 
+use anyhow::{Context, Result};
+use echo::Echo;
 use serde_json::Value;
 use setup::{Place, Setup};
 
@@ -36,6 +39,7 @@ struct Adapter {
     name: &'static str,
     setup: fn(&Place, &setup::Program) -> Setup,
     answer: fn(&mut Shrinker, Value) -> Option<Value>,
+    echo: Option<Echo>,
 }
 
 impl Agent {
@@ -60,7 +64,9 @@ impl Agent {
     }
 
     /// The reply to a hook's event, or `None` to leave the result as it is.
-    pub fn answer(self, shrinker: &mut Shrinker, event: Value) -> Option<Value> {
-        (self.adapter().answer)(shrinker, event)
+    pub fn answer(self, shrinker: &mut Shrinker, event: &str) -> Result<Option<String>> {
+        let Adapter { answer, echo, .. } = self.adapter();
+        let reply = answer(shrinker, serde_json::from_str(event).context("the event is not valid JSON")?);
+        Ok(reply.and_then(|reply| echo.map_or_else(|| Some(reply.to_string()), |echo| echo.write(&reply, event))))
     }
 }

@@ -1,13 +1,14 @@
 //! OpenCode, which has plugins in place of hooks. Ours sends `{tool, args, result}` and applies the reply to `result`.
 
 use super::{
-    Adapter, Shrinker,
+    Adapter, Echo, Shrinker,
     setup::{Part, Place, Program, Setup},
     shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 
-pub const ADAPTER: Adapter = Adapter { id: "opencode", name: "OpenCode", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "opencode", name: "OpenCode", setup, answer, echo: Some(ECHO) };
+const ECHO: Echo = Echo { in_event: &["result"], in_reply: &[] };
 
 const LIMIT: usize = 50 << 10;
 
@@ -15,7 +16,7 @@ fn setup(place: &Place, program: &Program) -> Setup {
     let settings = place.global_variable("XDG_CONFIG_HOME").unwrap_or_else(|| place.root.join(".config"));
     let folder = if place.is_global { settings.join("opencode") } else { place.root.join(".opencode") };
     let plugin = include_str!("opencode.js").replace("\"PROGRAM\"", &json!(program.0).to_string());
-    Setup { parts: vec![(folder.join("plugins/omnicompress.js"), Part::File(plugin))], notes: vec![] }
+    Setup { parts: vec![(folder.join("plugins/omnicompress.js"), Part::Plugin(plugin))], notes: vec![] }
 }
 
 fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {

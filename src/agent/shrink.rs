@@ -77,7 +77,7 @@ impl Shrinker {
         }
         let settings = &mut self.compressor.settings;
         match output.budget {
-            Some(budget) => settings.output.max_bytes = budget_under(budget, settings.output.max_bytes),
+            Some(budget) => settings.output.max_bytes = budget_under(budget, &settings.output),
             None => settings.store.retention = Retention::Never,
         }
         let (command, exit_code) = (Some(output.command.into()), output.exit_code);
@@ -94,8 +94,7 @@ impl Shrinker {
         let McpCall { tool, arguments, limit, room } = call;
         let arguments = arguments.to_string();
         let source = tools::source(tool, &json::parse(&arguments).ok()?);
-        let is_ours = tool.contains("omnicompress") || tool.ends_with("retrieve");
-        if is_ours || source.shows_file || !source.command.reads.is_empty() || asks_for_original(&source.command) {
+        if crate::mcp::is_own_tool(tool) || source.must_stay_exact() || asks_for_original(&source.command) {
             return None;
         }
         let (result, options) = (json!({ "content": blocks.as_array()? }).to_string(), self.options(Input::Mcp));
@@ -128,8 +127,8 @@ impl Shrinker {
 }
 
 /// The agent's limit takes the place of the default. A user's own lower limit, or 0 for none, stands.
-fn budget_under(agent: usize, configured: usize) -> usize {
-    if configured == settings::Output::default().max_bytes { agent } else { configured.min(agent) }
+fn budget_under(agent: usize, own: &settings::Output) -> usize {
+    if own.is_chosen { own.max_bytes.min(agent) } else { agent }
 }
 
 /// Whether the output was asked for as it is, or has been through us already and fits.

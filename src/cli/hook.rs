@@ -46,8 +46,7 @@ fn answer(args: &Args) -> Result<()> {
     }
     let mut event = Vec::with_capacity(16 << 10);
     io::stdin().read_to_end(&mut event).context("cannot read the event")?;
-    let event = serde_json::from_str(&text_of(&event)).context("the event is not valid JSON")?;
-    if let Some(reply) = args.agent.answer(&mut shrinker(args)?, event) {
+    if let Some(reply) = args.agent.answer(&mut shrinker(args)?, &text_of(&event))? {
         io::stdout().write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(())
@@ -56,6 +55,7 @@ fn answer(args: &Args) -> Result<()> {
 fn shrinker(args: &Args) -> Result<Shrinker> {
     let mut compressor: Compressor = super::load();
     let choice = args.plan.apply(&SourceArgs::default(), &mut compressor).choice;
+    compressor.settings.output.is_chosen |= args.plan.max_bytes.is_some();
     Plan::choose(&compressor.settings, &choice, &Subject::default())?;
     Ok(Shrinker { compressor, choice })
 }

@@ -57,8 +57,10 @@ fn settings_of(files: &[UserFile], problems: &mut Vec<String>) -> Settings {
             }
         }
     }
-    let settings: Settings =
+    let has_budget = keys.pointer("/output/maxBytes").is_some();
+    let mut settings: Settings =
         if keys.is_null() { Settings::default() } else { serde_json::from_value(keys).unwrap_or_default() };
+    settings.output.is_chosen = has_budget;
     // The broken file may be the one that forbids saving output, or excludes a model.
     Settings { enabled: settings.enabled && !is_broken, ..settings }
 }

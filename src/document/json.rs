@@ -94,6 +94,10 @@ impl<'a> Node<'a> {
         matches!(self.children, Children::Object(_))
     }
 
+    pub fn is_number(&self) -> bool {
+        self.raw.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self.children, Children::Array(_))
     }

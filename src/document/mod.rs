@@ -7,7 +7,7 @@ pub mod fence;
 pub mod gutter;
 pub mod json;
 pub mod line;
-mod shell;
+pub mod shell;
 pub mod wire;
 
 use command::Command;
@@ -161,6 +161,17 @@ impl Source {
         self.path
             .as_deref()
             .or(files.next().filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
+    }
+
+    /// Whether the call fetches a saved original.
+    pub fn is_retrieval(&self) -> bool {
+        wire::tools::retrieves(&self.tool)
+            || self.command.spellings.iter().any(|spelling| spelling.starts_with("omnicompress show"))
+    }
+
+    /// Whether the call asks for a file or a saved original, which a model may copy edits from.
+    pub fn must_stay_exact(&self) -> bool {
+        self.shows_file || !self.command.reads.is_empty() || self.is_retrieval()
     }
 
     pub fn of_command(line: &str) -> Self {

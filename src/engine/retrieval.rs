@@ -123,9 +123,7 @@ fn replace(
     let mut is_explained = false;
     let rewrites = document.segments.iter().enumerate().filter_map(|(index, segment)| {
         is_explained |= segment.text().contains(PROTOCOL);
-        let source = &segment.source;
-        let was_retrieved = sets::RETRIEVE_TOOL.is_match(&source.tool)
-            || source.command.programs.iter().any(|program| program.starts_with("omnicompress show"));
+        let was_retrieved = segment.source.is_retrieval();
         let mut text =
             (matches!(segment.role, Role::User | Role::Tool) && !was_retrieved).then(|| shorten(segment))??;
         if !is_explained {

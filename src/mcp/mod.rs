@@ -6,3 +6,5 @@ mod settings;
 mod structured;
 mod tools;
 pub mod wrapper;
+
+pub use tools::is_own_tool;

@@ -4,8 +4,7 @@ use super::tools::{Call, Context, reply};
 use crate::{
     Compressor, Options,
     plan::{Plan, Step, Subject},
-    settings::{edit, files, import, merge},
-    store::{self, Home},
+    settings::{edit, import, merge},
 };
 use anyhow::{Result, ensure};
 use rmcp::{
@@ -85,13 +84,8 @@ impl Call for SetEngine {
         let tuned: Vec<Step> = settings.stacked_pipeline.iter().map(tune).collect();
         let is_retuned =
             mode.unwrap_or(&settings.default_mode) == "stacked" && json!(tuned) != json!(settings.stacked_pipeline);
-        // OmniRoute's output mode is one of our styles, and the others stay as they are.
-        let styles = self.output_mode.map(|is_on| {
-            let terse = import::terse_prose(&json!(self.caveman_intensity))[0].take();
-            let others =
-                settings.output_styles.iter().filter(|style| terse["id"] != style.id).map(|style| json!(style));
-            others.chain(is_on.then(|| terse.clone())).collect::<Value>()
-        });
+        let styles =
+            self.output_mode.map(|is_on| import::with_output_mode(settings, is_on, &json!(self.caveman_intensity)));
         let changes = [
             ("outputStyles", json!(styles)),
             ("defaultMode", json!(mode)),
@@ -111,10 +105,7 @@ fn change(context: &Context, values: &[(&str, Value)], ignored: &[&str]) -> Resu
         merge(&mut changes, edit::nest(key, value.clone()));
     }
     ensure!(!changes.is_null(), "nothing was changed, as no setting that has an effect here was given");
-    let path = files::global(&Home::require()?);
-    let _lock = store::lock(&path)?;
-    edit::apply(&path, &changes)?;
-    let (compressor, options) = (context.reload)();
+    let (compressor, options) = edit::save(|| Ok(changes.clone()), |error| error, context.reload)?;
     let now = in_force(&compressor, &options)?;
     Ok(reply(json!({ "success": true, "changed": changes, "ignored": ignored, "inForce": now })))
 }

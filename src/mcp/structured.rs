@@ -1,7 +1,10 @@
 //! Removes the structured copy of a tool's result, for clients that would read it in place of the text.
 
-use crate::document::{json::Node, wire};
-use serde_json::Value;
+use crate::document::{
+    json::{self, Children, Node},
+    wire,
+};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// A `tools/list` response without output schemas, which would oblige every result to have the copy.
@@ -14,15 +17,29 @@ pub fn without_copy(line: &str, result: &Node) -> Option<String> {
     let structured = result.get("structuredContent")?;
     let texts: Vec<_> = result.list("content").iter().filter_map(|block| block.string_at("text")).collect();
     let is_text = |node: &Node| {
-        texts.iter().any(|text| node.string().is_some_and(|own| own == *text) || is_same_json(node.raw, text))
+        texts.iter().any(|text| {
+            node.string().is_some_and(|own| own == *text)
+                || json::parse(text).is_ok_and(|said| is_same_json(node, &said))
+        })
     };
     // Servers put a value that is no object under a single key.
     let is_copy = is_text(structured) || matches!(structured.members(), [(_, only)] if is_text(only));
     is_copy.then(|| wire::splice(line, removal(line, result, "structuredContent").into_iter().collect()))
 }
 
-fn is_same_json(one: &str, other: &str) -> bool {
-    matches!([one, other].map(serde_json::from_str::<Value>), [Ok(one), Ok(other)] if one == other)
+/// Numbers are compared as they are written, since long ones that differ can round to the same float.
+fn is_same_json(one: &Node, other: &Node) -> bool {
+    match (&one.children, &other.children) {
+        (Children::Array(own), Children::Array(others)) => {
+            own.len() == others.len() && own.iter().zip(others).all(|(one, other)| is_same_json(one, other))
+        }
+        (Children::Object(own), Children::Object(others)) => {
+            let others: FxHashMap<_, _> = others.iter().map(|(key, value)| (key, value)).collect();
+            own.len() == others.len()
+                && own.iter().all(|(key, one)| others.get(key).is_some_and(|other| is_same_json(one, other)))
+        }
+        _ => one.raw == other.raw || one.string().is_some_and(|own| Some(own) == other.string()),
+    }
 }
 
 /// The edit that takes a member, and one comma, out of an object that has others.
@@ -40,6 +57,15 @@ fn removal(line: &str, object: &Node, key: &str) -> Option<(Range<usize>, String
 #[cfg(test)]
 mod tests {
     use crate::document::json;
+
+    #[test]
+    fn long_numbers_must_match_in_every_digit() {
+        for (id, is_dropped) in [("12345678901234567890123", true), ("12345678901234567890999", false)] {
+            let text = r#"{"type":"text","text":"{\"id\": 12345678901234567890123, \"a\": [\"\\u00e9\"]}"}"#;
+            let line = format!(r#"{{"content":[{text}],"structuredContent":{{"a":["é"],"id":{id}}}}}"#);
+            assert_eq!(super::without_copy(&line, &json::parse(&line).unwrap()).is_some(), is_dropped);
+        }
+    }
 
     #[test]
     fn drops_only_what_the_text_repeats() {

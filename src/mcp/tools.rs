@@ -57,6 +57,12 @@ pub fn find(name: &str) -> Option<Tool> {
     all().into_iter().find(|tool| bare(tool.name) == bare(name))
 }
 
+/// Whether an agent's name for a tool is one of ours. Agents put the server's name, which the user chooses, in front.
+pub fn is_own_tool(name: &str) -> bool {
+    let endings = name.match_indices(['_', '-', '.', ':', '/']).map(|(at, _)| &name[at + 1..]);
+    endings.chain([name]).any(|ending| find(ending).is_some())
+}
+
 impl Tool {
     fn of<C: Call>() -> Self {
         Self {

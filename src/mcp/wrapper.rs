@@ -8,7 +8,6 @@ use crate::{
         json::{self, Node},
         wire::tools,
     },
-    pattern::sets,
     store::ledger::Via,
 };
 use rustc_hash::FxHashMap;
@@ -88,12 +87,9 @@ impl Wrapper {
     }
 }
 
-/// Whether a call asks for a file or a saved original, which a model may copy edits from.
 fn is_exact(call: &Node) -> bool {
     let name = call.string_at("name").unwrap_or_default();
-    let source = tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL));
-    let shows_original = source.command.spellings.iter().any(|spelling| spelling.starts_with("omnicompress show"));
-    source.shows_file || !source.command.reads.is_empty() || shows_original || sets::RETRIEVE_TOOL.is_match(&name)
+    super::is_own_tool(&name) || tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL)).must_stay_exact()
 }
 
 /// An ID in one spelling, since the two sides may escape it differently.

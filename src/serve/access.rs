@@ -1,6 +1,6 @@
 //! Who may ask for what: the token, and the checks that keep web pages out.
 
-use super::reply::{Refusal, header, parameter};
+use super::reply::{Refusal, header, parameter, unescape};
 use anyhow::{Result, anyhow, ensure};
 use hyper::{
     Method, StatusCode,
@@ -99,7 +99,7 @@ impl Access {
         }
         let is_linked = area == Area::Page && parameter(&head.uri, "token").is_some_and(|token| self.token.is(&token));
         match shows_token || is_linked || (area == Area::Proxy && !self.is_remote) {
-            true => Ok(area),
+            true => self.drop_stray_tokens(head).map(|()| area),
             false => Err(Self::no_token()),
         }
     }
@@ -119,6 +119,21 @@ impl Access {
         let (token, target) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         head.uri = target.parse().ok().filter(|_| self.token.is(token)).ok_or_else(Self::no_token)?;
         Ok(true)
+    }
+
+    /// Takes the token out of the places where it opens nothing: any query parameter, and any other header.
+    fn drop_stray_tokens(&self, head: &mut Parts) -> Result<(), Refusal> {
+        let holders = head.headers.iter().filter(|(_, value)| value.to_str().is_ok_and(|text| self.token.is(text)));
+        for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
+            head.headers.remove(name);
+        }
+        let is_token = |pair: &&str| pair.split('=').any(|part| self.token.is(&unescape(part)));
+        let (tokens, rest): (Vec<_>, Vec<_>) = head.uri.query().unwrap_or_default().split('&').partition(is_token);
+        if !tokens.is_empty() {
+            let mark = if rest.is_empty() { "" } else { "?" };
+            head.uri = format!("{}{mark}{}", head.uri.path(), rest.join("&")).parse().map_err(Refusal::bad_request)?;
+        }
+        Ok(())
     }
 
     fn no_token() -> Refusal {

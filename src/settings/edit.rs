@@ -3,7 +3,7 @@
 use super::{FORMAT_VERSION, Settings, files};
 use crate::{
     plan::{Choice, Plan, Subject},
-    store,
+    store::{self, Home},
 };
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
@@ -23,6 +23,18 @@ pub fn apply(path: &Path, changes: &Value) -> Result<()> {
     let edited = document.to_string();
     check(&Settings::default().with(files::parse_toml(path, &edited)?)?)?;
     store::write_atomically(path, edited.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Changes the global file and loads it again. Both `changes` and `reload` run under its lock.
+pub fn save<T, E: From<anyhow::Error>>(
+    changes: impl FnOnce() -> Result<Value, E>,
+    refused: impl FnOnce(anyhow::Error) -> E,
+    reload: impl FnOnce() -> T,
+) -> Result<T, E> {
+    let path = files::global(&Home::require()?);
+    let _lock = store::lock(&path)?;
+    apply(&path, &changes()?).map_err(refused)?;
+    Ok(reload())
 }
 
 fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {

@@ -84,6 +84,13 @@ pub fn terse_prose(level: &Value) -> Value {
     json!([{ "id": "terse-prose", "level": level.as_str().unwrap_or("lite") }])
 }
 
+/// The output styles with OmniRoute's output mode, which is one of them, turned on or off.
+pub fn with_output_mode(settings: &Settings, is_on: bool, level: &Value) -> Value {
+    let terse = terse_prose(level)[0].take();
+    let others = settings.output_styles.iter().filter(|style| terse["id"] != style.id).map(|style| json!(style));
+    others.chain(is_on.then(|| terse.clone())).collect()
+}
+
 fn step(engine: &dyn engine::Engine, level: &Value) -> String {
     let has_levels = serde_json::to_value(Settings::default())
         .is_ok_and(|settings| settings[engine.section()]["intensity"].is_string());

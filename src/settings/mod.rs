@@ -124,11 +124,14 @@ pub struct Profile {
 pub struct Output {
     /// Filtered command output is cut to this size; 0 turns that off.
     pub max_bytes: usize,
+    /// The user gave that size, even if it equals the default.
+    #[serde(skip)]
+    pub is_chosen: bool,
 }
 
 impl Default for Output {
     fn default() -> Self {
-        Self { max_bytes: 28_000 }
+        Self { max_bytes: 28_000, is_chosen: false }
     }
 }
 

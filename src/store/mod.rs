@@ -1,6 +1,7 @@
 //! What is kept on disk, readable by its owner alone.
 
 pub mod excerpt;
+pub mod executable;
 pub mod ledger;
 pub mod models;
 pub mod originals;

@@ -80,3 +80,14 @@ fn bodies_have_a_limit_after_decompression_too() {
     assert!(chunked.message().status() == 413 && rig.upstream_is_untouched());
     assert_eq!(rig.exchange(MESSAGES, &[], &large[1..]).1.status(), 200);
 }
+
+#[test]
+fn the_token_is_not_forwarded_from_a_query_or_another_header() {
+    let rig = Rig::new();
+    for (query, forwarded) in [("?token=TOKEN", ""), ("?a=%20&key=TOKEN&token=theirs", "?a=%20&token=theirs")] {
+        let line = format!("GET /v1/models{}", query.replace("TOKEN", &rig.token));
+        let seen = rig.exchange(&line, &[&format!("api-key: {}", rig.token)], "").0;
+        assert!(seen.head.starts_with(&format!("GET /v1/models{forwarded} ")), "{}", seen.head);
+        assert!(!seen.head.contains(&rig.token));
+    }
+}

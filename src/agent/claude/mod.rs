@@ -3,13 +3,14 @@
 pub mod failure;
 
 use super::{
-    Adapter, Shrinker,
+    Adapter, Echo, Shrinker,
     setup::{Part, Place, Program, Setup},
     shrink::{self, McpCall, Output},
 };
 use serde_json::{Value, json};
 
-pub const ADAPTER: Adapter = Adapter { id: "claude", name: "Claude Code", setup, answer };
+pub const ADAPTER: Adapter = Adapter { id: "claude", name: "Claude Code", setup, answer, echo: Some(ECHO) };
+const ECHO: Echo = Echo { in_event: &["tool_response"], in_reply: &["hookSpecificOutput", "updatedToolOutput"] };
 
 const SHELL_LIMIT: usize = 30_000;
 /// What the model gets of longer output: its start, and the path of a file.

@@ -1,6 +1,6 @@
 //! One file's change, worked out in full before anything is written.
 
-use super::Part;
+use super::{MANAGED, Part, plugin};
 use crate::{
     document::encoding,
     store::{self, Home},
@@ -42,8 +42,17 @@ impl Change {
             if part.is_in(split_bom(&before).1)? {
                 return Ok(Self { path: path.into(), after: before.clone(), before, receipt: None });
             }
+            if let (Part::Plugin(own), Some(text)) = (part, &before)
+                && text.contains(MANAGED)
+                && restored(path, &before).is_none()
+            {
+                // It may hold the user's edits. A receipt would say that it is all ours.
+                let after = Some(plugin::repoint(text, own)?);
+                return Self { path: path.into(), before, after, receipt: None }.checked();
+            }
             let bare = without(path, part, &before)?;
-            let (bom, text) = split_bom(&bare);
+            // Hooks are changed where they stand, with the options that the user gave them.
+            let (bom, text) = split_bom(if matches!(part, Part::Hooks { .. }) { &before } else { &bare });
             let after = format!("{bom}{}", part.add_to(text)?);
             Self { path: path.into(), before, receipt: Some(Receipt::of(bare, &after)), after: Some(after) }.checked()
         };
@@ -108,8 +117,7 @@ fn split_bom(file: &Option<String>) -> (&str, &str) {
 
 /// The file as it would be without our part.
 fn without(path: &Path, part: &Part, file: &Option<String>) -> Result<Option<String>> {
-    let receipt = receipt_path(path).and_then(|path| serde_json::from_slice::<Receipt>(&fs::read(path).ok()?).ok());
-    if let Some(restored) = receipt.zip(file.as_ref()).and_then(|(receipt, text)| receipt.undo(text)) {
+    if let Some(restored) = restored(path, file) {
         return Ok(restored);
     }
     let (bom, text) = split_bom(file);
@@ -120,6 +128,11 @@ fn without(path: &Path, part: &Part, file: &Option<String>) -> Result<Option<Str
         _ if path.is_symlink() => Some(if matches!(part, Part::Hooks { .. }) { "{}\n" } else { "" }.into()),
         _ => None,
     })
+}
+
+/// The file as it was before we wrote it, if nobody has edited it since.
+fn restored(path: &Path, file: &Option<String>) -> Option<Option<String>> {
+    serde_json::from_slice::<Receipt>(&fs::read(receipt_path(path)?).ok()?).ok()?.undo(file.as_ref()?)
 }
 
 fn receipt_path(file: &Path) -> Option<PathBuf> {

@@ -1,6 +1,6 @@
 //! Edits the `hooks` of a JSON settings file, and keeps its comments, order and layout.
 
-use super::Program;
+use super::{Program, program::repoint};
 use anyhow::{Context, Result, bail};
 use jsonc_parser::{
     ParseOptions,
@@ -22,6 +22,9 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// The keys under which agents keep a command line.
+const LINE_KEYS: [&str; 3] = ["command", "bash", "powershell"];
+
 /// Whether just these events call the wanted program already. The user's changes to such an entry are kept.
 pub fn has(text: &str, entries: &[(&str, Value)]) -> Result<bool> {
     let settings = parse(text)?.to_serde_value().unwrap_or_default();
@@ -34,8 +37,10 @@ pub fn program(text: &str) -> Result<Option<Program>> {
     Ok(program_in(&parse(text)?.to_serde_value().unwrap_or_default()["hooks"]))
 }
 
+/// Makes just these events call the wanted program. Of an entry that is there, only the program changes.
 pub fn add(text: &str, entries: &[(&str, Value)], version: Option<u32>) -> Result<String> {
-    let root = parse(text)?;
+    let before = parse(text)?.to_serde_value().unwrap_or_default();
+    let root = parse(&remove(text, entries)?)?;
     let settings = root.object_value_or_create().context("it holds no JSON object")?;
     if let Some(version) = version.filter(|_| settings.get("version").is_none()) {
         settings.insert(0, "version", CstInputValue::Number(version.to_string()));
@@ -43,14 +48,34 @@ pub fn add(text: &str, entries: &[(&str, Value)], version: Option<u32>) -> Resul
     let hooks = once(&settings, "hooks")?.object_value_or_create("hooks").context("\"hooks\" is not an object")?;
     for (event, entry) in entries {
         let list = once(&hooks, event)?.array_value_or_create(event);
-        // At the end, because Codex records its trust in a hook by position.
-        list.with_context(|| format!("\"hooks.{event}\" is not an array"))?.append(input(entry));
+        let list = list.with_context(|| format!("\"hooks.{event}\" is not an array"))?;
+        if program_in(&before["hooks"][event]).is_some() {
+            list.elements().iter().for_each(|own| rewrite(own, &|key, line| repoint(line, line_in(entry, key)?)));
+        } else {
+            // At the end, because Codex records its trust in a hook by position.
+            let added = list.append(input(entry));
+            rewrite(&added, &|key, wanted| repoint(line_in(&before["hooks"], key)?, wanted));
+        }
     }
     Ok(root.to_string())
 }
 
-/// Removes our entries, and what held nothing else.
-pub fn remove(text: &str) -> Result<String> {
+/// Replaces the command lines in an entry for which `new`, given the key and the line, has another.
+fn rewrite(entry: &CstNode, new: &impl Fn(&str, &str) -> Option<String>) {
+    let Some(entry) = entry.as_object() else { return };
+    entry.array_value("hooks").iter().flat_map(CstArray::elements).for_each(|inner| rewrite(&inner, new));
+    for key in LINE_KEYS {
+        if let Some(member) = entry.get(key)
+            && let Some(Value::String(line)) = member.value().and_then(|value| value.to_serde_value())
+            && let Some(changed) = new(key, &line).filter(|changed| *changed != line)
+        {
+            member.set_value(CstInputValue::String(changed));
+        }
+    }
+}
+
+/// Removes our entries, but for the events of `kept`, and what held nothing else.
+pub fn remove(text: &str, kept: &[(&str, Value)]) -> Result<String> {
     let root = parse(text)?;
     let Some((settings, hooks)) = root.object_value().and_then(|it| Some((it.clone(), it.object_value("hooks")?)))
     else {
@@ -58,7 +83,8 @@ pub fn remove(text: &str) -> Result<String> {
     };
     let mut has_emptied = false;
     for event in hooks.properties() {
-        if event.array_value().is_some_and(|list| remove_from(&list)) {
+        let is_kept = kept.iter().any(|(name, _)| event.decoded_name().as_deref() == Some(*name));
+        if !is_kept && event.array_value().is_some_and(|list| remove_from(&list)) {
             has_emptied = true;
             event.remove();
         }
@@ -94,11 +120,16 @@ fn has_comment(nodes: &[CstNode]) -> bool {
 }
 
 fn program_in(value: &Value) -> Option<Program> {
+    LINE_KEYS.iter().find_map(|key| Program::of_hook(line_in(value, key)?))
+}
+
+/// The first call of our hook under this key, at any depth.
+fn line_in<'v>(value: &'v Value, key: &str) -> Option<&'v str> {
     match value {
-        Value::Array(items) => items.iter().find_map(program_in),
-        Value::Object(members) => members.iter().find_map(|(key, member)| match member.as_str() {
-            Some(line) if key == "command" || key == "bash" => Program::of_hook(line),
-            _ => program_in(member),
+        Value::Array(items) => items.iter().find_map(|item| line_in(item, key)),
+        Value::Object(members) => members.iter().find_map(|(name, member)| match member.as_str() {
+            Some(line) => (name == key && Program::of_hook(line).is_some()).then_some(line),
+            None => line_in(member, key),
         }),
         _ => None,
     }

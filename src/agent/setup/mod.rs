@@ -2,6 +2,7 @@
 
 mod change;
 mod hooks;
+mod plugin;
 mod program;
 
 pub use change::Change;
@@ -36,10 +37,10 @@ pub struct Setup {
 pub enum Part {
     /// An entry for each of these events, under `hooks` in a JSON file that may demand a `version`.
     Hooks { entries: Vec<(&'static str, Value)>, version: Option<u32> },
-    /// The instruction, as a block in the user's own Markdown file.
-    Instruction,
-    /// A file that is all ours.
-    File(String),
+    /// The instruction, as a block in a Markdown file. A new file starts with `header`.
+    Instruction { header: &'static str },
+    /// A script that is all ours.
+    Plugin(String),
 }
 
 /// One of our hooks, found in an agent's file.
@@ -75,10 +76,7 @@ impl Agent {
         let program = match part {
             _ if !text.contains("omnicompress") => None,
             Part::Hooks { .. } => hooks::program(&text).transpose(),
-            _ => text.lines().find_map(|line| {
-                let name = line.strip_prefix("const program = ")?.trim_end_matches(';');
-                Some(serde_json::from_str(name).map(Program).map_err(Into::into))
-            }),
+            _ => plugin::program(&text),
         }?;
         Some(Installation { agent: self, is_global: place.is_global, path, program })
     }
@@ -107,38 +105,40 @@ impl Part {
     fn is_in(&self, text: &str) -> Result<bool> {
         Ok(match self {
             Self::Hooks { entries, .. } => hooks::has(text, entries)?,
-            Self::Instruction => text.replace("\r\n", "\n").contains(INSTRUCTION),
-            Self::File(own) => text.replace("\r\n", "\n") == *own,
+            Self::Instruction { .. } => text.replace("\r\n", "\n").contains(INSTRUCTION),
+            Self::Plugin(own) => text.replace("\r\n", "\n") == *own,
         })
     }
 
     fn add_to(&self, text: &str) -> Result<String> {
         Ok(match self {
             Self::Hooks { entries, version } => hooks::add(text, entries, *version)?,
-            Self::Instruction => {
-                let gap = if text.is_empty() {
-                    ""
-                } else if text.ends_with('\n') {
-                    "\n"
-                } else {
-                    "\n\n"
-                };
+            Self::Instruction { header } if text.is_empty() => format!("{header}{INSTRUCTION}"),
+            Self::Instruction { .. } => {
+                let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
                 let block = format!("{gap}{INSTRUCTION}");
                 format!("{text}{}", if text.contains("\r\n") { block.replace('\n', "\r\n") } else { block })
             }
-            Self::File(own) if text.is_empty() => own.clone(),
-            Self::File(_) => bail!("it exists, and `omnicompress init` did not write it"),
+            Self::Plugin(own) if text.is_empty() => own.clone(),
+            Self::Plugin(_) => bail!("it exists, and `omnicompress init` did not write it"),
         })
     }
 
     /// `text` without this part; empty if nothing else is in it.
     fn take_from(&self, text: &str) -> Result<String> {
         Ok(match self {
-            Self::Hooks { .. } => hooks::remove(text)?,
-            Self::Instruction => {
-                block_in(text)?.map_or(text.into(), |at| [&text[..at.start], &text[at.end..]].concat())
+            Self::Hooks { .. } => hooks::remove(text, &[])?,
+            Self::Instruction { header } => {
+                match block_in(text)?.map(|at| [&text[..at.start], &text[at.end..]].concat()) {
+                    Some(rest) if rest.lines().eq(header.lines()) => String::new(),
+                    rest => rest.unwrap_or_else(|| text.into()),
+                }
             }
-            Self::File(_) => if text.contains(MANAGED) { "" } else { text }.into(),
+            Self::Plugin(_) if !text.contains(MANAGED) => text.into(),
+            Self::Plugin(own) if plugin::is_edited(text, own) => {
+                bail!("it has been edited, or another version wrote it; save what you need of it, then delete it")
+            }
+            Self::Plugin(_) => String::new(),
         })
     }
 }

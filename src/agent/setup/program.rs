@@ -1,7 +1,11 @@
 //! How an agent's settings name this program.
 
+use crate::{document::shell, store::executable};
 use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 const NAME: &str = "omnicompress";
 
@@ -28,14 +32,7 @@ impl Program {
 
     /// The file that a shell would run.
     pub fn find(&self) -> Option<PathBuf> {
-        if self.0.contains(['/', '\\']) {
-            return Some(PathBuf::from(&self.0)).filter(|path| is_executable(path));
-        }
-        let name = format!("{}{}", self.0.trim_end_matches(".exe"), std::env::consts::EXE_SUFFIX);
-        let folders = std::env::var_os("PATH")?;
-        std::env::split_paths(&folders)
-            .map(|folder| folder.join(&name))
-            .find(|it| it.is_absolute() && is_executable(it))
+        executable::find(&self.0)
     }
 
     /// The hook's command line, for this platform's shell.
@@ -58,21 +55,33 @@ impl Program {
         format!("{} hook {agent}", shlex::try_quote(&self.0).unwrap_or_default())
     }
 
-    /// The program of a command line that calls our hook and does nothing else.
+    /// The program of a command line that calls our hook and does nothing else, but redirect or ignore a failure.
     pub fn of_hook(line: &str) -> Option<Self> {
-        let words = shlex::split(line.trim_end().trim_end_matches("|| true"))?;
-        let [program, hook, options @ ..] = words.as_slice() else { return None };
+        let pipelines = shell::pipelines(line);
+        let mut commands = pipelines.iter().map(|stages| (stages.len() == 1).then(|| stages[0].words.as_slice()));
+        let mut words = commands.next()??.iter().skip_while(|word| *word == "env" || is_assignment(word));
+        let (program, hook) = (words.next()?, words.next()?);
         let is_ours = Path::new(program).file_name()?.to_str()?.starts_with(NAME) && hook == "hook";
-        (is_ours && !options.iter().any(|word| word.contains(['|', '&', ';']))).then(|| Self(program.clone()))
+        let is_idle = |words: &[String]| matches!(words[0].as_str(), "true" | ":" | "exit");
+        (is_ours && commands.all(|words| words.is_some_and(is_idle))).then(|| Self(program.clone()))
     }
 }
 
-fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| {
-        #[cfg(unix)]
-        if std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 == 0 {
-            return false;
-        }
-        metadata.is_file()
-    })
+/// The hook's command line `line` with the program of `wanted`, and all else as the user wrote it.
+pub fn repoint(line: &str, wanted: &str) -> Option<String> {
+    Program::of_hook(line)?;
+    let (old, new) = (program_span(line)?, program_span(wanted)?);
+    Some([&line[..old.start], &wanted[new], &line[old.end..]].concat())
+}
+
+/// Where the word before `hook` is written, quotes included.
+fn program_span(line: &str) -> Option<Range<usize>> {
+    let is_unquoted = |at: &usize| shlex::split(&line[..*at]).is_some();
+    let gaps = line.match_indices([' ', '\t']).map(|(at, _)| at).filter(is_unquoted);
+    let end = gaps.clone().find(|&at| line[at..].split_whitespace().next() == Some("hook"))?;
+    Some(gaps.take_while(|&at| at < end).last().map_or(0, |at| at + 1)..end)
+}
+
+fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
 }

@@ -15,7 +15,7 @@ pub fn source(name: &str, arguments: &Node) -> Source {
         let path = keys.iter().find_map(|key| arguments.string_at(key)).map(Cow::into_owned);
         Source {
             path,
-            shows_file: sets::FILE_TOOL.is_match(own),
+            shows_file: sets::FILE_TOOL.is_match(own) || retrieves(name),
             numbers_lines: sets::NUMBERING_TOOL.is_match(own),
             ..Source::default()
         }
@@ -31,6 +31,11 @@ pub fn command(name: &str, arguments: &Node) -> Option<String> {
         own if sets::LIST_TOOL.is_match(own) => Some("find".into()),
         _ => None,
     }
+}
+
+/// Whether a tool may be our `retrieve`, on a server that the user has given any name.
+pub fn retrieves(name: &str) -> bool {
+    sets::RETRIEVE_TOOL.is_match(name) || name.rsplit(['_', '-', '.', ':', '/']).next() == Some("retrieve")
 }
 
 /// An MCP server's tools come with its name in front.

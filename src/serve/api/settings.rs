@@ -3,8 +3,7 @@
 use super::{Answer, Refusal, joined};
 use crate::{
     serve::current::{Current, Loaded},
-    settings::{Settings, edit, files, import, merge},
-    store::{self, Home},
+    settings::{Settings, edit, import, merge},
 };
 use serde_json::{Map, Value, json};
 use std::sync::Arc;
@@ -46,15 +45,9 @@ pub fn update(current: &Current, section: &str, given: Map<String, Value>) -> An
 
 /// Changes the global file, as `config set` does, and puts the result into force.
 pub fn save(current: &Current, changes: impl FnOnce(&Settings) -> Answer) -> Result<Arc<Loaded>, Refusal> {
-    let path = files::global(&Home::require()?);
-    let _lock = store::lock(&path)?;
-    edit::apply(&path, &changes(&current.get().compressor.settings)?).map_err(|error| {
-        match error.is::<std::io::Error>() {
-            true => error.into(),
-            false => Refusal::bad_request(error),
-        }
-    })?;
-    Ok(current.reload())
+    let refused =
+        |error: anyhow::Error| if error.is::<std::io::Error>() { error.into() } else { Refusal::bad_request(error) };
+    edit::save(|| changes(&current.get().compressor.settings), refused, || current.reload())
 }
 
 /// OmniRoute's keys as changes to ours. Values that are already so are left out, so that no default gets pinned.
@@ -72,9 +65,7 @@ pub fn translate(settings: &Settings, mut theirs: Value, ignored: &mut Vec<&'sta
     }
     if let Some(mode) = take(&mut theirs, "cavemanOutputMode").filter(|mode| *mode != json!({})) {
         let mode = joined(shown["cavemanOutputMode"].clone(), mode);
-        let others = settings.output_styles.iter().filter(|style| style.id != TERSE_PROSE).map(|style| json!(style));
-        let terse = (mode["enabled"] == true).then(|| import::terse_prose(&mode["intensity"])[0].take());
-        ours["outputStyles"] = others.chain(terse).collect();
+        ours["outputStyles"] = import::with_output_mode(settings, mode["enabled"] == true, &mode["intensity"]);
     }
     Ok(joined(ours, theirs))
 }
