@@ -24,6 +24,15 @@ fn check(name: &str, generate: impl Fn(&Path)) {
 }
 
 #[test]
+fn each_command_has_its_own_help() {
+    let mut command = omnicompress::cli::Cli::command();
+    command.build();
+    let abouts: std::collections::BTreeSet<_> =
+        command.get_subcommands().map(|sub| sub.get_about().unwrap().to_string()).collect();
+    assert_eq!(abouts.len(), command.get_subcommands().count());
+}
+
+#[test]
 fn the_man_pages_are_current() {
     check("man", |folder| clap_mangen::generate_to(omnicompress::cli::Cli::command(), folder).unwrap());
 }

@@ -102,7 +102,7 @@ pub struct FilterArgs {
     pub report: ReportArgs,
 }
 
-/// What the input is.
+// Doc comments on these groups would replace the help of each command that takes them.
 #[derive(Args, Default)]
 pub struct SourceArgs {
     /// The command that printed the input, as a hint
@@ -116,7 +116,6 @@ pub struct SourceArgs {
     pub input: Input,
 }
 
-/// What to do with it.
 #[derive(Args, Default)]
 pub struct PlanArgs {
     /// auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]

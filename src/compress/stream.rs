@@ -4,8 +4,10 @@
 use super::{Compressor, Input, Options, payload, raw};
 use crate::{
     document::{
-        Document, encoding,
-        line::{self, Hold, Line},
+        Document,
+        content::looks_like_log,
+        encoding,
+        line::{self, Hold, Line, Part},
     },
     engine::{budget, rtk::shape::log},
     plan::{Plan, Subject},
@@ -19,6 +21,8 @@ use std::{io::Write, thread, time::Instant};
 /// Input within both of these limits is filtered whole.
 const WHOLE_BYTES: usize = 4 << 20;
 const WHOLE_LINES: usize = 80_000;
+/// Windows differ in cost, so more of them than cores keeps the cores busy.
+const WINDOWS: usize = 3;
 /// The digest is kept to this many times the output budget, so that what is rare is still known to be at the end.
 const DIGEST_BUDGETS: usize = 32;
 /// After this much input the digest is written and a new one begins, which bounds the saved original.
@@ -175,21 +179,23 @@ impl<'c, W: Write> Stream<'c, W> {
         Ok(self.out.flush()?)
     }
 
-    /// Filters two windows side by side.
+    /// Filters several windows side by side.
     fn take_windows(&mut self, all: bool) -> Result<()> {
         let (started, plan, held) = (Instant::now(), self.plan()?, std::mem::take(&mut self.held));
-        let middle = window_end(&held);
-        let end = if all { held.len() } else { middle + window_end(&held[middle..]) };
-        let texts = [encoding::decode(&held[..middle]), encoding::decode(&held[middle..end])];
+        let mut ends = vec![0; WINDOWS + 1];
+        for at in 1..=WINDOWS {
+            ends[at] = if all && at == WINDOWS { held.len() } else { ends[at - 1] + window_end(&held[ends[at - 1]..]) };
+        }
+        let texts: Vec<_> = ends.windows(2).map(|pair| encoding::decode(&held[pair[0]..pair[1]])).collect();
         let may_cut = plan.cuts() && self.compressor.settings.output.budget().is_some() && self.open_digest();
         let first_line = self.digest.as_ref().map_or(1, |digest| digest.next_line);
-        let first_lines = [first_line, first_line + memchr::memchr_iter(b'\n', &held[..middle]).count() as u32];
+        let line_at = |offset: usize| first_line + memchr::memchr_iter(b'\n', &held[..offset]).count() as u32;
 
         let (compressor, source) = (self.compressor, self.options.source());
         let room = compressor.settings.output.max_bytes.saturating_mul(DIGEST_BUDGETS);
         let filter = |at: usize, may_cut: bool| {
             let mut document = Document::raw(texts[at].as_ref().into(), source.clone());
-            document.segments[0].first_line = first_lines[at];
+            document.segments[0].first_line = line_at(ends[at]);
             let stats = compressor.run(&plan, &mut document, may_cut);
             let mut lines = if may_cut { document.segments[0].lines() } else { Vec::new() };
             let is_file = lines.iter().all(|line| line.mark.hold == Hold::Exact);
@@ -199,7 +205,7 @@ impl<'c, W: Write> Stream<'c, W> {
                 .filter(|line| line.mark.hold == Hold::Exact)
                 .for_each(|line| line.mark.hold = Hold::Settled);
             if !is_file {
-                condense(&mut lines, room / 4);
+                condense(&mut lines, room / (2 * WINDOWS));
             }
             let lines =
                 lines.into_iter().map(|line| Line { text: line.text.into_owned().into(), mark: line.mark }).collect();
@@ -209,22 +215,21 @@ impl<'c, W: Write> Stream<'c, W> {
         let (mut windows, saved) = thread::scope(|scope| {
             let saved =
                 scope.spawn(|| draft.map_or(Ok(()), |draft| texts.iter().try_for_each(|text| draft.append(text))));
-            let second = scope.spawn(|| filter(1, may_cut));
-            (
-                [filter(0, may_cut), second.join().expect("the guard catches panics")],
-                saved.join().expect("saving does not panic"),
-            )
+            let workers: Vec<_> = (0..WINDOWS).map(|at| scope.spawn(move || filter(at, may_cut))).collect();
+            let windows: Vec<_> =
+                workers.into_iter().map(|worker| worker.join().expect("the guard catches panics")).collect();
+            (windows, saved.join().expect("saving does not panic"))
         });
         if let Err(error) = saved {
             self.write_digest()?;
             self.stats.notes.push(raw::unsaved(&error));
-            windows = [filter(0, false), filter(1, false)];
+            windows = (0..WINDOWS).map(|at| filter(at, false)).collect();
         }
         for window in windows {
             self.take(window)?;
         }
         if let Some(digest) = &mut self.digest {
-            digest.next_line = first_lines[1] + memchr::memchr_iter(b'\n', &held[middle..end]).count() as u32;
+            digest.next_line = line_at(ends[WINDOWS]);
             if digest.draft.bytes() > SEGMENT_BYTES {
                 self.write_digest()?;
             }
@@ -232,7 +237,7 @@ impl<'c, W: Write> Stream<'c, W> {
         self.stats.duration_ms += started.elapsed().as_millis() as f64;
         drop(texts);
         self.held = held;
-        self.held.drain(..end);
+        self.held.drain(..ends[WINDOWS]);
         self.held_lines = memchr::memchr_iter(b'\n', &self.held).count();
         Ok(())
     }
@@ -273,7 +278,7 @@ impl<'c, W: Write> Stream<'c, W> {
         else {
             return Ok(());
         };
-        log::fold(&mut lines);
+        fold_if_log(&mut lines);
         budget::cut(&mut lines, self.compressor.settings.output.max_bytes.saturating_sub(budget::FOOTER_BYTES));
         let mut text = line::join(&lines);
         let pointer = draft.commit()?;
@@ -288,15 +293,22 @@ impl<'c, W: Write> Stream<'c, W> {
 /// Folds lines that take more than `room` bytes, and cuts them to half of it.
 fn condense(lines: &mut Vec<Line>, room: usize) {
     if line::size(lines) > room {
-        log::fold(lines);
+        fold_if_log(lines);
         budget::cut(lines, room / 2);
+    }
+}
+
+/// Other output may be an answer, of which the budget keeps as much as fits.
+fn fold_if_log(lines: &mut Vec<Line>) {
+    if lines.iter().any(|line| line.mark.part == Part::Entry) || looks_like_log(lines.iter().map(|line| &*line.text)) {
+        log::fold(lines);
     }
 }
 
 /// Where a window that starts `bytes` ends: between lines if it can, and else between characters.
 fn window_end(bytes: &[u8]) -> usize {
-    let by_lines = memchr::memchr_iter(b'\n', bytes).nth(WHOLE_LINES / 2).unwrap_or(usize::MAX);
-    let most = &bytes[..bytes.len().min(WHOLE_BYTES / 2).min(by_lines)];
+    let by_lines = memchr::memchr_iter(b'\n', bytes).nth(WHOLE_LINES / WINDOWS).unwrap_or(usize::MAX);
+    let most = &bytes[..bytes.len().min(WHOLE_BYTES / WINDOWS).min(by_lines)];
     let near_end = |at: &usize| at * 2 > most.len();
     let after_line = || memchr::memrchr(b'\n', most).map(|at| at + 1);
     let character = || most.iter().rposition(|&byte| byte & 0xc0 != 0x80).filter(near_end);

@@ -48,7 +48,7 @@ struct Counter {
 }
 
 /// A single word longer than this is counted in parts, to bound memory, and may be off by a token a part.
-const LONGEST_PIECE: usize = 5 << 18;
+const LONGEST_PIECE: usize = 17 << 16;
 const PART_OF_PIECE: usize = 1 << 15;
 const COUNT_MASK: u64 = (1 << 16) - 1;
 

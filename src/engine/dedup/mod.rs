@@ -12,7 +12,7 @@ use crate::document::{Document, Role, Segment};
 use index::{Index, Row};
 use serde::{Deserialize, Serialize};
 
-const LONG_RUN: usize = 16;
+const LONG_RUN: usize = 24;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -102,7 +102,7 @@ fn refer<'t>(segment: &Segment, rows: &[Row<'t>], index: &Index<'t>, least: usiz
             let bytes: usize =
                 hidden.iter().map(|row| row.body.trim_start().len() + if row.number.is_some() { 12 } else { 4 }).sum();
             let marker = (bytes >= least).then(|| reference::write(hidden, &run, segment))?;
-            (bytes >= 2 * marker.len()).then_some((at + before..end - after, marker))
+            (4 * bytes >= 7 * marker.len()).then_some((at + before..end - after, marker))
         });
         let Some((hidden, marker)) = worthwhile else {
             at += 1;

@@ -8,10 +8,14 @@ use crate::{
     },
     pattern::sets,
 };
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+const SHORTEST_MERGED: usize = 12;
 
 pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
     let is_heading = |pair: &[Line]| {
-        Gutter::of(&pair[1].text).is_some_and(|row| row.padding == 0)
+        split_number(&pair[1].text).is_some_and(|(_, rest)| rest.starts_with([':', '-', ',']))
             && !pair[0].text.contains(':')
             && sets::SEARCHED_PATH.is_match(&pair[0].text)
     };
@@ -19,8 +23,8 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
         && super::rewrite(lines, Hold::Free, |lines| {
             let (length, hits) = parse(lines, context.expected);
             let numbered = hits.iter().all(Hit::is_numbered);
-            // Without line numbers or a command, `name:text` is too common a form to be sure of.
-            let enough = if numbered || context.expected { 2 } else { 6 };
+            // Without line numbers a group needs blank lines around it, and `name:text` is a common form of other things.
+            let enough = if numbered { 2 } else { 10 };
             if hits.len() < enough {
                 return Some(Step::Skip(hits.len()));
             }
@@ -41,10 +45,7 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
                 let blank = first.settled("", Rank::Plain, Part::Body);
                 out.extend((!numbered && out.last().is_some_and(|line| !line.is_blank())).then(|| blank.clone()));
                 out.push(first.settled(path[folder..].to_string(), Rank::Plain, Part::Heading));
-                out.extend(
-                    file.iter()
-                        .map(|hit| hit.line.settled(hit.line.from(hit.start + path.len() + 1), Rank::Plain, Part::Row)),
-                );
+                out.extend(rows(file));
                 out.extend((!numbered).then_some(blank));
             }
             // A search of one file prints no path, and its hits must not seem to be under the last heading.
@@ -54,6 +55,21 @@ pub fn apply(lines: &mut Vec<Line>, context: Context) -> bool {
             out.pop_if(|line| line.is_blank() && line.mark.part == Part::Body && length == lines.len());
             Some(Step::Replace(length, out))
         })
+}
+
+/// One file's hits. Where there is no context to keep them in order, equal lines are said once: `12,48:text`.
+fn rows<'a>(hits: &[Hit<'_, 'a>]) -> Vec<Line<'a>> {
+    let may_merge = hits.iter().all(|hit| hit.rest().starts_with(':') && hit.is_numbered());
+    let mut same: IndexMap<(&str, usize), (&Hit, Vec<&str>), FxBuildHasher> = IndexMap::default();
+    for (at, hit) in hits.iter().enumerate() {
+        let (number, text) = split_number(&hit.rest()[1..]).filter(|_| may_merge).unwrap_or(("", &hit.rest()[1..]));
+        let apart =
+            if may_merge && text.trim_start_matches([':', ' ', '\t']).len() >= SHORTEST_MERGED { 0 } else { at + 1 };
+        same.entry((text, apart)).or_insert((hit, Vec::new())).1.push(number);
+    }
+    same.into_iter()
+        .map(|((text, _), (hit, numbers))| hit.line.settled(numbers.join(",") + text, Rank::Plain, Part::Row))
+        .collect()
 }
 
 /// A matching line or a line of context.
