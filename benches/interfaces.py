@@ -16,7 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-RUNS = 9
+RUNS = 5
 SOURCES = [path.read_text() for path in sorted(ROOT.glob("src/**/*.rs"))]
 SAMPLES = [
     (test.get("command") or "", test["input"])
@@ -72,6 +72,16 @@ def measure(command: list[str], text: str, path: Path) -> tuple[float, float]:
     return ours, ours / cat
 
 
+def page_time(binary: str, path: Path) -> float:
+    """The milliseconds that omniglyph adds for each full page."""
+    text = "".join(source for source in SOURCES if source.isascii() and "key" not in source.lower())[:250_000]
+    result = {"type": "tool_result", "tool_use_id": "a", "content": text}
+    body = json.dumps({"model": "claude-fable-5", "messages": [{"role": "user", "content": [result]}]})
+    drawn, plain = (measure([binary, "--mode", mode], body, path)[0] for mode in ("omniglyph", "off"))
+    pages = subprocess.check_output([binary, "-q", "--mode", "omniglyph", str(path)]).count(b"image/png")
+    return (drawn - plain) * 1000 / pages
+
+
 def main() -> None:
     binary = sys.argv[1]
     with tempfile.TemporaryDirectory() as home:
@@ -95,6 +105,7 @@ def main() -> None:
         for arguments, make in cases:
             (small, usual), (large, tenfold) = (measure([binary, *arguments], make(scale), Path(home, "input")) for scale in (1, 10))
             print(f"{' '.join(arguments) or '(pipe)':32}{make.__name__:14}{len(make(1)) // 1000:6}{usual:8.1f}{tenfold:8.1f}{large / small:8.1f}")
+        print(f"omniglyph: {page_time(binary, Path(home, 'input')):.1f} ms a page")
 
 
 if __name__ == "__main__":

@@ -182,7 +182,7 @@ impl<'c, W: Write> Stream<'c, W> {
     /// Filters several windows side by side.
     fn take_windows(&mut self, all: bool) -> Result<()> {
         let (started, plan, held) = (Instant::now(), self.plan()?, std::mem::take(&mut self.held));
-        let mut ends = vec![0; WINDOWS + 1];
+        let mut ends = [0; WINDOWS + 1];
         for at in 1..=WINDOWS {
             ends[at] = if all && at == WINDOWS { held.len() } else { ends[at - 1] + window_end(&held[ends[at - 1]..]) };
         }
