@@ -25,7 +25,7 @@ pub fn fit(
     let is_on = document.request.is_some()
         && (dial.mode == Mode::Floor || (dial.mode == Mode::ReplaceAutotrigger && plan.stages.is_empty()));
     let configured =
-        || dial.target(&plan.subject).filter(|_| is_on && !(plan.source == "flag" && plan.stages.is_empty()));
+        || (is_on && !(plan.source == "flag" && plan.stages.is_empty())).then(|| dial.target(&plan.subject))?;
     let Some(target) = options.budget.or_else(configured).filter(|_| !plan.is_switched_off()) else {
         return Ok(run(plan, document));
     };

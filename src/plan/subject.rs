@@ -36,7 +36,11 @@ impl Subject {
         let Some(model) = self.model.as_deref().filter(|_| !patterns.is_empty()) else { return false };
         let bare = model.rsplit('/').next().unwrap_or(model);
         let names = [model.into(), bare.into(), format!("{}/{bare}", self.provider.unwrap_or_default())];
-        patterns.iter().any(|pattern| {
+        // Compiling a glob takes longer than a small request does, so only a likely one is compiled.
+        let all_names = names.join(" ").to_lowercase();
+        let is_likely =
+            |pattern: &&String| pattern.trim().to_lowercase().split('*').all(|part| all_names.contains(part));
+        patterns.iter().filter(is_likely).any(|pattern| {
             let glob = pattern.trim().split('*').map(globset::escape).collect::<Vec<_>>().join("*").replace("**", "*");
             let glob = globset::GlobBuilder::new(&glob).case_insensitive(true).backslash_escape(false).build();
             glob.is_ok_and(|glob| names.iter().any(|name: &String| glob.compile_matcher().is_match(name)))
