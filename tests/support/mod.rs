@@ -48,6 +48,17 @@ impl Sandbox {
         command.env_clear().env("PATH", std::env::join_paths(folders).unwrap()).current_dir(self.path("project"));
         command.env("HOME", self.path("user")).env("OMNICOMPRESS_HOME", self.path("home"));
         command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        // Under `nohup`, or in the background, a child would inherit ignored signals.
+        #[cfg(unix)]
+        // SAFETY: `signal` is async-signal-safe.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                [libc::SIGHUP, libc::SIGINT, libc::SIGTERM]
+                    .into_iter()
+                    .for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+                Ok(())
+            });
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
