@@ -1,4 +1,4 @@
-"""Fills fuzz/corpus from the built-in filters' tests. Then: cargo fuzz run shapes"""
+"""Fills the fuzzers' corpus from the built-in filters' tests."""
 
 import json
 import tomllib
