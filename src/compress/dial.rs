@@ -24,8 +24,7 @@ pub fn fit(
     let dial = &compressor.settings.context_budget;
     let is_on = document.request.is_some()
         && (dial.mode == Mode::Floor || (dial.mode == Mode::ReplaceAutotrigger && plan.stages.is_empty()));
-    let configured =
-        || (is_on && !(plan.source == "flag" && plan.stages.is_empty())).then(|| dial.target(&plan.subject))?;
+    let configured = || (is_on && !plan.is_bypassed()).then(|| dial.target(&plan.subject))?;
     let Some(target) = options.budget.or_else(configured).filter(|_| !plan.is_switched_off()) else {
         return Ok(run(plan, document));
     };

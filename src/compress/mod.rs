@@ -142,8 +142,7 @@ impl Compressor {
     fn add_styles(&self, plan: &Plan, document: &mut Document, options: &Options) -> Result<Option<StyleReport>> {
         let mut chosen: Vec<styles::Chosen> =
             options.styles.iter().map(|style| style.parse()).collect::<Result<_>>()?;
-        let is_bypassed = plan.source == "flag" && plan.stages.is_empty();
-        if chosen.is_empty() && document.request.is_some() && !is_bypassed {
+        if chosen.is_empty() && document.request.is_some() && !plan.is_bypassed() {
             let of_profile = plan.profile.as_ref().map(|name| &self.settings.profiles[name].output_styles);
             chosen.clone_from(of_profile.filter(|styles| !styles.is_empty()).unwrap_or(&self.settings.output_styles));
         }

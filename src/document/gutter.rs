@@ -9,6 +9,11 @@ pub struct Gutter<'t> {
 }
 
 impl<'t> Gutter<'t> {
+    /// A number as `cat -n` and agents' readers write it, and not as a search does.
+    pub fn of_reader(line: &'t str) -> Option<Self> {
+        Self::of(line).filter(|gutter| matches!(gutter.separator, "\t" | "→"))
+    }
+
     pub fn of(line: &'t str) -> Option<Self> {
         let padding = line.bytes().take_while(|&byte| byte == b' ').count();
         let digits = line.bytes().skip(padding).take_while(u8::is_ascii_digit).count();

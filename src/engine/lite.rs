@@ -109,7 +109,7 @@ fn tool_result(index: usize, segment: &Segment, in_payload: bool) -> Option<Rewr
 /// Takes the spaces from before line numbers, which `cat -n` and its imitators align to six columns.
 fn unpad(text: &str) -> Option<String> {
     let padding = |line: &str| {
-        let gutter = Gutter::of(line).filter(|gutter| matches!(gutter.separator, "\t" | "→"))?;
+        let gutter = Gutter::of_reader(line)?;
         (line.len() - gutter.body.len() - gutter.separator.len() == 6).then_some(gutter.padding)
     };
     let unpadded: String = text.split_inclusive('\n').map(|line| &line[padding(line).unwrap_or(0)..]).collect();

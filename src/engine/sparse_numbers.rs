@@ -33,7 +33,7 @@ impl Engine for SparseNumbers {
         let rewrites = reads.map(|(index, segment)| {
             let (mut text, mut next) = (String::with_capacity(segment.text().len()), None);
             for line in segment.text().split_inclusive('\n') {
-                let gutter = Gutter::of(line).filter(|gutter| matches!(gutter.separator, "\t" | "→"));
+                let gutter = Gutter::of_reader(line);
                 match &gutter {
                     Some(own) if next == Some(own.number) && own.number % EVERY != 0 => text.extend(["\t", own.body]),
                     Some(own) => text.extend([&own.number.to_string(), "\t", own.body]),

@@ -107,6 +107,11 @@ impl<'s> Plan<'s> {
         Ok(self)
     }
 
+    /// The caller asked for no engine, so the styles and the budget of the settings do not apply either.
+    pub fn is_bypassed(&self) -> bool {
+        self.source == "flag" && self.stages.is_empty()
+    }
+
     /// The master switch or an exclusion applies, so the input must come out as it is.
     pub fn is_switched_off(&self) -> bool {
         matches!(self.source, "disabled" | "excluded")

@@ -189,9 +189,7 @@ fn may_draw(segment: &Segment, limits: &Limits) -> bool {
 
 /// The words that go with the pages: what they are, and the values that must not be misread.
 fn sheet(text: &str, pages: usize) -> String {
-    let bodies = text.lines().map(|line| {
-        Gutter::of(line).filter(|gutter| matches!(gutter.separator, "\t" | "→")).map_or(line, |gutter| gutter.body)
-    });
+    let bodies = text.lines().map(|line| Gutter::of_reader(line).map_or(line, |gutter| gutter.body));
     let words = bodies.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'`()[]{}<>,;=|".contains(c)));
     let values: IndexSet<&str> =
         words.map(|word| word.trim_end_matches(['.', ':'])).filter(|word| sets::EXACT_VALUE.is_match(word)).collect();
