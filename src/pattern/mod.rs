@@ -84,6 +84,14 @@ impl Patterns {
         });
     }
 
+    /// Calls `found` with the index and the end of every match of a built-in set, from left to right.
+    pub fn each_end(&self, text: &str, mut found: impl FnMut(usize, usize)) {
+        self.search(text, |index, end| {
+            found(index, end);
+            ControlFlow::Continue(())
+        });
+    }
+
     /// What follows the longest match of a built-in set.
     pub fn strip<'t>(&self, text: &'t str) -> Option<&'t str> {
         let mut longest = None;
