@@ -7,7 +7,7 @@ use crate::{
     store::{
         excerpt::Selection,
         ledger::{Delivery, Entry, Ledger},
-        originals::Originals,
+        originals::{Original, Originals},
     },
 };
 use anyhow::{Context, Result};
@@ -32,17 +32,28 @@ impl Compressor {
         }
     }
 
-    pub(crate) fn original(&self, id: &str) -> Result<std::fs::File> {
-        Originals::new(self.home.as_ref().context(NO_HOME)?, &self.settings.store).open(id)
+    /// The saved originals, for reading.
+    pub(crate) fn saved(&self) -> Result<Originals> {
+        Ok(Originals::new(self.home.as_ref().context(NO_HOME)?, &self.settings.store))
     }
 
     /// Writes part of a saved original and charges it against the saving. Says whether any line was selected.
-    pub(crate) fn fetch(&self, id: &str, selection: &Selection, limit: Option<usize>, out: impl Write) -> Result<bool> {
-        let (original, limit) = (self.original(id)?, limit.unwrap_or(self.settings.usage.reader_limit_bytes));
+    pub(crate) fn fetch(
+        &self,
+        original: &mut Original,
+        selection: &Selection,
+        limit: Option<usize>,
+        out: impl Write,
+    ) -> Result<bool> {
+        let limit = limit.unwrap_or(self.settings.usage.reader_limit_bytes);
         let mut tap = Tap { out, head: Vec::new(), bytes: 0 };
         let found = selection.copy(original, &mut tap).and_then(|found| tap.flush().map(|()| found));
-        self.append(|| Entry::of_fetch(id, tap.tokens(limit)));
+        self.append(|| Entry::of_fetch(&original.hash, tap.tokens(limit)));
         Ok(found?)
+    }
+
+    pub(crate) fn original(&self, id: &str) -> Result<Original> {
+        self.saved()?.open(id)
     }
 
     fn append(&self, entry: impl FnOnce() -> Entry) {

@@ -1,7 +1,7 @@
 //! The tool that reads saved originals, from the store that `show` reads.
 
 use super::tools::{Call, Context, reply};
-use crate::store::excerpt::Selection;
+use crate::store::{excerpt::Selection, originals::Redactions, redact::REDACTED};
 use anyhow::{Context as _, Result, ensure};
 use rmcp::{
     model::CallToolResult,
@@ -10,7 +10,7 @@ use rmcp::{
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::json;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 
 const LARGEST_ANSWER: usize = 256 << 10;
 const MOST_LINES: usize = 10_000;
@@ -56,21 +56,23 @@ impl Call for Retrieve {
         or gives a hash. Prefer lines or grep to full.";
 
     fn answer(self, Context { compressor, .. }: &Context) -> Result<CallToolResult> {
-        let (bytes, lines) = match compressor.original(&self.hash) {
-            Ok(original) => measure(original)?,
+        let mut original = match compressor.original(&self.hash) {
+            Ok(original) => original,
             Err(error) => {
                 let mut missing = reply(json!({ "found": false, "error": format!("{error:#}") }));
                 missing.is_error = Some(true);
                 return Ok(missing);
             }
         };
+        let (bytes, lines) = measure(&original.text)?;
+        original.text.rewind()?;
         let mut answer = json!({ "found": true, "metadata": { "hash": self.hash, "bytes": bytes, "lines": lines } });
         if self.mode() == Mode::Full && bytes > LARGEST_ANSWER {
             answer["tooLargeForFull"] = true.into();
             answer["suggestedModes"] = json!(["head", "tail", "lines", "grep"]);
         } else if self.mode() != Mode::Stats {
             let mut room = Cursor::new(vec![0; LARGEST_ANSWER].into_boxed_slice());
-            let fetched = compressor.fetch(&self.hash, &self.selection(lines)?, Some(0), &mut room);
+            let fetched = compressor.fetch(&mut original, &self.selection(lines)?, Some(0), &mut room);
             let mut content = &room.get_ref()[..room.position() as usize];
             match fetched {
                 Err(_) if content.len() == LARGEST_ANSWER => {
@@ -79,9 +81,16 @@ impl Call for Retrieve {
                 }
                 fetched => _ = fetched?,
             }
-            let content = String::from_utf8_lossy(content);
-            let is_unique = self.mode() == Mode::Grep && self.unique == Some(true);
-            answer["content"] = if is_unique { distinct_matches(&content).into() } else { content.into() };
+            let mut content = String::from_utf8_lossy(content).into_owned();
+            if self.mode() == Mode::Grep && self.unique == Some(true) {
+                content = distinct_matches(&content);
+            }
+            // Some of the lines that were fetched may have been left out since.
+            let redactions = original.redactions.given().min(content.matches(REDACTED).count());
+            if let Some(notice) = Redactions::notice(redactions) {
+                answer["redacted"] = notice.into();
+            }
+            answer["content"] = content.into();
         }
         Ok(reply(answer))
     }

@@ -1,8 +1,9 @@
 //! The part of a saved original that a reader asks for.
 
+use super::originals::Original;
 use regex::bytes::Regex;
 use std::{
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Write},
     ops::RangeInclusive,
 };
 
@@ -14,27 +15,33 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Writes the selected lines, and says whether there were any.
-    pub fn copy(&self, mut original: impl Read, out: &mut impl Write) -> io::Result<bool> {
-        if self.lines.is_none() && self.pattern.is_none() {
-            return io::copy(&mut original, out).map(|_| true);
+    /// Writes the selected lines, and says whether there were any. The original counts the redactions in them.
+    pub fn copy(&self, original: &mut Original, out: &mut impl Write) -> io::Result<bool> {
+        let is_whole = self.lines.is_none() && self.pattern.is_none();
+        if is_whole && original.redactions.is_empty() {
+            return io::copy(&mut original.text, out).map(|_| true);
         }
         let wanted = self.lines.clone().unwrap_or(1..=usize::MAX);
-        let (mut original, mut line, mut found) = (BufReader::new(original), Vec::new(), false);
+        let mut text = BufReader::new(&original.text);
+        let mut line = Vec::new();
+        let mut found = false;
         for number in 1..=*wanted.end() {
             line.clear();
-            if original.read_until(b'\n', &mut line)? == 0 {
+            if text.read_until(b'\n', &mut line)? == 0 {
                 break;
             }
-            if wanted.contains(&number)
-                && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(line.trim_ascii_end()))
-            {
-                if self.pattern.is_some() {
-                    write!(out, "{number}:")?;
-                }
-                out.write_all(&line)?;
-                found = true;
+            if !wanted.contains(&number) {
+                continue;
             }
+            if let Some(pattern) = &self.pattern {
+                if !pattern.is_match(line.trim_ascii_end()) {
+                    continue;
+                }
+                write!(out, "{number}:")?;
+            }
+            original.redactions.give(number as u64);
+            out.write_all(&line)?;
+            found = true;
         }
         Ok(found)
     }

@@ -148,8 +148,12 @@ fn store(compressor: &Compressor) -> Vec<Finding> {
         let fix = "omnicompress config unset store.maxAgeHours";
         return vec![problem("originals expire at once, so no cut can be fetched back", fix)];
     }
+    if limits.max_total_mb == 0 {
+        let fix = "omnicompress config unset store.maxTotalMb";
+        return vec![problem("the store has no room, so long output is never cut", fix)];
+    }
     let originals = Originals::new(home, limits);
-    let sizes: Vec<u64> = originals.entries().map(|(.., bytes)| bytes).collect();
+    let sizes: Vec<u64> = originals.list().iter().map(|entry| entry.bytes).collect();
     let (count, megabytes) = (counted(sizes.len(), "originals"), sizes.iter().sum::<u64>().div_ceil(1 << 20));
     let folder = originals.folder();
     or_else(folder_faults(folder), || {

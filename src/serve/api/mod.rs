@@ -81,7 +81,8 @@ fn joined(mut base: Value, more: Value) -> Value {
 
 fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal> {
     let mut text = Vec::new();
-    compressor.fetch(id, &Selection::default(), Some(0), &mut text).map_err(Refusal::not_found)?;
+    let mut original = compressor.original(id).map_err(Refusal::not_found)?;
+    compressor.fetch(&mut original, &Selection::default(), Some(0), &mut text).map_err(Refusal::not_found)?;
     Ok(reply::of_type(StatusCode::OK, "text/plain; charset=utf-8", text))
 }
 

@@ -1,0 +1,149 @@
+//! An original that is being written.
+
+use super::{Originals, expiry, name_of, pointer, redactions};
+use crate::{
+    document::encoding,
+    stats::Pointer,
+    store::{
+        draft_in,
+        redact::{self, Redactor, Secret},
+    },
+};
+use sha2::{Digest, Sha256};
+use std::{
+    fs,
+    io::{self, Seek, SeekFrom, Write},
+    path::Path,
+    time::SystemTime,
+};
+use tempfile::NamedTempFile;
+
+pub struct Draft {
+    store: Originals,
+    text: Part,
+    /// Made at the first secret.
+    redactions: Option<Part>,
+    redactor: Redactor,
+    /// Of the text as it was given, as is `bytes`.
+    hash: Sha256,
+    bytes: usize,
+}
+
+impl Draft {
+    pub(super) fn new(store: &Originals) -> io::Result<Self> {
+        Ok(Self {
+            store: store.clone(),
+            text: Part::new(&store.folder)?,
+            redactions: None,
+            redactor: Redactor::default(),
+            hash: Sha256::new(),
+            bytes: 0,
+        })
+    }
+
+    /// Adds `text`, less its secrets. After an error the draft is as it was before.
+    pub fn append(&mut self, text: &str) -> io::Result<()> {
+        let bytes = encoding::encode(text);
+        self.store.check_size((self.bytes + bytes.len()) as u64)?;
+        self.write(text)?;
+        self.hash.update(&bytes);
+        self.bytes += bytes.len();
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The pointer that the draft would get if `rest` were appended.
+    pub fn pointer_with(&self, rest: &str) -> Pointer {
+        let rest = encoding::encode(rest);
+        pointer(&name_of(self.hash.clone().chain_update(&rest)), self.bytes + rest.len())
+    }
+
+    pub fn commit(self) -> io::Result<Pointer> {
+        let hash = name_of(self.hash.clone());
+        let pointer = pointer(&hash, self.bytes);
+        self.persist(&hash)?;
+        Ok(pointer)
+    }
+
+    /// Saves a text whose hash is known already.
+    pub(super) fn commit_whole(mut self, text: &str, hash: &str) -> io::Result<()> {
+        self.write(text)?;
+        self.persist(hash)
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        let mut redactor = self.redactor.clone();
+        let secrets = redactor.find(text);
+        let clean = redact::hide(text, &secrets);
+        let clean = encoding::encode(&clean);
+        let length = self.text.length;
+        // A marker may be longer than its secret.
+        self.store.check_size(length + clean.len() as u64)?;
+        self.text.append(&clean)?;
+        if let Err(error) = self.note(&secrets) {
+            self.text.truncate(length);
+            return Err(error);
+        }
+        self.redactor = redactor;
+        Ok(())
+    }
+
+    fn note(&mut self, secrets: &[Secret]) -> io::Result<()> {
+        if secrets.is_empty() {
+            return Ok(());
+        }
+        let list = match &mut self.redactions {
+            Some(list) => list,
+            None => self.redactions.insert(Part::new(&self.store.folder)?),
+        };
+        list.append(&redactions::encode(secrets))
+    }
+
+    fn persist(self, hash: &str) -> io::Result<()> {
+        let path = self.store.folder.join(hash);
+        let mut bytes = self.text.length;
+        // The list goes first, so that no reader finds the text without it.
+        match self.redactions {
+            Some(list) => {
+                bytes += list.length;
+                list.file.persist(redactions::path_of(&path))?;
+            }
+            None => _ = fs::remove_file(redactions::path_of(&path)),
+        }
+        // The file system's own clock is too coarse to say which original is the latest.
+        _ = self.text.file.as_file().set_modified(SystemTime::now());
+        self.text.file.persist(&path)?;
+        expiry::after_saving(&self.store, hash, bytes);
+        Ok(())
+    }
+}
+
+/// A file that grows by whole writes or not at all.
+struct Part {
+    file: NamedTempFile,
+    length: u64,
+}
+
+impl Part {
+    fn new(folder: &Path) -> io::Result<Self> {
+        Ok(Self { file: draft_in(folder)?, length: 0 })
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if let Err(error) = self.file.write_all(bytes) {
+            self.truncate(self.length);
+            return Err(error);
+        }
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
+
+    fn truncate(&mut self, length: u64) {
+        _ = self.file.as_file().set_len(length);
+        _ = self.file.seek(SeekFrom::Start(length));
+        self.length = length;
+    }
+}
