@@ -13,7 +13,7 @@ mod rule_spec;
 #[path = "build/rules.rs"]
 mod rules;
 #[allow(dead_code)]
-#[path = "src/engine/rtk/filter/spec.rs"]
+#[path = "src/output/filter/spec.rs"]
 mod spec;
 #[path = "build/vocabulary.rs"]
 mod vocabulary;

@@ -22,8 +22,6 @@ struct NamedSet {
     patterns: Vec<String>,
     #[serde(default)]
     dense: bool,
-    #[serde(default)]
-    lazy: bool,
 }
 
 pub fn write(out: &Path) -> Result<()> {
@@ -39,10 +37,7 @@ fn named_sets(blob: &mut Blob) -> Result<String> {
     let mut code = String::new();
     for (name, set) in sets {
         let patterns: Vec<&str> = set.patterns.iter().map(String::as_str).collect();
-        let embedded = match set.lazy {
-            true => blob.add_sources(&patterns, "(0, 0)", false),
-            false => blob.add_patterns(&patterns, set.dense).map_err(|error| format!("{name}: {error}"))?,
-        };
+        let embedded = blob.add_patterns(&patterns, set.dense).map_err(|error| format!("{name}: {error}"))?;
         writeln!(code, "pub static {}: Patterns = Patterns::embedded({embedded});", name.to_uppercase())?;
     }
     Ok(code)

@@ -50,11 +50,7 @@ impl Blob {
             (false, false) => (dfa.to_sparse()?.to_bytes_big_endian(), 0),
         };
         let dfa = self.add(&bytes[padding..]);
-        Ok(self.add_sources(patterns, &dfa, dense))
-    }
-
-    pub fn add_sources(&mut self, patterns: &[&str], dfa: &str, dense: bool) -> String {
         let sources = self.add(patterns.join("\0").as_bytes());
-        format!("Embedded {{ dfa: {dfa}, sources: {sources}, dense: {dense} }}")
+        Ok(format!("Embedded {{ dfa: {dfa}, sources: {sources}, dense: {dense} }}"))
     }
 }

@@ -19,6 +19,7 @@ mod engine;
 mod eval;
 mod mcp;
 mod memo;
+mod output;
 mod pattern;
 mod plan;
 #[cfg(feature = "serve")]

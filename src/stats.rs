@@ -34,6 +34,12 @@ pub struct Stats {
     /// Anything else that the user should know about the run.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// What was done to each range of lines, if the options ask for that.
+    #[serde(skip)]
+    pub explanation: String,
+    /// More than terminal codes and blank lines went without a marker.
+    #[serde(skip)]
+    pub(crate) has_lost_text: bool,
     #[serde(skip)]
     pub(crate) original_bytes: usize,
     #[serde(skip)]
@@ -154,6 +160,14 @@ impl Stats {
         }
     }
 
+    /// The stats of an input that comes out as it went in, because of an internal error.
+    pub(crate) fn after_panic(plan: &Plan) -> Self {
+        Self {
+            notes: vec!["an internal error left the input unchanged and uncounted".into()],
+            ..Self::of_plan(plan, 0)
+        }
+    }
+
     pub fn saved_tokens(&self) -> usize {
         self.original_tokens.saturating_sub(self.compressed_tokens)
     }
@@ -165,6 +179,8 @@ impl Stats {
         self.original_bytes += other.original_bytes;
         self.compressed_bytes += other.compressed_bytes;
         self.is_payload |= other.is_payload;
+        self.has_lost_text |= other.has_lost_text;
+        self.explanation += &other.explanation;
         self.duration_ms += other.duration_ms;
         (self.mode, self.source, self.compression_combo_id) = (other.mode, other.source, other.compression_combo_id);
         self.rtk_raw_output_pointers.extend(other.rtk_raw_output_pointers);

@@ -1,7 +1,7 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
 use super::{config, eval, filters, hook, init, mcp, preview, rules, run, show, stats};
-use crate::{Choice, Compressor, Input, Options, engine::rtk::filter::Intensity, store::originals::Retention};
+use crate::{Choice, Compressor, Input, Options, output::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 
@@ -139,6 +139,9 @@ pub struct PlanArgs {
     /// Cut filtered output to this size; 0 for never [default: 28000]
     #[arg(long, value_name = "BYTES")]
     pub max_bytes: Option<usize>,
+    /// Keep the routine lines of long logs, as far as they fit
+    #[arg(long)]
+    pub no_fold: bool,
     /// Which originals to save: cuts, failures, always or never
     #[arg(long, value_enum, value_name = "WHEN", ignore_case = true, hide_possible_values = true)]
     pub retention: Option<Retention>,
@@ -149,6 +152,9 @@ pub struct ReportArgs {
     /// Always print stats on stderr
     #[arg(long, value_enum, value_name = "FORMAT", ignore_case = true)]
     pub stats: Option<StatsFormat>,
+    /// Say on stderr what was done to each range of lines, and by which rule
+    #[arg(long)]
+    pub explain: bool,
     /// Print no stats
     #[arg(short, long)]
     pub quiet: bool,
@@ -171,19 +177,16 @@ fn intensity(name: &str) -> Result<Level, serde_json::Error> {
     serde_json::from_value(name.to_lowercase().into())
 }
 
-impl SourceArgs {
-    /// The arguments, with a source file's name standing for the command that prints it.
-    pub fn of_file(&self, file: Option<&std::path::Path>, plan: &PlanArgs) -> Self {
-        // Whoever names a mode for a document wants it changed.
-        let is_source = self.input == Input::Auto
-            && matches!(plan.choice(), Choice::Settings)
-            && plan.budget.is_none()
-            && file.is_some_and(|file| crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy()));
-        Self { command: self.command.clone().or_else(|| is_source.then(|| "cat".into())), ..*self }
-    }
-}
-
 impl PlanArgs {
+    /// Whether `file` is to stay exact because of its name. Whoever names a mode for a document wants it changed.
+    pub fn keeps_exact(&self, file: Option<&std::path::Path>, source: &SourceArgs) -> bool {
+        source.input == Input::Auto
+            && source.command.is_none()
+            && matches!(self.choice(), Choice::Settings)
+            && self.budget.is_none()
+            && file.is_some_and(|file| crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy()))
+    }
+
     /// Puts the flags that stand for settings into effect, and gives the rest as options.
     pub fn apply(&self, source: &SourceArgs, compressor: &mut Compressor) -> Options {
         let settings = &mut compressor.settings;
@@ -193,6 +196,7 @@ impl PlanArgs {
             None => {}
         }
         settings.output.max_bytes = self.max_bytes.unwrap_or(settings.output.max_bytes);
+        settings.rtk.fold_logs &= !self.no_fold;
         settings.store.retention = self.retention.unwrap_or(settings.store.retention);
         let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);
         let (budget, styles) = if is_bypassed() { Default::default() } else { (self.budget, self.style.clone()) };

@@ -23,7 +23,9 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
         return Ok(ExitCode::from(2));
     }
     let mut compressor = super::load();
-    let options = args.plan.apply(&args.source.of_file(args.file.as_deref(), &args.plan), &mut compressor);
+    let mut options = args.plan.apply(&args.source, &mut compressor);
+    options.is_file = args.plan.keeps_exact(args.file.as_deref(), &args.source);
+    options.explain = args.report.explain;
     let mut input = open(args.file.as_deref())?;
     if args.jsonl {
         // With a byte-order mark the input is decoded; without, its bytes pass as they are.

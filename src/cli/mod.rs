@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod mcp;
 mod models;
+mod pace;
 mod preview;
 mod pump;
 mod report;

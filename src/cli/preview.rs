@@ -40,7 +40,8 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     let mut compressor = super::load();
-    let options = args.plan.apply(&args.source.of_file(args.file.as_deref(), &args.plan), &mut compressor);
+    let mut options = args.plan.apply(&args.source, &mut compressor);
+    options.is_file = args.plan.keeps_exact(args.file.as_deref(), &args.source);
     let mut input = Vec::new();
     super::filter::open(args.file.as_deref())?
         .take(crate::compress::LARGEST_PAYLOAD as u64 + 1)

@@ -1,5 +1,6 @@
 //! Feeds a stream from a pipe that may go quiet, never close, or be interrupted.
 
+use super::pace::Pace;
 use crate::compress::stream::Stream;
 use anyhow::{Context, Result};
 use std::{
@@ -10,7 +11,6 @@ use std::{
 
 pub use platform::*;
 
-const SILENCE: Duration = Duration::from_secs(10);
 /// A program that is told to stop often has last words, such as a test runner's totals.
 const GRACE: Duration = Duration::from_millis(300);
 const LARGEST_READ: usize = 128 << 10;
@@ -19,22 +19,30 @@ const TICK: Duration = Duration::from_millis(50);
 /// Reads until the input closes, which gives `true`, or until shortly after `is_over` says so.
 pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl FnMut() -> bool) -> Result<bool> {
     let mut buffer = vec![0; 8 << 10];
-    let (mut quiet_since, mut over_since) = (Some(Instant::now()), None::<Instant>);
+    // All of a file is there already, however long it takes to read.
+    let is_live = !input.metadata().is_ok_and(|metadata| metadata.is_file());
+    let mut pace = Pace::default();
+    let mut over_since: Option<Instant> = None;
     loop {
         if is_readable(input, TICK) {
             match input.read(&mut buffer) {
                 Ok(0) => return Ok(true),
                 Ok(length) => {
+                    pace.note_input(&buffer[..length]);
                     stream.push(&buffer[..length])?;
                     // Most output is short, and fresh memory is much of its cost.
                     buffer.resize((2 * length).clamp(buffer.len(), LARGEST_READ), 0);
                 }
                 Err(error) if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
-                Err(error) => return stream.pause().and(Err(error).context("cannot read the input")),
+                Err(error) => return stream.release_all().and(Err(error).context("cannot read the input")),
             }
-            quiet_since = Some(Instant::now());
-        } else if quiet_since.take_if(|since| since.elapsed() >= SILENCE).is_some() {
-            stream.pause()?;
+        }
+        if is_live {
+            pace.release_what_is_due(stream)?;
+        }
+        // The next write may be far off, and until then the program before us would run for nobody.
+        if stream.has_written() && is_stdout_closed() {
+            return Err(io::Error::from(io::ErrorKind::BrokenPipe).into());
         }
         match over_since {
             Some(since) if since.elapsed() >= GRACE => return Ok(false),
@@ -71,6 +79,12 @@ mod platform {
         let mut watched = libc::pollfd { fd: input.as_raw_fd(), events: libc::POLLIN, revents: 0 };
         // SAFETY: the pointer is to one valid entry.
         unsafe { libc::poll(&mut watched, 1, wait.as_millis() as i32) > 0 }
+    }
+
+    pub fn is_stdout_closed() -> bool {
+        let mut watched = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+        // SAFETY: the pointer is to one valid entry.
+        unsafe { libc::poll(&mut watched, 1, 0) > 0 && watched.revents & (libc::POLLERR | libc::POLLHUP) != 0 }
     }
 
     pub fn catch_signals() {
@@ -123,7 +137,7 @@ mod platform {
     }
 }
 
-/// Without `poll` and signals, output is written when the input closes.
+/// Without `poll` and signals, output is written only when more input comes or the input closes.
 #[cfg(windows)]
 mod platform {
     use std::{
@@ -144,6 +158,10 @@ mod platform {
 
     pub fn is_readable(_: &File, _: Duration) -> bool {
         true
+    }
+
+    pub fn is_stdout_closed() -> bool {
+        false
     }
 
     pub fn catch_signals() {}

@@ -11,6 +11,7 @@ use std::io::{self, IsTerminal, Write};
 const WORTH_A_LINE: usize = 1000;
 
 pub fn stats(stats: &Stats, args: &ReportArgs) {
+    _ = io::stderr().write_all(stats.explanation.as_bytes());
     if args.stats == Some(StatsFormat::Json) {
         _ = io::stderr().write_all((serde_json::to_string(stats).unwrap_or_default() + "\n").as_bytes());
     } else if !args.quiet {

@@ -27,7 +27,8 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<ExitCode> {
     let command = line_of(&args.words);
     let mut compressor = super::load();
-    let options = args.plan.apply(&SourceArgs { command, exit_code: None, input: Input::Text }, &mut compressor);
+    let mut options = args.plan.apply(&SourceArgs { command, exit_code: None, input: Input::Text }, &mut compressor);
+    options.explain = args.report.explain;
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
 
     // One pipe for both streams keeps their order.

@@ -2,7 +2,8 @@
 
 use super::Compressor;
 use crate::{
-    engine::{caveman::user::UserRules, llmlingua::Scorer, rtk::filter::Origin},
+    engine::{caveman::user::UserRules, llmlingua::Scorer},
+    output::filter::Origin,
     settings::{
         self, Settings, files,
         sources::{self, Standing, UserFile},

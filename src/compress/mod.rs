@@ -1,6 +1,8 @@
 //! The one way through: bytes, document, plan, engines under the guard, bytes.
 
+mod commit;
 mod dial;
+mod explain;
 pub mod lines;
 mod load;
 mod payload;
@@ -9,13 +11,15 @@ mod raw;
 mod recall;
 pub mod stream;
 mod usage;
+mod window;
 
 pub use payload::LARGEST_PAYLOAD;
 
 use crate::{
-    document::{Document, Source, encoding},
-    engine::{Environment, guard, rtk::filter::Catalog, styles},
-    plan::{Choice, Plan},
+    document::{Document, Source, account::Account, encoding, line},
+    engine::{Environment, guard, styles},
+    output::filter::Catalog,
+    plan::{Choice, Plan, Stage, Subject},
     settings::Settings,
     stats::{Stats, StyleReport},
     store::{
@@ -24,7 +28,14 @@ use crate::{
     },
 };
 use anyhow::Result;
-use std::{borrow::Cow, sync::Arc, time::Instant};
+use commit::Store;
+use std::{
+    borrow::Cow,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    time::Instant,
+};
+use window::Window;
 
 /// Settings, filters and the store of originals. The default has built-in filters alone and saves nothing.
 #[derive(Default)]
@@ -54,6 +65,10 @@ pub struct Options {
     pub styles: Vec<String>,
     /// Give the result without saving any original.
     pub dry_run: bool,
+    /// The input is the contents of a file, which stay exact.
+    pub is_file: bool,
+    /// Say in [`Stats::explanation`] what was done to each range of lines.
+    pub explain: bool,
 }
 
 /// How to read the input.
@@ -90,7 +105,30 @@ pub struct Compressed<'a> {
 impl Compressor {
     /// Compresses `input`. Fails on options that cannot be met, and on broken JSON where a payload is demanded.
     pub fn compress<'a>(&self, input: &'a [u8], options: &Options) -> Result<Compressed<'a>> {
-        self.examine(input, options, |_| ()).map(|(compressed, ())| compressed)
+        self.compress_window(input, options, &Window::default())
+    }
+
+    fn compress_window<'a>(&self, input: &'a [u8], options: &Options, window: &Window) -> Result<Compressed<'a>> {
+        self.or_unchanged(input, options, window, || Ok(self.examine_window(input, options, window, |_| ())?.0))
+    }
+
+    /// Gives the input back if `work` panics.
+    fn or_unchanged<'a>(
+        &self,
+        input: &'a [u8],
+        options: &Options,
+        window: &Window,
+        work: impl FnOnce() -> Result<Compressed<'a>>,
+    ) -> Result<Compressed<'a>> {
+        if let Ok(result) = catch_unwind(AssertUnwindSafe(work)) {
+            return result;
+        }
+        let mut stats = Stats::after_panic(&Plan::choose(&self.settings, &options.choice, &Subject::default())?);
+        stats.rtk_raw_output_pointers.extend(window.earlier.original.clone());
+        stats.derive();
+        let earlier = encoding::into_bytes(line::join(&window.earlier.lines));
+        let output = if earlier.is_empty() { input.into() } else { [&earlier, input].concat().into() };
+        Ok(Compressed { output, stats })
     }
 
     /// Spends up to 64 MiB on not repeating work, for a process that sees conversations grow. No output changes.
@@ -106,17 +144,35 @@ impl Compressor {
         options: &Options,
         look: impl FnOnce(&Document) -> T,
     ) -> Result<(Compressed<'a>, T)> {
+        self.examine_window(input, options, &Window::default(), look)
+    }
+
+    fn examine_window<'a, T>(
+        &self,
+        input: &'a [u8],
+        options: &Options,
+        window: &Window,
+        look: impl FnOnce(&Document) -> T,
+    ) -> Result<(Compressed<'a>, T)> {
         let started = Instant::now();
-        let utf16 = encoding::from_utf16(input);
-        let is_binary = utf16.is_none() && !options.demands_payload() && encoding::is_binary(input);
-        let text = utf16.map_or_else(|| encoding::decode(if is_binary { &[] } else { input }), Cow::Owned);
+        // Only the start of a stream says how it is encoded and whether it is a payload.
+        let is_start = window.earlier.input_tokens == 0 && window.backdrop.is_none();
+        let text = if is_start { text_of(input, options) } else { encoding::decode(input) };
         let json = text.trim_start_matches('\u{feff}');
-        let mut document =
-            payload::read(json, options)?.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
+        let payload = if is_start { payload::read(json, options)? } else { None };
+        let mut document = payload.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
+        for segment in &mut document.segments {
+            segment.account = options.account();
+            segment.first_line = window.earlier.input_lines.saturating_add(1);
+            segment.backdrop.clone_from(&window.backdrop);
+        }
         let mut compressed = match document.request {
             Some(_) => payload::compress(self, input, json, &mut document, options)?,
-            None => raw::compress(self, input, &mut document, options)?,
+            None => raw::compress(self, input, &mut document, options, window)?,
         };
+        if options.explain {
+            compressed.stats.explanation = explain::of(&document);
+        }
         if !options.dry_run && self.settings.store.retention > Retention::Never {
             self.catalog.scorer.save();
         }
@@ -130,7 +186,7 @@ impl Compressor {
     /// Reports a wrong name in `options` before any input is read.
     pub(crate) fn check(&self, options: &Options) -> Result<()> {
         options.styles.iter().try_for_each(|style| style.parse::<styles::Chosen>().map(drop))?;
-        Plan::choose(&self.settings, &options.choice, &crate::plan::Subject::default()).map(drop)
+        Plan::choose(&self.settings, &options.choice, &Subject::default()).map(drop)
     }
 
     /// The store, unless nothing may be saved.
@@ -149,15 +205,31 @@ impl Compressor {
         Ok((!chosen.is_empty() && !plan.is_switched_off()).then(|| styles::apply(document, &chosen, &self.settings)))
     }
 
-    /// With `may_save`, the reader of raw output can fetch what is cut. A payload's reader may have no way to.
-    fn run(&self, plan: &Plan, document: &mut Document, may_save: bool) -> Stats {
-        let may_cut = may_save && document.request.is_none();
+    /// The reader of raw output can fetch what is cut from the store. A payload's reader may have no way to.
+    fn environment<'e>(
+        &'e self,
+        plan: &'e Plan,
+        settings: &'e Settings,
+        document: &Document,
+        store: Store,
+    ) -> Environment<'e> {
+        let may_save = store == Store::Usable;
+        Environment {
+            plan,
+            settings,
+            catalog: &self.catalog,
+            may_cut: may_save && document.request.is_none(),
+            may_save,
+        }
+    }
+
+    fn run(&self, plan: &Plan, document: &mut Document, store: Store) -> Stats {
         let mut stats = Stats::of_plan(plan, document.tokens());
-        let run = |stage: &crate::plan::Stage, document: &mut Document| {
-            let environment =
-                Environment { plan, settings: &stage.settings, catalog: &self.catalog, may_cut, may_save };
+        let run = |stage: &Stage, document: &mut Document| {
+            let environment = self.environment(plan, &stage.settings, document, store);
             guard::run(stage.engine, document, &environment)
         };
+        let may_save = store == Store::Usable;
         let done = self.recall.as_ref().map_or(0, |recall| recall.run(plan, document, may_save, &mut stats, run));
         plan.stages[done..].iter().for_each(|stage| stats.add_step(run(stage, document)));
         stats.compressed_tokens = document.tokens();
@@ -165,9 +237,22 @@ impl Compressor {
     }
 }
 
+/// The text of a whole input, which is empty for binary data.
+fn text_of<'a>(input: &'a [u8], options: &Options) -> Cow<'a, str> {
+    if let Some(text) = encoding::from_utf16(input) {
+        return text.into();
+    }
+    if !options.demands_payload() && encoding::is_binary(input) { "".into() } else { encoding::decode(input) }
+}
+
 impl Options {
     fn source(&self) -> Arc<Source> {
-        self.command.as_deref().map(Source::of_command).unwrap_or_default().into()
+        let source = self.command.as_deref().map(Source::of_command).unwrap_or_default();
+        Source { shows_file: self.is_file, ..source }.into()
+    }
+
+    fn account(&self) -> Account {
+        if self.explain { Account::detailed() } else { Account::default() }
     }
 
     fn demands_payload(&self) -> bool {
@@ -176,6 +261,23 @@ impl Options {
 
     /// What a command printed is its output, whatever it looks like.
     fn may_be_payload(&self) -> bool {
-        self.input == Input::Auto && self.command.as_ref().is_none_or(|command| command.trim().is_empty())
+        self.input == Input::Auto
+            && !self.is_file
+            && self.command.as_ref().is_none_or(|command| command.trim().is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_gives_back_the_input_after_what_came_before_it() {
+        let mut window = Window::default();
+        window.earlier.lines = line::split("earlier\n", 1).collect();
+        let result = Compressor::default().or_unchanged(b"now\n", &Options::default(), &window, || panic!("a fault"));
+        let compressed = result.unwrap();
+        assert_eq!(*compressed.output, *b"earlier\nnow\n");
+        assert!(compressed.stats.notes[0].contains("internal error"));
     }
 }

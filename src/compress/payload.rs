@@ -1,29 +1,29 @@
 //! A chat payload: nothing is cut, since its reader may have no way to fetch a cut back.
 
-use super::{Compressed, Compressor, Input, Options, dial, raw};
+use super::{
+    Compressed, Compressor, Input, Options,
+    commit::{self, Save},
+    dial,
+};
 use crate::{
     document::{
         Document, encoding, json,
         wire::{self, Format},
     },
     plan::{Plan, Subject},
+    store::originals::Originals,
 };
 use anyhow::{Context, Result, bail};
 
 pub const LARGEST_PAYLOAD: usize = 1 << 30;
 
-/// Whether more of the input is needed to tell that it is a payload, given several megabytes of its start.
-pub fn may_begin(head: &[u8], options: &Options) -> bool {
-    let is_open_json = || {
-        serde_json::from_slice::<serde::de::IgnoredAny>(head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head))
-            .is_err_and(|error| error.is_eof())
-    };
-    let has_key = || {
-        [&br#""role""#[..], br#""parts""#, br#""model""#, br#""content""#]
-            .iter()
-            .any(|key| memchr::memmem::find(head, key).is_some())
-    };
-    options.demands_payload() || resembles(head, options) || (options.may_be_payload() && is_open_json() && has_key())
+/// Whether `head` is the start of a payload or another JSON document, which makes sense only as a whole.
+pub fn is_open(head: &str, options: &Options) -> bool {
+    let head = head.trim_start_matches('\u{feff}').trim_start();
+    // A bracket and a few digits may as well begin a counter.
+    let has_begun = head.starts_with(['{', '[']) && head.contains(['"', '\n']);
+    let is_unfinished = || serde_json::from_str::<serde::de::IgnoredAny>(head).is_err_and(|error| error.is_eof());
+    options.demands_payload() || resembles(head.as_bytes(), options) || (has_begun && is_unfinished())
 }
 
 /// Whether the input starts as a request does. If it then is none, cutting it would only hide that.
@@ -73,20 +73,19 @@ pub fn compress<'a, 't>(
 ) -> Result<Compressed<'a>> {
     let plan = Plan::choose(&compressor.settings, &options.choice, &Subject::of(document, options.model.as_deref()))?;
     let store = compressor.originals();
-    let mut stats = dial::fit(compressor, &plan, document, options, |plan, document| {
-        compressor.run(plan, document, store.is_some())
-    })?;
-    let needed = document.segments.iter().filter(|segment| segment.saves_original && !options.dry_run);
-    match needed.filter_map(|segment| Some(store.as_ref()?.save(&segment.original))).collect() {
-        Ok(pointers) => stats.rtk_raw_output_pointers = pointers,
-        Err(error) => {
-            *document = read(text, options)?.context("the payload was read before")?;
-            stats = dial::fit(compressor, &plan, document, options, |plan, document| {
-                compressor.run(plan, document, false)
-            })?;
-            stats.notes.push(raw::unsaved(&error));
-        }
-    }
+    let save = |text: &str| match &store {
+        Some(store) if !options.dry_run => store.save(text),
+        _ => Ok(Originals::pointer_to(text)),
+    };
+    let save: Option<Save> = if store.is_some() { Some(&save) } else { None };
+    let run = |document: &mut Document, store| {
+        dial::fit(compressor, &plan, document, options, |plan, document| compressor.run(plan, document, store))
+    };
+    let reset = |document: &mut Document<'t>| {
+        *document = read(text, options)?.context("the payload was read before")?;
+        Ok(())
+    };
+    let mut stats = commit::run_and_save(document, save, run, reset)?;
     stats.output_styles = compressor.add_styles(&plan, document, options)?;
     let edits = wire::edits(document);
     let is_as_given = edits.is_empty() && (plan.stages.is_empty() || text.as_bytes() == input);

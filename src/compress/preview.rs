@@ -96,7 +96,7 @@ fn changes(document: &Document) -> Vec<Change> {
     changes.collect()
 }
 
-fn place(segment: &Segment) -> String {
+pub(super) fn place(segment: &Segment) -> String {
     segment.message.map_or_else(|| label(segment), |index| format!("message {index}, {}", label(segment)))
 }
 

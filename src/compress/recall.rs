@@ -76,10 +76,10 @@ impl Recall {
 /// All that the engines can see of a fresh segment, less its place in the conversation.
 fn write_key(key: &mut Vec<u8>, context: &str, segment: &Segment) {
     let Source { tool, number: _, command, path, shows_file, numbers_lines } = &*segment.source;
-    let Command { programs, reads, spellings } = command;
+    let Command { programs, reads, spellings, selected, trimmed, reads_range } = command;
     key.clear();
     key.extend([segment.role as u8, segment.content as u8]);
-    key.extend([*shows_file, *numbers_lines, path.is_some(), segment.envelope.is_quoted()].map(u8::from));
+    key.extend([*shows_file, *reads_range, *numbers_lines, path.is_some(), segment.envelope.is_quoted()].map(u8::from));
     // Neither 0xff nor 0xfe occurs in UTF-8, so they end a text and a list.
     let mut add = |texts: &mut dyn Iterator<Item = &str>| {
         for text in texts {
@@ -91,7 +91,10 @@ fn write_key(key: &mut Vec<u8>, context: &str, segment: &Segment) {
     let wrapping = ["", "x"].map(|text| segment.envelope.wrap(text));
     add(&mut [context, tool, path.as_deref().unwrap_or_default(), &wrapping[0], &wrapping[1], &segment.original]
         .into_iter());
-    [programs, spellings].into_iter().chain(reads).for_each(|list| add(&mut list.iter().map(String::as_str)));
+    [programs, spellings, selected, trimmed]
+        .into_iter()
+        .chain(reads)
+        .for_each(|list| add(&mut list.iter().map(String::as_str)));
 }
 
 #[cfg(test)]

@@ -13,12 +13,21 @@ pub struct Command {
     pub reads: Vec<Vec<String>>,
     /// Every simple command as it was typed, and without its wrappers, for users' filters to match.
     pub spellings: Vec<String>,
+    /// The programs whose every line was asked for: by their nature, by an option, or through `grep` and its kin.
+    pub selected: Vec<String>,
+    /// The programs whose output goes through `head` or `tail`.
+    pub trimmed: Vec<String>,
+    /// A file is read from one line to another, which is how a reader zooms in.
+    pub reads_range: bool,
 }
 
 impl Command {
     pub fn parse(line: &str) -> Self {
         let mut command = Self::default();
         command.read(line, 0);
+        if command.reads.is_empty() && sets::FILE_READING_CODE.is_match(line) {
+            command.reads.push(Vec::new());
+        }
         command
     }
 
@@ -50,26 +59,88 @@ impl Command {
             let program = spell(words);
             self.spellings.extend([spell(&stage.words), program.clone()]);
             let fed_names = stage.words[..stage.words.len() - words.len()].iter().any(|word| word == "xargs");
-            // `ssh host 'cat a'` hands over a whole line as one word.
-            let remote = words.first().filter(|line| words.len() == 1 && stage.words[0] == "ssh" && line.contains(' '));
-            if let Some(script) =
-                shell_script(&program, words).or(remote.map(String::as_str)).filter(|_| depth < DEEPEST_SHELL)
-            {
+            let is_piped_into = position > 0 && !fed_names;
+            if let Some(script) = script_in(&program, words).filter(|_| depth < DEEPEST_SHELL) {
                 printed = Self::default();
                 printed.read(script, depth + 1);
-            } else if position > 0 && !fed_names && sets::LINE_SELECTOR.is_match(&program) {
-                // It passes on some of the lines, so they are still the first program's.
-            } else if sets::READER.is_match(&program) {
-                let arguments = words[1..].iter().chain(&stage.input).cloned().collect();
-                printed = Self { reads: vec![if fed_names { Vec::new() } else { arguments }], ..Self::default() };
+            } else if is_piped_into && sets::LINE_SELECTOR.is_match(&program) {
+                printed.pass_through(&program);
+            } else if is_piped_into && !printed.reads.is_empty() && sets::REPRINTER.is_match(&program) {
+                // The same file, laid out afresh.
+            } else if let Some(reader) = reader_in(&program, words) {
+                let arguments = reader[1..].iter().chain(&stage.input).cloned().collect();
+                let reads = vec![if fed_names { Vec::new() } else { arguments }];
+                printed = Self { reads, reads_range: sets::RANGE_READER.is_match(&spell(reader)), ..Self::default() };
             } else if !words.is_empty() && !sets::SILENT.is_match(&program) {
-                printed = Self { programs: vec![program], ..Self::default() };
+                printed = Self::default();
+                let is_verbose = stage.words.iter().any(|word| sets::VERBOSE_SETTING.is_match(word));
+                if is_verbose || sets::ANSWERING_COMMAND.is_match(&program) || sets::ASKS_FOR_DETAIL.is_match(&program)
+                {
+                    printed.selected.push(program.clone());
+                }
+                printed.programs.push(program);
             }
         }
         self.programs.append(&mut printed.programs);
         self.reads.append(&mut printed.reads);
         self.spellings.append(&mut printed.spellings);
+        self.selected.append(&mut printed.selected);
+        self.trimmed.append(&mut printed.trimmed);
+        self.reads_range |= printed.reads_range;
     }
+
+    /// Notes that what has been printed goes through `selector`. The lines are still the first program's.
+    fn pass_through(&mut self, selector: &str) {
+        if sets::PASSES_ALL.is_match(selector) {
+            return;
+        }
+        let is_trim = sets::TRIMS.is_match(selector);
+        // `head -90 | tail -30` is a range too.
+        let is_trimmed_again = is_trim && (self.programs.is_empty() || !self.trimmed.is_empty());
+        self.reads_range |= is_trimmed_again || sets::RANGE_READER.is_match(selector);
+        let programs = if is_trim && !is_trimmed_again { &mut self.trimmed } else { &mut self.selected };
+        programs.extend(self.programs.iter().cloned());
+    }
+}
+
+/// The words from the program that prints a file, which may stand behind a wrapper that is not known.
+fn reader_in<'w>(program: &str, words: &'w [String]) -> Option<&'w [String]> {
+    if sets::READER.is_match(program) {
+        return Some(words);
+    }
+    if sets::TAKES_PLAIN_WORDS.is_match(program) {
+        return None;
+    }
+    let start = words.iter().position(|word| sets::WRAPPED_READER.is_match(word))?;
+    (start + 1 < words.len()).then(|| &words[start..])
+}
+
+/// A line that is handed on as one word, as by `sh -c`, `ssh host` or `docker run image sh -c`.
+fn script_in<'w>(program: &str, words: &'w [String]) -> Option<&'w str> {
+    if let [line] = words
+        && line.contains(' ')
+        && !line.starts_with(['/', '.', '~'])
+    {
+        return Some(line);
+    }
+    if sets::TAKES_PLAIN_WORDS.is_match(program) {
+        return None;
+    }
+    let is_script_flag = |word: &String| {
+        ["-command", "/c", "--command"].iter().any(|flag| word.eq_ignore_ascii_case(flag))
+            || (word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))
+    };
+    if let Some(shell) = words.iter().position(|word| sets::SHELL.is_match(word))
+        && let Some(flag) = words[shell..].iter().position(is_script_flag)
+        && let Some(script) =
+            words.get(shell + flag + 1).filter(|script| script.contains(' ') || shell + flag + 2 == words.len())
+    {
+        return Some(script);
+    }
+    // Whatever runs it, a word that is a whole line and begins with a reader prints a file.
+    let begins_with_reader =
+        |word: &&String| word.split_once(' ').is_some_and(|(first, _)| sets::WRAPPED_READER.is_match(first));
+    words.iter().find(begins_with_reader).map(String::as_str)
 }
 
 /// The words as one line, with the program's base name and without the options that precede a subcommand.
@@ -104,15 +175,6 @@ fn unwrap(mut words: &[String]) -> &[String] {
             _ => return words,
         }
     }
-}
-
-fn shell_script<'a>(program: &str, words: &'a [String]) -> Option<&'a str> {
-    let is_script_flag = |word: &String| {
-        word.eq_ignore_ascii_case("-command")
-            || (word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))
-    };
-    let flag = words.iter().position(is_script_flag).filter(|_| sets::SHELL.is_match(program))?;
-    words.get(flag + 1).map(String::as_str)
 }
 
 #[cfg(test)]

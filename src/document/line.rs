@@ -20,6 +20,10 @@ pub struct Mark {
     pub part: Part,
     /// The line ends in CR LF, and that is worth telling the reader.
     pub crlf: bool,
+    /// The line has no ending, because it goes on in the next window.
+    pub runs_on: bool,
+    /// The line belongs to another part of live output, and is here only as context.
+    pub is_backdrop: bool,
 }
 
 /// How far a line is protected from later steps.
@@ -27,8 +31,12 @@ pub struct Mark {
 pub enum Hold {
     #[default]
     Free,
-    /// A rule kept it: it stays where it is, unless it is part of a stack trace or code frame.
+    /// The user asked for it: it may be factored, but no part of it is noise.
+    Answer,
+    /// A rule kept it, or a test printed it: it stays as it is, unless it is part of a stack trace or code frame.
     Kept,
+    /// A failure's message, values or captured output: only the budget can remove it.
+    Evidence,
     /// A shape wrote it: only the budget can remove it.
     Settled,
     /// File contents: nothing touches it.
@@ -65,6 +73,18 @@ pub enum Part {
     Entry,
     /// Stands for lines that the budget cut.
     Gap,
+    /// Begins one file's diff.
+    DiffFile,
+    /// An added or removed line of a diff.
+    Change,
+    /// Any other line of a diff or a commit.
+    Context,
+}
+
+impl Part {
+    pub fn is_of_diff(self) -> bool {
+        matches!(self, Self::DiffFile | Self::Change | Self::Context)
+    }
 }
 
 impl<'a> Line<'a> {
@@ -92,27 +112,42 @@ impl<'a> Line<'a> {
     }
 
     /// The rank, judged now if no step has set it.
-    pub fn rank(&mut self) -> Rank {
-        if self.mark.rank == Rank::Unread {
-            self.mark.rank = Rank::of(&self.text);
-        }
-        self.mark.rank
+    pub fn rank(&self) -> Rank {
+        if self.mark.rank == Rank::Unread { Rank::of(&self.text) } else { self.mark.rank }
+    }
+
+    /// Its bytes, with its ending.
+    pub fn size(&self) -> usize {
+        self.text.len() + 1 + usize::from(self.mark.crlf)
+    }
+
+    pub fn into_owned(self) -> Line<'static> {
+        Line { text: self.text.into_owned().into(), mark: self.mark }
     }
 }
 
 impl Rank {
+    /// By any word of trouble in it.
     pub fn of(text: &str) -> Self {
-        match () {
-            _ if !sets::TROUBLE.is_match(text) || sets::HARMLESS.is_match(text) => Self::Plain,
-            _ if sets::FAILURE.is_match(text) => Self::Failure,
-            _ => Self::Warning,
+        if !sets::TROUBLE.is_match(text) || sets::HARMLESS.is_match(text) {
+            Self::Plain
+        } else if sets::FAILURE.is_match(text) {
+            Self::Failure
+        } else {
+            Self::Warning
         }
     }
 }
 
+/// Whether a line says that something went wrong, and does not merely name a crate or a test after errors.
+pub fn reports_trouble(text: &str) -> bool {
+    sets::TROUBLE_REPORT.is_match(text) && !sets::HARMLESS.is_match(text) && !sets::PASSING.is_match(text)
+}
+
 /// The lines of `text`, numbered from `first`, each without its line ending.
 pub fn split(text: &str, first: u32) -> impl Iterator<Item = Line<'_>> {
-    text.split_inclusive('\n').zip(first..).map(|(line, origin)| {
+    text.split_inclusive('\n').zip(0..).map(move |(line, index)| {
+        let origin = first.saturating_add(index);
         let crlf = line.ends_with("\r\n");
         let text = line.strip_suffix(if crlf { "\r\n" } else { "\n" }).unwrap_or(line);
         Line { text: text.into(), mark: Mark { origin, crlf, ..Mark::default() } }
@@ -123,13 +158,28 @@ pub fn split(text: &str, first: u32) -> impl Iterator<Item = Line<'_>> {
 pub fn join(lines: &[Line]) -> String {
     let mut text = String::with_capacity(size(lines));
     for line in lines {
-        text.extend([&*line.text, if line.mark.crlf { "\r\n" } else { "\n" }]);
+        text.push_str(&line.text);
+        if !line.mark.runs_on {
+            text.push_str(if line.mark.crlf { "\r\n" } else { "\n" });
+        }
+    }
+    text
+}
+
+/// The text of `lines`, which ends in a line break only if `model` does.
+pub fn join_like(lines: &[Line], model: &str) -> String {
+    let mut text = join(lines);
+    if let Some(last) = lines.last()
+        && !model.ends_with('\n')
+        && !last.mark.runs_on
+    {
+        text.truncate(text.len() - (last.size() - last.text.len()));
     }
     text
 }
 
 pub fn size(lines: &[Line]) -> usize {
-    lines.iter().map(|line| line.text.len() + 1 + usize::from(line.mark.crlf)).sum()
+    lines.iter().map(Line::size).sum()
 }
 
 /// `count` and the noun, in the plural where it must be.

@@ -1,5 +1,6 @@
 //! The input as engines see it: segments of text, each with its role and its source.
 
+pub mod account;
 pub mod command;
 pub mod content;
 pub mod encoding;
@@ -10,6 +11,7 @@ pub mod line;
 pub mod shell;
 pub mod wire;
 
+use account::Account;
 use command::Command;
 use content::Content;
 use line::{Hold, Line, Mark};
@@ -86,6 +88,18 @@ pub struct Segment<'a> {
     pub is_digest: bool,
     /// Images that go before the text.
     pub pages: Vec<Page>,
+    /// What has been done to its lines.
+    pub account: Account,
+    pub backdrop: Option<Arc<Backdrop>>,
+}
+
+/// For a segment that is a part of live output, all of that output so far.
+pub struct Backdrop {
+    pub text: String,
+    /// Which of its lines make up the segment.
+    pub due: Vec<bool>,
+    /// Something has been written already, so this part may come to nothing.
+    pub follows_output: bool,
 }
 
 #[derive(Clone)]
@@ -163,6 +177,13 @@ impl Source {
             .or(files.next().filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
     }
 
+    /// Whether the result may be a program's report. An agent's other tools return pages, messages and data.
+    pub fn runs_programs(&self) -> bool {
+        self.tool.is_empty()
+            || !self.command.spellings.is_empty()
+            || crate::pattern::sets::RUNNING_TOOL.is_match(&self.tool)
+    }
+
     /// Whether the call fetches a saved original.
     pub fn is_retrieval(&self) -> bool {
         wire::tools::retrieves(&self.tool)
@@ -209,11 +230,18 @@ impl<'a> Segment<'a> {
             marks: Vec::new(),
             saves_original: false,
             is_digest: false,
+            account: Account::default(),
+            backdrop: None,
         }
     }
 
     pub fn text(&self) -> &str {
         self.rewritten.as_deref().unwrap_or(&self.original)
+    }
+
+    /// The text that line numbers count in, and that is saved.
+    pub fn whole_original(&self) -> &str {
+        self.backdrop.as_ref().map_or(&self.original, |backdrop| &backdrop.text)
     }
 
     /// The current text as lines, with what is known about them.
@@ -223,7 +251,7 @@ impl<'a> Segment<'a> {
             lines
                 .iter_mut()
                 .zip(&self.marks)
-                .for_each(|(line, mark)| line.mark = Mark { crlf: line.mark.crlf, ..*mark });
+                .for_each(|(line, mark)| line.mark = Mark { crlf: line.mark.crlf, runs_on: false, ..*mark });
         } else if self.content != Content::Output || content::looks_like_file(lines.iter().map(|line| &*line.text)) {
             lines.iter_mut().for_each(|line| line.mark.hold = Hold::Exact);
         } else if self.rewritten.is_some() {
@@ -241,5 +269,6 @@ impl<'a> Segment<'a> {
     pub fn revert(&mut self) {
         (self.rewritten, self.tokens, self.marks) = (None, self.original_tokens, Vec::new());
         (self.saves_original, self.is_digest, self.pages) = (false, false, Vec::new());
+        self.account = self.account.fresh();
     }
 }

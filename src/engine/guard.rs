@@ -2,7 +2,7 @@
 
 use super::{Engine, Environment, Rewrite, protected};
 use crate::{
-    document::{Document, Role, Segment, content::Content},
+    document::{Document, Role, Segment, account::Action, content::Content},
     stats::{EngineStats, Outcome, Undone},
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,12 +19,20 @@ pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environme
         stats.notes.append(&mut rewrite.notes);
         let segment = &mut document.segments[rewrite.segment];
         if rewrite.text == segment.text() {
+            segment.account.absorb(rewrite.account);
             continue;
         }
         let tokens = segment.tokens_with(&rewrite.text) + rewrite.pages.iter().map(|page| page.tokens).sum::<usize>();
         if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
             stats.undone.push(Undone { segment: rewrite.segment, reason });
+            segment.account.record_range(Action::Refused(reason), &engine.id(), segment.first_line, u32::MAX - 1);
             continue;
+        }
+        if rewrite.account.is_detailed() || !segment.account.is_detailed() {
+            segment.account.absorb(rewrite.account);
+        } else {
+            let rule = format!("{} ({})", engine.id(), rewrite.techniques.join(", "));
+            segment.account.record_range(Action::Rewritten, &rule, segment.first_line, u32::MAX - 1);
         }
         stats.record(segment.tokens - tokens, rewrite.techniques, rewrite.filters);
         (segment.rewritten, segment.tokens, segment.marks) = (Some(rewrite.text), tokens, rewrite.marks);
@@ -42,12 +50,12 @@ fn broken_promise(
     tokens: usize,
     environment: &Environment,
 ) -> Option<&'static str> {
+    // Providers refuse an empty block, so not even a user's filter may leave one. Live output has more to come.
+    let follows_output = segment.backdrop.as_ref().is_some_and(|backdrop| backdrop.follows_output);
+    let may_be_empty = follows_output || (rewrite.saves_original && segment.span.is_empty());
     match () {
         _ if matches!(segment.role, Role::Call | Role::Fixed) => Some("it changed a tool call or thinking"),
-        // Providers refuse an empty block, so not even a user's filter may leave one.
-        _ if rewrite.text.trim().is_empty() && !(rewrite.saves_original && segment.span.is_empty()) => {
-            Some("it left nothing")
-        }
+        _ if rewrite.text.trim().is_empty() && !may_be_empty => Some("it left nothing"),
         _ if tokens >= segment.tokens && segment.role != Role::Image => Some("it saved no tokens"),
         _ if segment.content == Content::File && !engine.touches_files() && !rewrite.saves_original => {
             Some("it changed file contents")

@@ -1,12 +1,13 @@
 //! The `lite` engine: formatting that carries nothing, and messages that repeat an earlier one.
 
-use super::{Engine, Environment, Rewrite, rtk::shape::terminal};
+use super::{Engine, Environment, Rewrite, rtk};
 use crate::document::{
     Document, Role, Segment,
     content::{self, Content},
     gutter::Gutter,
     json,
 };
+use crate::output::{self, Depth, Job};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +64,7 @@ impl Engine for Lite {
                 && matches!(role, Role::System | Role::User)
                 && !said.insert((role == Role::System, segment.epoch, text));
             let result = (segment.role == Role::Tool && settings.compress_tool_results)
-                .then(|| tool_result(index, segment, document.request.is_some()));
+                .then(|| tool_result(index, segment, document, environment));
             result.flatten().or_else(|| match role {
                 Role::System if repeats && settings.dedup_system_prompt => {
                     rewrite(repeat_note("system message", text), "dedupSystemPrompt")
@@ -87,7 +88,8 @@ fn repeat_note(what: &str, text: &str) -> String {
     format!("[again, the {what} above that begins \"{}\"]", start.trim_end())
 }
 
-fn tool_result(index: usize, segment: &Segment, in_payload: bool) -> Option<Rewrite> {
+fn tool_result(index: usize, segment: &Segment, document: &Document, environment: &Environment) -> Option<Rewrite> {
+    let in_payload = document.request.is_some();
     let (text, technique) = (segment.text(), "compressToolResults");
     if in_payload && segment.source.numbers_lines {
         return Some(Rewrite::new(index, unpad(text)?, technique));
@@ -101,9 +103,11 @@ fn tool_result(index: usize, segment: &Segment, in_payload: bool) -> Option<Rewr
     {
         return Some(Rewrite::new(index, root.compact(), technique));
     }
-    let mut lines = terminal::has_controls(text).then(|| segment.lines())?;
-    terminal::render_if_noisy(&mut lines, false)?;
-    Some(Rewrite { techniques: vec![technique], ..Rewrite::of_lines(index, &lines, text) })
+    if !output::has_controls(text) {
+        return None;
+    }
+    let rewrite = rtk::rewrite_with(index, segment, &Job { depth: Depth::Terminal, ..environment.job(segment) })?;
+    Some(Rewrite { techniques: vec![technique], ..rewrite })
 }
 
 /// Takes the spaces from before line numbers, which `cat -n` and its imitators align to six columns.

@@ -23,9 +23,11 @@ pub mod ultra;
 
 use crate::{
     document::{
-        Document, Page,
+        Document, Page, Segment,
+        account::Account,
         line::{self, Line, Mark},
     },
+    output::{Cuts, Job, filter::Catalog},
     plan::Plan,
     settings::Settings,
 };
@@ -90,11 +92,23 @@ pub fn find(id: &str) -> Option<&'static dyn Engine> {
 pub struct Environment<'a> {
     pub plan: &'a Plan<'a>,
     pub settings: &'a Settings,
-    pub catalog: &'a rtk::filter::Catalog,
+    pub catalog: &'a Catalog,
     /// The reader can fetch a saved original, so marked cuts are allowed.
     pub may_cut: bool,
     /// There is a store to save originals in.
     pub may_save: bool,
+}
+
+impl Environment<'_> {
+    /// What filtering a segment as command output depends on.
+    pub fn job<'j>(&'j self, segment: &'j Segment) -> Job<'j> {
+        Job {
+            content: segment.content,
+            cuts: if self.may_cut { Cuts::Allowed } else { Cuts::Forbidden },
+            budget: if self.may_cut { self.settings.output.budget().unwrap_or(usize::MAX) } else { usize::MAX },
+            ..Job::new(self.catalog, &self.settings.rtk, &segment.source)
+        }
+    }
 }
 
 /// New text for a segment, which the guard may still refuse.
@@ -110,6 +124,8 @@ pub struct Rewrite {
     pub pages: Vec<Page>,
     /// What the user should be told.
     pub notes: Vec<String>,
+    /// What was done to each line, where the engine can tell.
+    pub account: Account,
 }
 
 impl Rewrite {
@@ -117,17 +133,18 @@ impl Rewrite {
         Self { segment, text, techniques: vec![technique], ..Self::default() }
     }
 
+    pub fn unchanged(index: usize, segment: &Segment) -> Self {
+        Self { segment: index, text: segment.text().into(), ..Self::default() }
+    }
+
     /// Changes nothing, and tells the user something.
     pub fn note(document: &Document, note: &str) -> Self {
-        Self { text: document.segments[0].text().into(), notes: vec![note.into()], ..Self::default() }
+        Self { notes: vec![note.into()], ..Self::unchanged(0, &document.segments[0]) }
     }
 
     /// A rewrite to `lines`, which ends in a line break only if `before` did.
     pub fn of_lines(segment: usize, lines: &[Line], before: &str) -> Self {
-        let mut text = line::join(lines);
-        if !before.ends_with('\n') && text.pop().is_some() && lines.last().is_some_and(|line| line.mark.crlf) {
-            text.pop();
-        }
+        let text = line::join_like(lines, before);
         Self { segment, text, marks: lines.iter().map(|line| line.mark).collect(), ..Self::default() }
     }
 }

@@ -32,7 +32,6 @@ pub fn embedded_bytes((start, end): Span) -> &'static [u8] {
 
 #[derive(Clone, Copy)]
 pub struct Embedded {
-    /// Empty for a set that is compiled at run time.
     pub dfa: Span,
     pub sources: Span,
     pub dense: bool,
@@ -176,11 +175,6 @@ fn builder(config: meta::Config) -> meta::Builder {
 
 fn load(embedded: Embedded) -> Matcher {
     let bytes = embedded_bytes(embedded.dfa);
-    if bytes.is_empty() {
-        return Matcher::Compiled(
-            compile_set(&sources(embedded).collect::<Vec<_>>()).expect("built-in patterns are valid"),
-        );
-    }
     // SAFETY: the build script serialised these bytes with the same version of the library, for this
     // target's byte order. Validating them would read every page of the DFA.
     let matcher = unsafe {

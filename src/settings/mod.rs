@@ -7,9 +7,7 @@ pub mod serve;
 pub mod sources;
 
 use crate::{
-    engine::{
-        aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, rtk, snapshot, styles, ultra,
-    },
+    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, snapshot, styles, ultra},
     plan::{Step, budget},
     store::{ledger, originals},
 };
@@ -53,7 +51,7 @@ pub struct Settings {
     pub store: originals::Settings,
     pub usage: ledger::Settings,
     pub serve: serve::Settings,
-    pub rtk: rtk::Settings,
+    pub rtk: crate::output::Settings,
     pub headroom: headroom::Settings,
     pub lite: lite::Settings,
     pub caveman: caveman::Settings,

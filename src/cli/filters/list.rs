@@ -2,7 +2,7 @@
 
 use crate::{
     cli::{screen, warn},
-    engine::rtk::filter::inventory::{self, Entry},
+    output::filter::inventory::{self, Entry},
     settings::{sources::Standing, suggest},
 };
 use anyhow::{Context, Result};

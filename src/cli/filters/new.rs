@@ -3,10 +3,7 @@
 use crate::{
     cli::filter::open,
     document::{command::Command, line::Rank},
-    engine::rtk::{
-        self,
-        filter::{Catalog, Origin, spec::FORMAT_VERSION},
-    },
+    output::filter::{Catalog, Origin, spec::FORMAT_VERSION, trial},
     settings::sources::Scope,
     store::{redact::Redactor, text_of},
 };
@@ -60,7 +57,7 @@ pub fn main(args: &Args) -> Result<()> {
 
     let mut catalog = Catalog::default();
     catalog.add_file(&Origin { path: "filters.toml".into(), scope: Scope::Project }, &filter);
-    let expected = rtk::try_filter(&catalog, &args.name, None, &sample).map_err(|cause| anyhow!(cause))?;
+    let expected = trial::run(&catalog, &args.name, None, &sample).map_err(|cause| anyhow!(cause))?;
     let test =
         format!("[[tests.{name}]]\nname = \"sample\"\ninput = {}\nexpected = {}\n", quoted(&sample), quoted(&expected));
     Ok(write!(io::stdout(), "{filter}\n{test}")?)

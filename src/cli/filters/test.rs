@@ -2,9 +2,10 @@
 
 use crate::{
     cli::screen::{self, RED},
-    engine::rtk::{
-        self,
-        filter::{Catalog, Origin, builtin, spec::TestCase},
+    output::filter::{
+        Catalog, Origin, builtin,
+        spec::{FilterFile, TestCase},
+        trial,
     },
     settings::sources::{self, Scope},
     store::{Home, text_of},
@@ -22,7 +23,7 @@ pub fn main(paths: &[PathBuf]) -> Result<bool> {
     let mut tally = Tally::default();
     if paths.is_empty() {
         for text in (0..builtin::COUNT).map(builtin::toml).collect::<BTreeSet<_>>() {
-            let file: rtk::filter::spec::FilterFile = toml::from_str(text)?;
+            let file: FilterFile = toml::from_str(text)?;
             for (name, tests) in &file.tests {
                 tests.iter().try_for_each(|test| tally.run(&Catalog::default(), "built-in", name, test))?;
             }
@@ -58,7 +59,7 @@ impl Tally {
         let title = format!("{place}: {filter}: {}", test.name);
         // A file saved with CR LF has them inside its multi-line strings too.
         let plain = |text: &str| text.replace("\r\n", "\n").trim_end_matches('\n').to_string() + "\n";
-        match rtk::try_filter(catalog, filter, test.command.as_deref(), &test.input) {
+        match trial::run(catalog, filter, test.command.as_deref(), &test.input) {
             Ok(actual) if plain(&actual) == plain(&test.expected) => self.passed += 1,
             Ok(actual) => {
                 self.fail(&format!("{title} (-expected +actual)"))?;

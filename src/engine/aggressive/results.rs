@@ -9,7 +9,8 @@ use crate::{
         json,
         line::{self, Hold, Line, Part, Rank, counted},
     },
-    engine::{Environment, Rewrite, budget, sample},
+    engine::{Environment, Rewrite, sample},
+    output::cut,
     pattern::sets,
 };
 use indexmap::IndexMap;
@@ -64,7 +65,7 @@ pub fn shorten<'s>(
                 .then(|| Rewrite::new(0, outline(segment, tier) + &identifiers(text, tier, listed), "fileContent"));
         }
         None if is_search => ("grepSearch", on.grep_search),
-        None if lines.iter_mut().any(|line| line.rank() == Rank::Failure) => ("errorMessage", on.error_message),
+        None if lines.iter().any(|line| line.rank() == Rank::Failure) => ("errorMessage", on.error_message),
         None => ("shellOutput", on.shell_output),
     };
     for line in &mut lines {
@@ -75,7 +76,7 @@ pub fn shorten<'s>(
     if is_search {
         favour_first_hits(&mut lines);
     }
-    budget::cut(&mut lines, room);
+    let (lines, _) = cut::to_size(lines, room, Default::default());
     let rewrite = Rewrite::of_lines(0, &lines, text);
     is_on.then(|| Rewrite {
         techniques: vec![technique],

@@ -6,9 +6,9 @@ use crate::{
     engine::{
         ENGINES,
         caveman::{builtin, user},
-        rtk::filter::inventory::{self, Entry},
         styles,
     },
+    output::filter::inventory::{self, Entry},
     plan::MODES,
 };
 use indexmap::IndexMap;

@@ -1,6 +1,6 @@
 //! The name under which a command is counted. An argument may be a secret, so only known words follow the program.
 
-use crate::{document::command::Command, engine::rtk::filter::builtin, pattern::sets, store::executable};
+use crate::{document::command::Command, output::filter::builtin, pattern::sets, store::executable};
 
 const HAVE_SUBCOMMANDS: &str = "apk apt apt-get bazel brew bun bundle cargo composer conda dart deno dnf docker \
     dotnet flutter gem gh git glab go gradle gradlew helm hg jj kubectl mix mvn mvnw npm pip pip3 pnpm podman poetry \

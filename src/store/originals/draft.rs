@@ -55,10 +55,9 @@ impl Draft {
         self.bytes
     }
 
-    /// The pointer that the draft would get if `rest` were appended.
-    pub fn pointer_with(&self, rest: &str) -> Pointer {
-        let rest = encoding::encode(rest);
-        pointer(&name_of(self.hash.clone().chain_update(&rest)), self.bytes + rest.len())
+    /// The pointer that the draft gets if it is committed now.
+    pub fn pointer(&self) -> Pointer {
+        pointer(&name_of(self.hash.clone()), self.bytes)
     }
 
     pub fn commit(self) -> io::Result<Pointer> {

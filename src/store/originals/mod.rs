@@ -45,7 +45,7 @@ impl Default for Settings {
 pub enum Retention {
     /// Save nothing, and so cut nothing
     Never,
-    /// Save output that was cut
+    /// Save output that was cut, and failed runs that lost lines
     Cuts,
     /// Also save the output of failed commands
     Failures,

@@ -40,8 +40,8 @@ fn a_refused_append_leaves_the_draft_as_it_was() {
         assert_eq!(draft.append(&refused).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
     }
     let rest = "  value: hunter2\n";
-    let foreseen = draft.pointer_with(rest);
     draft.append(rest).unwrap();
+    let foreseen = draft.pointer();
     let whole = Originals::pointer_to("- name: DB_PASSWORD\n  value: hunter2\n");
     for pointer in [foreseen, draft.commit().unwrap()] {
         assert_eq!((&pointer.id, pointer.bytes), (&whole.id, whole.bytes));

@@ -1,0 +1,194 @@
+//! The checks that every edit must pass. One that fails is not applied, so a misfire costs tokens and not facts.
+
+use super::{
+    edit::{Edit, Gist, Kind},
+    words::words,
+};
+use crate::{
+    document::line::{Hold, Line, Part, Rank, reports_trouble},
+    pattern::sets,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
+
+/// A cut needs a saved original that the reader can fetch.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cuts {
+    Allowed,
+    Forbidden,
+}
+
+pub struct Checker<'s, 'a, 'r> {
+    lines: &'s [Line<'a>],
+    edits: &'s [Edit<'a, 'r>],
+    cuts: Cuts,
+    witnesses: OnceCell<Witnesses<'s>>,
+}
+
+impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
+    pub fn new(lines: &'s [Line<'a>], edits: &'s [Edit<'a, 'r>], cuts: Cuts) -> Self {
+        Self { lines, edits, cuts, witnesses: OnceCell::new() }
+    }
+
+    /// For each edit, why it may not be applied.
+    pub fn refusals(&self) -> Vec<Option<&'static str>> {
+        if !self.are_in_order() {
+            return vec![Some("the edits overlap"); self.edits.len()];
+        }
+        // One marker may count the lines of several cuts, so the cuts of a batch stand or fall together.
+        let cuts = self.check_cuts();
+        let refusal = |edit: &Edit| {
+            let old = &self.lines[edit.range.clone()];
+            if old.iter().any(|line| line.mark.hold == Hold::Exact) {
+                return Some("it is part of a file");
+            }
+            match &edit.kind {
+                Kind::Noise(gist) => self.check_noise(old, &edit.with, gist),
+                Kind::Factor => check_factor(old, &edit.with),
+                Kind::Cut => cuts,
+                Kind::Trusted => None,
+            }
+        };
+        self.edits.iter().map(refusal).collect()
+    }
+
+    fn are_in_order(&self) -> bool {
+        let mut end = 0;
+        for edit in self.edits {
+            if edit.range.start < end || edit.range.is_empty() {
+                return false;
+            }
+            end = edit.range.end;
+        }
+        true
+    }
+
+    fn check_noise(&self, old: &[Line], new: &[Line], gist: &Gist) -> Option<&'static str> {
+        if !all_survive(old, new, is_protected, |text| text) {
+            return Some("it is evidence or an answer");
+        }
+        // Most rewording takes off a prefix, which is quicker to judge than the whole line.
+        if let ([old], [new]) = (old, new)
+            && let Some(prefix) = old.text.strip_suffix(&*new.text)
+            && !new.is_blank()
+            && !sets::TROUBLE.is_match(prefix)
+        {
+            return None;
+        }
+        let mut staying: Option<FxHashSet<&str>> = None;
+        for line in old.iter().filter(|line| is_trouble(line)) {
+            let is_reworded = old.len() == 1 && new.iter().any(is_witness);
+            let staying = staying.get_or_insert_with(|| new.iter().map(|line| &*line.text).collect());
+            if !is_reworded && !staying.contains(&*line.text) && !self.is_said_elsewhere(line, gist) {
+                return Some("it reports trouble that no other line does");
+            }
+        }
+        None
+    }
+
+    fn is_said_elsewhere(&self, line: &Line, gist: &Gist) -> bool {
+        let witnesses = self.witnesses.get_or_init(|| Witnesses::of(self.lines, self.edits));
+        match gist {
+            Gist::Words => witnesses.one_says(&line.text),
+            Gist::Name(name) => witnesses.one_says(name),
+            Gist::Trouble => witnesses.count > 0,
+        }
+    }
+
+    fn check_cuts(&self) -> Option<&'static str> {
+        let mut gone = 0;
+        let mut counted = 0;
+        for edit in self.edits.iter().filter(|edit| edit.kind == Kind::Cut) {
+            let old = &self.lines[edit.range.clone()];
+            if old.iter().any(|line| line.mark.hold == Hold::Exact) {
+                return Some("a part of the cut is a file");
+            }
+            let markers = || edit.with.iter().filter(|line| line.mark.cut > 0);
+            if !old.is_empty() && !edit.with.is_empty() && markers().next().is_none() {
+                return Some("the cut is not marked");
+            }
+            gone += old.len().saturating_sub(edit.with.len());
+            counted += markers().map(|marker| marker.mark.cut as usize).sum::<usize>();
+        }
+        if self.cuts == Cuts::Forbidden {
+            Some("the original cannot be fetched back")
+        } else if counted < gone {
+            Some("the markers count too few lines")
+        } else {
+            None
+        }
+    }
+}
+
+fn check_factor(old: &[Line], new: &[Line]) -> Option<&'static str> {
+    let is_evidence = |line: &Line| line.mark.hold == Hold::Evidence || line.mark.part == Part::Change;
+    if !all_survive(old, new, is_evidence, str::trim_start) {
+        return Some("it is evidence");
+    }
+    let said: FxHashSet<&str> = new.iter().flat_map(|line| words(&line.text)).collect();
+    if old.iter().flat_map(|line| words(&line.text)).any(|word| !said.contains(word)) {
+        return Some("it loses a word or a number");
+    }
+    None
+}
+
+/// Whether every line of `old` that `must_stay` is in `new`, as far as `essence` can tell.
+fn all_survive(old: &[Line], new: &[Line], must_stay: fn(&Line) -> bool, essence: fn(&str) -> &str) -> bool {
+    if !old.iter().any(must_stay) {
+        return true;
+    }
+    let staying: FxHashSet<&str> = new.iter().map(|line| essence(&line.text)).collect();
+    old.iter().filter(|line| must_stay(line)).all(|line| staying.contains(essence(&line.text)))
+}
+
+fn is_protected(line: &Line) -> bool {
+    matches!(line.mark.hold, Hold::Answer | Hold::Evidence | Hold::Settled) || line.mark.part == Part::Change
+}
+
+/// In the context of a diff or in a commit's message, "error" is only a word.
+fn is_trouble(line: &Line) -> bool {
+    line.mark.part != Part::Context && reports_trouble(&line.text)
+}
+
+fn is_witness(line: &Line) -> bool {
+    matches!(line.mark.part, Part::Title | Part::Listed) || line.mark.rank == Rank::Summary || is_trouble(line)
+}
+
+/// The lines that report trouble and stay whatever becomes of the edits.
+#[derive(Default)]
+struct Witnesses<'s> {
+    count: usize,
+    /// For each word, the witnesses that have it, in order.
+    having: FxHashMap<&'s str, Vec<usize>>,
+}
+
+impl<'s> Witnesses<'s> {
+    fn of(lines: &'s [Line], edits: &'s [Edit]) -> Self {
+        let mut witnesses = Self::default();
+        let mut start = 0;
+        for edit in edits {
+            witnesses.add(&lines[start..edit.range.start]);
+            witnesses.add(&edit.with);
+            start = edit.range.end;
+        }
+        witnesses.add(&lines[start..]);
+        witnesses
+    }
+
+    fn add(&mut self, lines: &'s [Line]) {
+        for line in lines.iter().filter(|line| is_witness(line)) {
+            for word in words(&line.text) {
+                self.having.entry(word).or_default().push(self.count);
+            }
+            self.count += 1;
+        }
+    }
+
+    fn one_says(&self, text: &str) -> bool {
+        let having = |word: &str| self.having.get(word).map_or(&[][..], Vec::as_slice);
+        let Some(rarest) = words(text).map(having).min_by_key(|witnesses| witnesses.len()) else {
+            return self.count > 0;
+        };
+        rarest.iter().any(|witness| words(text).all(|word| having(word).binary_search(witness).is_ok()))
+    }
+}

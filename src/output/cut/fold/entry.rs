@@ -1,0 +1,128 @@
+//! Reads a log as entries, each with the key of its template and its values.
+
+use crate::{
+    document::{
+        content::looks_like_log,
+        line::{Hold, Line, Part, Rank},
+    },
+    output::cut::template::{self, Slot},
+    pattern::sets,
+};
+use rustc_hash::FxBuildHasher;
+use std::{hash::BuildHasher, ops::Range};
+
+/// Lines with no time or level this soon after a failure are taken to explain it.
+const FAILURE_CONTEXT: usize = 25;
+/// The length of `10:04:59`.
+const CLOCK_LENGTH: usize = 8;
+
+pub struct Log<'l, 'a> {
+    lines: &'l [Line<'a>],
+    pub entries: Vec<Entry>,
+    slots: Vec<Slot>,
+}
+
+/// A line with a header and the lines under it, or in a log without headers a single line.
+pub struct Entry {
+    pub lines: Range<usize>,
+    /// Entries with the same key may fold together; `None` stays.
+    pub key: Option<u64>,
+    /// Its values in the log's list. An error or a warning has none, for it folds only with its exact repeats.
+    slots: Range<usize>,
+    /// Where its first line has the time, if it has.
+    time: Range<usize>,
+}
+
+impl<'l, 'a> Log<'l, 'a> {
+    pub fn read(lines: &'l [Line<'a>], reach: Hold) -> Self {
+        let has_headers = looks_like_log(lines.iter().map(|line| &*line.text));
+        let mut log = Self { lines, entries: Vec::with_capacity(lines.len()), slots: Vec::new() };
+        let mut since_failure = FAILURE_CONTEXT;
+        for (at, line) in lines.iter().enumerate() {
+            let rank = line.rank();
+            let header = sets::LOG_HEADER.strip(&line.text).map(|message| line.text.len() - message.len());
+            let is_open = line.mark.hold <= reach && line.mark.part == Part::Body && rank != Rank::Summary;
+            since_failure = if rank >= Rank::Failure { 0 } else { since_failure + 1 };
+            if has_headers
+                && header.is_none()
+                && let Some(entry) = log.entries.last_mut()
+            {
+                // An entry with a body is the same as another only if all of the body is.
+                entry.key = if is_open { entry.key.map(|key| FxBuildHasher.hash_one((key, &line.text))) } else { None };
+                entry.lines.end = at + 1;
+                continue;
+            }
+            let time = time_in(&line.text, header.unwrap_or(0));
+            let first_slot = log.slots.len();
+            let key = if !is_open || line.is_blank() || (header.is_none() && since_failure < FAILURE_CONTEXT) {
+                None
+            } else if rank == Rank::Plain {
+                Some(log.template_of(&line.text, &time))
+            } else {
+                Some(FxBuildHasher.hash_one((&line.text[..time.start], &line.text[time.end..])))
+            };
+            log.entries.push(Entry { lines: at..at + 1, key, slots: first_slot..log.slots.len(), time });
+        }
+        log
+    }
+
+    /// What comes before the time names the source, such as a container or a client, and so counts as it stands.
+    fn template_of(&mut self, text: &str, time: &Range<usize>) -> u64 {
+        let offset = time.end as u32;
+        let first_slot = self.slots.len();
+        let rest = template::split(&text[time.end..], |slot| {
+            self.slots.push(Slot { start: slot.start + offset, end: slot.end + offset });
+        });
+        FxBuildHasher.hash_one((&text[..time.start], rest, self.slots.len() - first_slot))
+    }
+
+    pub fn slot_count(&self, entry: &Entry) -> usize {
+        entry.slots.len()
+    }
+
+    pub fn value(&self, entry: &Entry, slot: usize) -> &'l str {
+        let Slot { start, end } = self.slots[entry.slots.start + slot];
+        &self.lines[entry.lines.start].text[start as usize..end as usize]
+    }
+
+    /// The word before a value, or else the one after it.
+    pub fn label(&self, entry: &Entry, slot: usize) -> &'l str {
+        let Slot { start, end } = self.slots[entry.slots.start + slot];
+        let text = &*self.lines[entry.lines.start].text;
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+        let before = text[..start as usize].trim_end_matches([' ', '=', ':', '"', '/', '#', '[', '(']);
+        let before = before.rsplit(is_separator).next().unwrap_or_default();
+        let after = text[end as usize..].trim_start().split(is_separator).next().unwrap_or_default();
+        [before, after].into_iter().find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default()
+    }
+
+    /// The time of `entry`, with its date where that is not the `example`'s.
+    pub fn time_of(&self, entry: &Entry, example: &Entry) -> Option<&'l str> {
+        let stamp = |entry: &Entry| &self.lines[entry.lines.start].text[entry.time.clone()];
+        let own = Some(stamp(entry)).filter(|own| !own.is_empty())?;
+        let date = clock_in(own).filter(|&date| stamp(example).get(..date) == Some(&own[..date]));
+        Some(&own[date.unwrap_or(0)..])
+    }
+}
+
+/// Where the date and time are in the first `header` bytes of `text`.
+fn time_in(text: &str, header: usize) -> Range<usize> {
+    let head = &text[..header];
+    // The source's name may hold digits too.
+    let source = head.find("| ").or_else(|| head.find(" [").filter(|_| head.contains(" - "))).map_or(0, |at| at + 2);
+    let Some(start) = head[source..].find(|c: char| c.is_ascii_digit()).map(|distance| source + distance) else {
+        return 0..0;
+    };
+    let from = clock_in(&head[start..]).map_or(start, |clock| start + clock + CLOCK_LENGTH);
+    let fraction = head[from..].bytes().take_while(|byte| byte.is_ascii_digit() || b".,".contains(byte)).count();
+    start..start + head[start..from + fraction].trim_end_matches(['.', ',']).len()
+}
+
+fn clock_in(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let is_clock = |at: &usize| {
+        let [_, hour, b':', _, _, b':', _, second] = bytes[*at..*at + CLOCK_LENGTH] else { return false };
+        hour.is_ascii_digit() && second.is_ascii_digit() && bytes.get(at + CLOCK_LENGTH) != Some(&b':')
+    };
+    (0..(bytes.len() + 1).saturating_sub(CLOCK_LENGTH)).find(|at| bytes[*at].is_ascii_digit() && is_clock(at))
+}

@@ -1,0 +1,130 @@
+//! Parts the entries of one template by their values, so that nothing unusual hides in a fold.
+
+use super::{
+    ROUTINE_ENTRIES,
+    entry::{Entry, Log},
+};
+use crate::output::cut::template;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// A number with no more values than this is a state or an outcome, and not a measurement.
+const MOST_STATES: usize = 8;
+/// A name with no more values than this is a source, such as a worker or a version, and not an ID.
+const MOST_SOURCES: usize = 32;
+/// An outlier lies this many times the spread of the middle four fifths beyond them.
+const OUTLIER_SPREADS: f64 = 1.5;
+
+/// Entries that fold together.
+pub struct Kind<'e> {
+    pub entries: Vec<&'e Entry>,
+    /// For each value that varies, its label and range.
+    pub ranges: Vec<String>,
+}
+
+/// What one slot holds in all entries of a template.
+enum Column {
+    Constant,
+    /// Few values, each of which is a kind of its own.
+    States,
+    Numbers(Vec<f64>),
+    Names,
+}
+
+/// The kinds that have enough entries to be routine.
+pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
+    let mut keys = vec![0u64; entries.len()];
+    let mut columns = Vec::new();
+    for slot in 0..log.slot_count(entries[0]) {
+        let values: Vec<&str> = entries.iter().map(|entry| log.value(entry, slot)).collect();
+        let column = Column::of(&values);
+        column.add_to_keys(&values, &mut keys);
+        columns.push(column);
+    }
+    let mut members: IndexMap<u64, Vec<usize>, FxBuildHasher> = IndexMap::default();
+    for (index, key) in keys.into_iter().enumerate() {
+        members.entry(key).or_default().push(index);
+    }
+
+    let mut kinds = Vec::new();
+    for indices in members.into_values().filter(|indices| indices.len() >= ROUTINE_ENTRIES) {
+        let mut ranges = Vec::new();
+        for (slot, column) in columns.iter().enumerate() {
+            let value = |index: usize| log.value(entries[index], slot);
+            let label = || log.label(entries[indices[0]], slot);
+            let range = match column {
+                Column::Constant | Column::States => continue,
+                _ if indices.iter().all(|&index| value(index) == value(indices[0])) => continue,
+                Column::Names => format!("{} varies", value(indices[0])),
+                Column::Numbers(numbers) => {
+                    let by_number = |a: &&usize, b: &&usize| numbers[**a].total_cmp(&numbers[**b]);
+                    let least = indices.iter().min_by(by_number).map_or("", |&index| value(index));
+                    let most = indices.iter().max_by(by_number).map_or("", |&index| value(index));
+                    format!("{} {least} to {most}", label())
+                }
+            };
+            ranges.push(range.trim_start().to_string());
+        }
+        kinds.push(Kind { entries: indices.iter().map(|&index| entries[index]).collect(), ranges });
+    }
+    kinds
+}
+
+impl Column {
+    fn of(values: &[&str]) -> Self {
+        if values.iter().all(|value| *value == values[0]) {
+            return Self::Constant;
+        }
+        let numbers: Option<Vec<f64>> = values.iter().map(|value| Some(template::number(value)?.0)).collect();
+        let most = if numbers.is_some() { MOST_STATES } else { MOST_SOURCES };
+        let mut distinct: Vec<&str> = Vec::new();
+        for value in values {
+            if !distinct.contains(value) {
+                distinct.push(value);
+            }
+            if distinct.len() > most {
+                return numbers.map_or(Self::Names, Self::Numbers);
+            }
+        }
+        Self::States
+    }
+
+    fn add_to_keys(&self, values: &[&str], keys: &mut [u64]) {
+        match self {
+            Self::Constant => {}
+            Self::States => {
+                for (key, value) in keys.iter_mut().zip(values) {
+                    *key = FxBuildHasher.hash_one((*key, value));
+                }
+            }
+            Self::Numbers(numbers) => {
+                let (low, high) = usual_range(numbers);
+                for (key, &number) in keys.iter_mut().zip(numbers) {
+                    *key = FxBuildHasher.hash_one((*key, number < 0.0, number == 0.0, number < low, number > high));
+                }
+            }
+            Self::Names => {
+                // Among IDs, a name of another form, such as `NaN1` or `none-0` among hashes, is news.
+                let mut forms: FxHashMap<usize, usize> = FxHashMap::default();
+                let form = |value: &str| value.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
+                for value in values {
+                    *forms.entry(form(value)).or_default() += 1;
+                }
+                for (key, value) in keys.iter_mut().zip(values) {
+                    *key = FxBuildHasher.hash_one((*key, forms[&form(value)] < ROUTINE_ENTRIES));
+                }
+            }
+        }
+    }
+}
+
+/// The bounds beyond which a number is an outlier.
+fn usual_range(numbers: &[f64]) -> (f64, f64) {
+    let mut sorted = numbers.to_vec();
+    let tenth = numbers.len() / 10;
+    let low = *sorted.select_nth_unstable_by(tenth, f64::total_cmp).1;
+    let high = *sorted.select_nth_unstable_by(numbers.len() - 1 - tenth, f64::total_cmp).1;
+    let margin = (high - low) * OUTLIER_SPREADS;
+    (low - margin, high + margin)
+}

@@ -1,0 +1,70 @@
+//! Lines that name a failure whose details have a title of their own.
+
+use super::fate::{Fate, Ruling};
+use crate::{
+    document::line::{Line, Part},
+    output::{edit::Gist, words::words},
+};
+use rustc_hash::FxHashMap;
+
+/// Lets the echoes go that repeat a title. A title answers for one echo of each rule, because tests may share a name
+/// and `tail` may have cut the details of some.
+pub fn settle(rulings: &mut [Ruling], lines: &[Line]) {
+    if !rulings.iter().any(|ruling| matches!(ruling.fate, Fate::Echo { .. })) {
+        return;
+    }
+    let repeats = find_repeats(rulings, lines);
+    let mut last_went = false;
+    for (ruling, is_repeat) in rulings.iter_mut().zip(repeats) {
+        let Fate::Echo { name } = &mut ruling.fate else { continue };
+        if ruling.mark.part == Part::Listed {
+            // Its ID is what runs the test again, so it is only ever shortened.
+            ruling.fate = Fate::Stays;
+            if !is_repeat {
+                ruling.text = None;
+            }
+            last_went = is_repeat;
+        } else if is_repeat {
+            ruling.fate = Fate::Goes(Gist::Name(std::mem::take(name)));
+            last_went = true;
+        } else if name.is_empty() && last_went {
+            ruling.fate = Fate::Goes(Gist::Trouble);
+        } else {
+            last_went = false;
+        }
+    }
+}
+
+fn find_repeats(rulings: &[Ruling], lines: &[Line]) -> Vec<bool> {
+    let mut titles_with: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.mark.part == Part::Title) {
+        for word in words(rulings[at].text.as_deref().unwrap_or(&line.text)) {
+            let titles = titles_with.entry(word).or_default();
+            if titles.last() != Some(&at) {
+                titles.push(at);
+            }
+        }
+    }
+    let titles = |word: &str| titles_with.get(word).map_or(&[][..], Vec::as_slice);
+    let mut unclaimed: FxHashMap<(usize, &str), Vec<usize>> = FxHashMap::default();
+    let mut repeats = vec![false; rulings.len()];
+    for (at, ruling) in rulings.iter().enumerate().rev() {
+        let Fate::Echo { name } = &ruling.fate else { continue };
+        let Some(rarest) = words(name).min_by_key(|word| titles(word).len()) else { continue };
+        let candidates = unclaimed.entry((ruling.rule, rarest)).or_insert_with(|| titles(rarest).to_vec());
+        let has_name = |&title: &usize| {
+            let title = rulings[title].text.as_deref().unwrap_or(&lines[title].text);
+            parts(name).all(|part| parts(title).any(|own| own == part))
+        };
+        if let Some(found) = candidates.iter().rposition(has_name) {
+            candidates.remove(found);
+            repeats[at] = true;
+        }
+    }
+    repeats
+}
+
+/// Runners join the parts of a name in different ways. `test_add` must not pass for `test_add_two`.
+fn parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split([' ', '.', ':']).filter(|part| !part.is_empty())
+}

@@ -1,0 +1,37 @@
+//! Output that is still being printed: which lines must be shown now, and which may wait for a tool's totals.
+
+use super::{Depth, Job, Text, filter, imported, terminal, tools};
+use crate::{
+    document::{account::Account, line},
+    pattern::sets,
+};
+
+/// For each line of `text`, whether it is certain to stay. The others are noise, or may yet turn out to be.
+pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
+    let mut due = vec![false; text.lines().count()];
+    // A filter written for another tool judges an output only as a whole.
+    if imported::choose(text, job).is_some() {
+        return due;
+    }
+    let staying = filter(Text::whole(text), &Job { depth: Depth::Triage, ..*job }, Account::default()).lines;
+    // A blank line waits for the line that it introduces.
+    let end = staying.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
+    for line in &staying[..end] {
+        due[line.mark.origin as usize - 1] = true;
+    }
+    due
+}
+
+/// Whether the `unfinished` line after `text` is progress, and not something that waits to be read.
+pub fn is_progress(text: &str, unfinished: &str, job: &Job) -> bool {
+    if terminal::is_redrawing(unfinished) {
+        return true;
+    }
+    let plain = anstream::adapter::strip_str(unfinished).to_string();
+    if !sets::RUNNING_TEST.is_match(&plain) {
+        return false;
+    }
+    let plain = anstream::adapter::strip_str(text).to_string();
+    let lines: Vec<_> = line::split(&plain, 1).collect();
+    tools::find(&lines, job).iter().any(|tool| tool.filter.spec.runs_tests)
+}

@@ -1,0 +1,201 @@
+//! Command output. Filters and shapes propose edits, and [`sheet::Sheet`] checks and applies them.
+//!
+//! The way is: terminal, tools, nature, filter rules, shapes, log fold.
+
+mod check;
+mod ci;
+pub mod cut;
+mod edit;
+pub mod filter;
+pub mod imported;
+pub mod live;
+mod nature;
+mod passes;
+mod settings;
+mod shape;
+mod sheet;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod words;
+
+pub use check::Cuts;
+pub use settings::Settings;
+pub use terminal::has_controls;
+
+use crate::{
+    document::{
+        Backdrop, Segment, Source,
+        account::Account,
+        content::Content,
+        line::{self, Hold, Line},
+    },
+    pattern::{sets, transitions},
+};
+use filter::Catalog;
+use sheet::Sheet;
+
+/// Everything that filtering one output depends on.
+#[derive(Clone, Copy)]
+pub struct Job<'c> {
+    pub catalog: &'c Catalog,
+    pub settings: &'c Settings,
+    pub source: &'c Source,
+    pub content: Content,
+    pub cuts: Cuts,
+    /// The size in bytes above which output is cut.
+    pub budget: usize,
+    pub depth: Depth,
+    /// Something has shown that the text is a program's output, however it reads.
+    pub is_known_output: bool,
+    /// A filter to treat as named by the command, for its own tests.
+    pub forced: Option<usize>,
+}
+
+/// How far the work goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Only what a terminal would not show goes.
+    Terminal,
+    /// Lines go that a rule drops or is still to decide on, which shows what live output must print now.
+    Triage,
+    /// Noise goes, and what stays is as it was printed.
+    AsPrinted,
+    Full,
+}
+
+/// The text to filter.
+#[derive(Clone, Copy)]
+pub struct Text<'t> {
+    pub text: &'t str,
+    /// The number of its first line.
+    pub first_line: u32,
+    /// For a part of live output, all that has come so far.
+    pub backdrop: Option<&'t Backdrop>,
+}
+
+pub struct Filtered<'t> {
+    pub lines: Vec<Line<'t>>,
+    pub record: Record,
+    pub account: Account,
+}
+
+/// The filters and techniques that changed an output.
+#[derive(Default)]
+pub struct Record {
+    pub filters: Vec<String>,
+    pub techniques: Vec<&'static str>,
+    pub has_user_filter: bool,
+    /// A tool was recognised, whether or not anything changed.
+    knows_tool: bool,
+}
+
+impl<'c> Job<'c> {
+    pub fn new(catalog: &'c Catalog, settings: &'c Settings, source: &'c Source) -> Self {
+        Self {
+            catalog,
+            settings,
+            source,
+            content: Content::Output,
+            cuts: Cuts::Forbidden,
+            budget: usize::MAX,
+            depth: Depth::Full,
+            is_known_output: false,
+            forced: None,
+        }
+    }
+}
+
+impl<'t> Text<'t> {
+    pub fn whole(text: &'t str) -> Self {
+        Self { text, first_line: 1, backdrop: None }
+    }
+
+    pub fn of(segment: &'t Segment) -> Self {
+        let backdrop = if segment.rewritten.is_none() { segment.backdrop.as_deref() } else { None };
+        Self { text: segment.text(), first_line: segment.first_line, backdrop }
+    }
+
+    fn all(&self) -> &'t str {
+        self.backdrop.map_or(self.text, |backdrop| &backdrop.text)
+    }
+
+    fn lines(&self) -> Vec<Line<'t>> {
+        let mut lines: Vec<Line> = line::split(self.all(), self.first_line).collect();
+        if let Some(backdrop) = self.backdrop {
+            for (line, &is_due) in lines.iter_mut().zip(&backdrop.due) {
+                line.mark.is_backdrop = !is_due;
+            }
+        }
+        lines
+    }
+}
+
+impl Record {
+    fn note(&mut self, technique: &'static str) {
+        if !self.techniques.contains(&technique) {
+            self.techniques.push(technique);
+        }
+    }
+
+    fn name(&mut self, filter: &str) {
+        if !self.filters.iter().any(|known| known == filter) {
+            self.filters.push(filter.into());
+        }
+    }
+}
+
+/// Filters `text`. If the record names no technique, the text is to stay exactly as it is.
+pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
+    transitions::expect(text.all().len());
+    let mut record = Record::default();
+    let mut lines = text.lines();
+    if let Some(first) = lines.first_mut().filter(|first| first.text.starts_with('\u{feff}')) {
+        first.text = first.from('\u{feff}'.len_utf8());
+    }
+    let is_file = nature::is_all_file(&lines, job);
+    if is_file || is_filtered_already(&lines) {
+        let mut sheet = Sheet::new(lines, job.cuts, account);
+        nature::decide(&mut sheet, &[], job);
+        sheet.forget_backdrop();
+        let (lines, account) = sheet.finish();
+        return Filtered { lines, record, account };
+    }
+    let is_all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
+    let (mut sheet, screen) = terminal::read(lines, job, account);
+    if screen != terminal::Screen::Unused {
+        record.note("terminal-noise");
+    }
+    if job.depth == Depth::Terminal || !ci::filter(&mut sheet, text.all(), job, &mut record) {
+        passes::run(&mut sheet, job, &mut record);
+    }
+    sheet.forget_backdrop();
+
+    let (mut lines, mut account) = sheet.finish();
+    if screen != terminal::Screen::Unused && !record.knows_tool && terminal::colour_may_be_the_meaning(text.all()) {
+        record = Record::default();
+        account = account.fresh();
+    }
+    // A carriage return on some lines only may be the very change or fault.
+    for line in &mut lines {
+        let is_habit = if line.mark.hold == Hold::Exact { screen == terminal::Screen::Whole } else { is_all_crlf };
+        line.mark.crlf &= !is_habit;
+    }
+    Filtered { lines, record, account }
+}
+
+/// The lines of `text`, unchanged, with those of files and answers marked.
+pub fn read<'t>(text: Text<'t>, job: &Job) -> Vec<Line<'t>> {
+    let mut sheet = Sheet::new(text.lines(), job.cuts, Account::default());
+    let tools = tools::find(sheet.lines(), job);
+    nature::decide(&mut sheet, &tools, job);
+    passes::mark_diffs(&mut sheet, &tools);
+    sheet.forget_backdrop();
+    sheet.finish().0
+}
+
+/// Output may meet a hook and then the proxy. Our own layouts must not be read as a tool's.
+fn is_filtered_already(lines: &[Line]) -> bool {
+    lines.iter().any(|line| line.text.ends_with(']') && sets::OWN_NOTE.is_match(&line.text))
+}

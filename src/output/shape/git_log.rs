@@ -1,0 +1,143 @@
+//! `git log` and `git show`: a commit's header and subject on one line, and its body beneath.
+
+use super::{Found, scan};
+use crate::{
+    document::line::{Hold, Line, Part, Rank},
+    output::{
+        edit::{Edit, Gist},
+        sheet::Sheet,
+    },
+};
+use rustc_hash::FxHashMap;
+
+/// Enough to be unique in a repository of a million objects, nearly always.
+const HASH_LENGTH: usize = 10;
+const MESSAGE_MARGIN: &str = "    ";
+const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/// Marks the lines of each commit, since a message can look like anything.
+pub fn mark(sheet: &mut Sheet) {
+    let mut at = 0;
+    while at < sheet.lines().len() {
+        let length = length(&sheet.lines()[at..]);
+        for inside in at..at + length {
+            sheet.mark(inside).part = Part::Context;
+            sheet.mark(inside).rank = Rank::Plain;
+        }
+        at += length.max(1);
+    }
+}
+
+pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
+    // Whoever asks for one commit may be after its whole hash.
+    let commits = (0..lines.len()).filter(|&at| length(&lines[at..]) > 0).take(2).count();
+    let hash_length = if commits > 1 { HASH_LENGTH } else { usize::MAX };
+    let mut addresses = FxHashMap::default();
+    scan(lines, Hold::Free, |lines| {
+        let start = usize::from(lines[0].is_blank());
+        let commit = Commit::parse(&lines[start..])?;
+        let length = start + commit.lines.len();
+        let with = commit.write(hash_length, &mut addresses)?;
+        Some(Found { length, edits: vec![Edit::noise("commit header", Gist::Words, 0..length, with)] })
+    })
+}
+
+/// How many of the lines at the start are a commit's header and message.
+pub fn length(lines: &[Line]) -> usize {
+    Commit::parse(lines).map_or(0, |commit| commit.lines.len())
+}
+
+struct Commit<'l, 'a> {
+    lines: &'l [Line<'a>],
+    /// The width of what `--graph` draws before each line.
+    graph: usize,
+    /// How many of the lines are the header.
+    header: usize,
+}
+
+impl<'l, 'a> Commit<'l, 'a> {
+    fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
+        let first = &lines.first()?.text;
+        let graph = first.bytes().take_while(is_graph).count();
+        let hash = first[graph..].strip_prefix("commit ")?;
+        if !hash.starts_with(|c: char| c.is_ascii_hexdigit()) || (graph > 0 && !first[..graph].contains('*')) {
+            return None;
+        }
+        let texts = |from: usize| lines[from..].iter().map_while(|line| Some(split(line, graph)?.1));
+        let is_field = |text: &&str| ["Merge: ", "Author: ", "Date: "].iter().any(|name| text.starts_with(name));
+        let header = 1 + texts(1).take_while(is_field).count();
+        let message =
+            texts(header).take_while(|text| text.trim().is_empty() || text.starts_with(MESSAGE_MARGIN)).count();
+        (header > 1 && message > 0).then(|| Self { lines: &lines[..header + message], graph, header })
+    }
+
+    fn field(&self, name: &str) -> Option<&'l str> {
+        let mut fields = self.lines[1..self.header].iter();
+        fields.find_map(|line| split(line, self.graph)?.1.strip_prefix(name)).map(str::trim)
+    }
+
+    /// `addresses` has, for each name, the author who was last given in full.
+    fn summary(&self, hash_length: usize, addresses: &mut FxHashMap<String, String>) -> Option<String> {
+        let (node, commit) = split(&self.lines[0], self.graph)?;
+        let commit = commit.strip_prefix("commit ")?;
+        let (hash, refs) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
+        let mut summary = format!("{node}{}{refs}", hash.get(..hash_length).unwrap_or(hash));
+        if let Some(parents) = self.field("Merge:") {
+            summary += &format!(" (merge {parents})");
+        }
+        if let Some(date) = self.field("Date:") {
+            summary += &format!(" {}", iso_date(date).as_deref().unwrap_or(date));
+        }
+        let author = self.field("Author:")?;
+        let name = author.split(" <").next()?;
+        let is_known = addresses.insert(name.into(), author.into()).is_some_and(|known| known == author);
+        Some(format!("{summary} {}:", if is_known { name } else { author }))
+    }
+
+    fn write(&self, hash_length: usize, addresses: &mut FxHashMap<String, String>) -> Option<Vec<Line<'a>>> {
+        let mut summary = self.summary(hash_length, addresses)?;
+        let mut body: Vec<Line> = Vec::new();
+        let mut has_subject = false;
+        let mut blank = None;
+        for (at, line) in self.lines.iter().enumerate().skip(1) {
+            let (edges, text) = split(line, self.graph)?;
+            let row = |text: String| line.settled(text, Rank::Plain, Part::Row);
+            let is_message = at >= self.header && !text.trim().is_empty();
+            if is_message && has_subject {
+                body.extend(blank.take());
+                body.push(row(format!("{edges} {}", &text[MESSAGE_MARGIN.len()..])));
+                continue;
+            }
+            if is_message {
+                summary += &format!(" {}", text.trim());
+                has_subject = true;
+            }
+            // Where branches fork or join, the graph needs its line.
+            if edges.contains(['/', '\\']) {
+                body.push(row(edges.trim_end().into()));
+            } else if !is_message && has_subject && !body.is_empty() {
+                blank = Some(row(edges.trim_end().into()));
+            }
+        }
+        body.insert(0, self.lines[0].settled(summary, Rank::Plain, Part::Heading));
+        Some(body)
+    }
+}
+
+fn is_graph(byte: &u8) -> bool {
+    b"*|/\\_ ".contains(byte)
+}
+
+/// A line's part of the graph, and its text.
+fn split<'l>(line: &'l Line, graph: usize) -> Option<(&'l str, &'l str)> {
+    let (edges, text) = line.text.split_at_checked(graph.min(line.text.len()))?;
+    edges.as_bytes().iter().all(is_graph).then_some((edges, text))
+}
+
+/// git's default date as `2025-01-29 17:56:02 +0100`. Other formats were asked for, and stay.
+fn iso_date(date: &str) -> Option<String> {
+    let words: Vec<&str> = date.split(' ').collect();
+    let [_, month, day, time, year, zone] = words[..] else { return None };
+    let month = 1 + MONTHS.iter().position(|name| *name == month)?;
+    Some(format!("{year}-{month:02}-{day:0>2} {time} {zone}"))
+}

@@ -1,0 +1,125 @@
+//! What a terminal would be left showing: no colours, and only the last frame of each redraw.
+//!
+//! Decoding loses no text. Every frame becomes a line, and those that were erased are then proposed as noise.
+
+mod colour;
+mod screen;
+mod width;
+
+pub use colour::may_be_the_meaning as colour_may_be_the_meaning;
+
+use super::{
+    Job,
+    edit::{Edit, Gist},
+    shape::diff,
+    sheet::Sheet,
+    words::words,
+};
+use crate::{
+    document::{
+        account::{Account, Action},
+        content::{Content, looks_like_file},
+        line::Line,
+    },
+    pattern::sets,
+};
+use rustc_hash::FxHashMap;
+use screen::{Fate, Frame};
+
+/// No terminal is this wide, so an erased frame that is longer also held rows that had scrolled up.
+const WIDEST_ROW: usize = 400;
+
+/// How much of a text was written for a terminal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Screen {
+    Unused,
+    Some,
+    /// So many lines have controls that the line ends are a terminal's too.
+    Whole,
+}
+
+pub fn has_controls(text: &str) -> bool {
+    memchr::memchr3(0x1b, b'\r', 0x08, text.as_bytes()).is_some()
+}
+
+/// Makes the sheet, with the controls decoded unless the text is a file that merely holds a few.
+pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet<'a>, Screen) {
+    let controlled = lines.iter().filter(|line| has_controls(&line.text)).count();
+    let screen = if controlled == 0 || job.content == Content::Mixed {
+        Screen::Unused
+    } else if controlled * 4 > lines.len() {
+        Screen::Whole
+    } else if looks_like_file(lines.iter().map(|line| &*line.text)) {
+        Screen::Unused
+    } else {
+        Screen::Some
+    };
+    if screen == Screen::Unused {
+        return (Sheet::new(lines, job.cuts, account), screen);
+    }
+
+    let literal = uncoloured_diff_lines(&lines);
+    if account.is_detailed() {
+        for (line, _) in lines.iter().zip(&literal).filter(|(line, literal)| !**literal && has_controls(&line.text)) {
+            account.record_range(Action::Noise, &"terminal codes", line.mark.origin, line.mark.origin);
+        }
+    }
+    // With no line feed and no escape, carriage returns end lines, as they do in files from old Macs.
+    let ends_lines = lines.len() == 1 && !lines[0].text.contains('\x1b') && !is_redrawing(&lines[0].text);
+    let frames = screen::decode(colour::spell_out(lines), &literal);
+    let edits = if ends_lines { Vec::new() } else { erasures(&frames) };
+    let mut sheet = Sheet::new(frames.into_iter().map(|frame| frame.line).collect(), job.cuts, account);
+    sheet.apply(edits);
+    sheet.account().has_lost_text = false;
+    (sheet, screen)
+}
+
+/// Whether a line is a meter that is being drawn again and again.
+pub fn is_redrawing(line: &str) -> bool {
+    let Some((_, last)) =
+        line.trim_end_matches('\r').rsplit_once('\r').or(line.strip_suffix('\r').map(|only| ("", only)))
+    else {
+        return false;
+    };
+    let last = anstream::adapter::strip_str(last).to_string();
+    last.trim().is_empty() || (is_progress(&last) && (line.contains('\x1b') || sets::METER.is_match(&last)))
+}
+
+fn is_progress(text: &str) -> bool {
+    sets::PROGRESS.is_match(text) && !sets::DATA_ROW.is_match(text)
+}
+
+/// In a diff that is not coloured itself, an escape is a part of the file.
+fn uncoloured_diff_lines(lines: &[Line]) -> Vec<bool> {
+    let mut in_diff = vec![false; lines.len()];
+    for at in 0..lines.len() {
+        if !in_diff[at] && lines[at].text.starts_with("@@ -") {
+            in_diff[at..at + diff::length(&lines[at..])].fill(true);
+        }
+    }
+    in_diff
+}
+
+/// A frame goes if it is progress, or one of a kind that is erased again and again. Others were meant to be read.
+fn erasures<'a>(frames: &[Frame<'a>]) -> Vec<Edit<'a, 'static>> {
+    let mut erased_kinds: FxHashMap<&str, usize> = FxHashMap::default();
+    for frame in frames.iter().filter(|frame| frame.fate == Fate::Erased) {
+        *erased_kinds.entry(kind_of(&frame.line)).or_default() += 1;
+    }
+    let mut edits = Vec::new();
+    for (at, Frame { line, fate }) in frames.iter().enumerate() {
+        if *fate == Fate::Shown || (line.text.len() > WIDEST_ROW && line.text.chars().count() > WIDEST_ROW) {
+            continue;
+        }
+        if is_progress(&line.text) {
+            edits.push(Edit::noise("redrawn progress", Gist::Trouble, at..at + 1, Vec::new()));
+        } else if *fate == Fate::Erased && erased_kinds[kind_of(line)] > 1 {
+            edits.push(Edit::noise("erased status", Gist::Words, at..at + 1, Vec::new()));
+        }
+    }
+    edits
+}
+
+fn kind_of<'l>(line: &'l Line) -> &'l str {
+    words(&line.text).find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default()
+}
