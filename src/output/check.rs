@@ -79,7 +79,8 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         for line in old.iter().filter(|line| is_trouble(line)) {
             let is_reworded = old.len() == 1 && new.iter().any(is_witness);
             let staying = staying.get_or_insert_with(|| new.iter().map(|line| &*line.text).collect());
-            if !is_reworded && !staying.contains(&*line.text) && !self.is_said_elsewhere(line, gist) {
+            let is_joined = matches!(new, [only] if words(&line.text).all(|word| only.text.contains(word)));
+            if !is_reworded && !is_joined && !staying.contains(&*line.text) && !self.is_said_elsewhere(line, gist) {
                 return Some("it reports trouble that no other line does");
             }
         }

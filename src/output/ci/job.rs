@@ -40,10 +40,12 @@ pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
     let mut steps = vec![Step { length: 0, outcome: Outcome::Passed }];
     let mut markup = Vec::new();
     let mut is_over = false;
+    // Package managers print `$ command` too, so it begins a step only on services that have no better sign.
+    let has_groups = sheet.lines().iter().any(|line| line.text.starts_with("##["));
     for at in 0..sheet.lines().len() {
         let line = &sheet.lines()[at];
         let mut mark = line.mark;
-        let is_title = sets::CI_STEP.is_match(&line.text);
+        let is_title = sets::CI_STEP.is_match(&line.text) || (!has_groups && line.text.starts_with("$ "));
         let is_failure = sets::CI_FAILURE.is_match(&line.text);
         if is_title || (is_over && !line.is_blank() && !is_failure) {
             steps.push(Step { length: 0, outcome: Outcome::Passed });
@@ -109,12 +111,17 @@ fn find_unmarked_failure(steps: &mut [Step], mut lines: &[Line]) {
     for step in steps.iter() {
         own.push(lines.split_off(..step.length).unwrap_or_default());
     }
+    for index in 0..steps.len() {
+        if let Some(start) = own[index].iter().find_map(|line| failed_command(&own[..=index], line)) {
+            steps[start..=index].iter_mut().for_each(|step| step.outcome = Outcome::Failed);
+        }
+    }
     let is_failure = |line: &Line| line.mark.rank != Rank::Summary && Rank::of(&line.text) == Rank::Failure;
     let is_verdict = |line: &Line| line.mark.rank == Rank::Summary && sets::CI_JOB_FAILURE.is_match(&line.text);
     if steps.iter().all(|step| step.outcome == Outcome::Passed)
         && let Some(verdict) = own.iter().position(|lines| lines.iter().any(is_verdict))
     {
-        let distance = own[..=verdict].iter().rev().take(CLOSING_STEPS).position(|lines| lines.iter().any(is_failure));
+        let distance = own[..=verdict].iter().rev().take(CLOSING_STEPS).rposition(|lines| lines.iter().any(is_failure));
         for step in &mut steps[verdict.saturating_sub(distance.unwrap_or(1))..=verdict] {
             step.outcome = Outcome::Failed;
         }
@@ -123,4 +130,14 @@ fn find_unmarked_failure(steps: &mut [Step], mut lines: &[Line]) {
     if own[last].iter().rev().filter(|line| !line.is_blank()).take(CLOSING_LINES).any(is_failure) {
         steps[last].outcome = Outcome::Failed;
     }
+}
+
+/// If `line` is Travis's report of a failed command, the step in which that command began.
+fn failed_command(steps: &[&[Line]], line: &Line) -> Option<usize> {
+    if line.mark.rank != Rank::Failure {
+        return None;
+    }
+    let report = line.text.strip_prefix("The command \"")?;
+    let is_title = |title: &Line| title.text.strip_prefix("$ ").is_some_and(|command| report.starts_with(command));
+    steps.iter().rposition(|lines| lines.first().is_some_and(is_title))
 }

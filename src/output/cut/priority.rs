@@ -78,7 +78,7 @@ pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
             Rank::Summary => Tier::Summary,
             Rank::Failure if is_named || (is_reported && *repeats == 0) => Tier::Failure,
             Rank::Failure if is_reported => Tier::RepeatedFailure,
-            _ if *repeats == 0 => Tier::Warning,
+            _ if *repeats == 0 && (is_reported || line.mark.part == Part::Entry) => Tier::Warning,
             _ => Tier::RepeatedWarning,
         };
         priorities.push(Priority { tier, order: repeats.checked_ilog2().map_or(0, |log| log + 1) });

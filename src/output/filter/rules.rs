@@ -19,7 +19,7 @@ pub fn read<'f>(tool: &Tool<'f>, lines: &[Line], job: &Job) -> Reading<'f> {
     let mut reader = Reader {
         tool,
         lines,
-        intensity: job.settings.intensity,
+        intensity: if job.depth == Depth::AsPrinted { Intensity::Minimal } else { job.settings.intensity },
         state: FIRST_STATE,
         standing: Vec::with_capacity(lines.len()),
         marked: 0,
@@ -168,7 +168,7 @@ impl<'f> Reader<'_, 'f, '_> {
     fn fate(&mut self, at: usize, index: usize, rule: &Rule, action: Action, reworded: Option<&str>) -> Fate {
         let text = &self.lines[at].text;
         let expand = |template: &str| self.tool.filter.patterns.expand(index, text, template).unwrap_or_default();
-        let keeps_echoes = self.reading.depth == Depth::AsPrinted || self.intensity == Intensity::Minimal;
+        let keeps_echoes = self.intensity == Intensity::Minimal;
         match action {
             Action::Keep | Action::Evidence | Action::Title => Fate::Stays,
             Action::Drop => Fate::Goes(Gist::Words),

@@ -25,7 +25,7 @@ use super::{
 use crate::document::line::{Hold, Line};
 
 /// A new layout must save this many bytes, and one part in `WORTHWHILE_SHARE`, to be worth learning.
-const WORTHWHILE_BYTES: usize = 32;
+const WORTHWHILE_BYTES: usize = 24;
 const WORTHWHILE_SHARE: usize = 16;
 /// A run of spaces or of one sign is about one token, however long it is.
 const WEIGHT_OF_RUN: usize = 4;
