@@ -35,6 +35,8 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Always print stats on stderr')
             [CompletionResult]::new('--jsonl', '--jsonl', [CompletionResultType]::ParameterName, 'Read one payload per line')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
+            [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Say on stderr what was done to each range of lines, and by which rule')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print no stats')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print no stats')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -71,6 +73,8 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--stats', '--stats', [CompletionResultType]::ParameterName, 'Always print stats on stderr')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
+            [CompletionResult]::new('--explain', '--explain', [CompletionResultType]::ParameterName, 'Say on stderr what was done to each range of lines, and by which rule')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print no stats')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print no stats')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -80,6 +84,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
         'omnicompress;show' {
             [CompletionResult]::new('--lines', '--lines', [CompletionResultType]::ParameterName, 'Only these lines, as A-B, A- or A, counted from 1')
             [CompletionResult]::new('--grep', '--grep', [CompletionResultType]::ParameterName, 'Only the lines that match a regular expression, with their numbers')
+            [CompletionResult]::new('--list', '--list', [CompletionResultType]::ParameterName, 'List the saved originals, newest first')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -101,6 +106,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--compare', '--compare', [CompletionResultType]::ParameterName, 'Put all modes side by side')
             [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'Print JSON')
             [CompletionResult]::new('--no-diff', '--no-diff', [CompletionResultType]::ParameterName, 'Leave out the diff')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -126,6 +132,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--failed', '--failed', [CompletionResultType]::ParameterName, 'For the exit trap in Claude Code''s shell: filter standard output''s file in place')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -143,6 +150,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--max-bytes', '--max-bytes', [CompletionResultType]::ParameterName, 'Cut filtered output to this size; 0 for never [default: 28000]')
             [CompletionResult]::new('--retention', '--retention', [CompletionResultType]::ParameterName, 'Which originals to save: cuts, failures, always or never')
             [CompletionResult]::new('--allow-remote', '--allow-remote', [CompletionResultType]::ParameterName, 'Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -160,6 +168,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
             [CompletionResult]::new('--allow-write', '--allow-write', [CompletionResultType]::ParameterName, 'Offer the tools that change settings')
             [CompletionResult]::new('--descriptions', '--descriptions', [CompletionResultType]::ParameterName, 'Shorten the wrapped server''s tool descriptions too (lossy)')
             [CompletionResult]::new('--text-only', '--text-only', [CompletionResultType]::ParameterName, 'Drop a result''s structured copy of its text, which some clients read instead')
+            [CompletionResult]::new('--no-fold', '--no-fold', [CompletionResultType]::ParameterName, 'Keep the routine lines of long logs, as far as they fit')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break

@@ -131,7 +131,7 @@ _omnicompress() {
 
     case "${cmd}" in
         omnicompress)
-            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help --version run show preview init hook serve mcp stats eval doctor config engines styles filters rules models completions"
+            opts="-m -q -h -V --jsonl --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --stats --explain --quiet --help --version run show preview init hook serve mcp stats eval doctor config engines styles filters rules models completions"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -502,7 +502,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__hook)
-            opts="-m -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --failed --help claude codex gemini opencode copilot cursor"
+            opts="-m -h --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --failed --help claude codex gemini opencode copilot cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -570,7 +570,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__mcp)
-            opts="-m -h --allow-write --descriptions --text-only --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
+            opts="-m -h --allow-write --descriptions --text-only --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -690,7 +690,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__preview)
-            opts="-m -h --compare --json --pages --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
+            opts="-m -h --compare --json --pages --no-diff --command --exit-code --input --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -802,7 +802,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__run)
-            opts="-m -q -h --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --stats --quiet --help"
+            opts="-m -q -h --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --stats --explain --quiet --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -856,7 +856,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__serve)
-            opts="-m -h --listen --upstream --allow-remote --mode --pipeline --profile --budget --style --intensity --max-bytes --retention --help"
+            opts="-m -h --listen --upstream --allow-remote --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -914,7 +914,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__show)
-            opts="-h --lines --grep --help"
+            opts="-h --lines --grep --list --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

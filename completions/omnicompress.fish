@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_omnicompress_global_optspecs
-    string join \n jsonl command= exit-code= input= m/mode= pipeline= profile= budget= style= intensity= max-bytes= retention= stats= q/quiet h/help V/version
+    string join \n jsonl command= exit-code= input= m/mode= pipeline= profile= budget= style= intensity= max-bytes= no-fold retention= stats= explain q/quiet h/help V/version
 end
 
 function __fish_omnicompress_needs_command
@@ -42,12 +42,14 @@ complete -c omnicompress -n "__fish_omnicompress_needs_command" -l style -d 'Add
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l stats -d 'Always print stats on stderr' -r -f -a "text\t''
 json\t''"
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -l jsonl -d 'Read one payload per line'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
+complete -c omnicompress -n "__fish_omnicompress_needs_command" -l explain -d 'Say on stderr what was done to each range of lines, and by which rule'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s q -l quiet -d 'Print no stats'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_needs_command" -s V -l version -d 'Print version'
@@ -76,15 +78,18 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l style 
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l stats -d 'Always print stats on stderr' -r -f -a "text\t''
 json\t''"
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -l explain -d 'Say on stderr what was done to each range of lines, and by which rule'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s q -l quiet -d 'Print no stats'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand run" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l lines -d 'Only these lines, as A-B, A- or A, counted from 1' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l grep -d 'Only the lines that match a regular expression, with their numbers' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -l list -d 'List the saved originals, newest first'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand show" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l pages -d 'Write the pages that omniglyph draws into this folder' -r -F
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l command -d 'The command that printed the input, as a hint' -r
@@ -105,12 +110,13 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l st
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l compare -d 'Put all modes side by side'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l json -d 'Print JSON'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l no-diff -d 'Leave out the diff'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand preview" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s g -l global -d 'For all your projects, in place of the current folder'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -l hooks-only -d 'Never ask the model to use `omnicompress run`, even where no hook is safe'
@@ -125,10 +131,11 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l listen -d 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l upstream -d 'Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]' -r
@@ -140,10 +147,11 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l styl
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l allow-remote -d 'Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
@@ -153,12 +161,13 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l style 
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
-cuts\t'Save output that was cut'
+cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l allow-write -d 'Offer the tools that change settings'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l descriptions -d 'Shorten the wrapped server\'s tool descriptions too (lossy)'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l text-only -d 'Drop a result\'s structured copy of its text, which some clients read instead'
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l since -d 'Only calls since then: a span such as 24h or 7d, a date, today or all' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand stats" -l by -d 'The tables to show [default: day, command, filter, engine and profile]' -r -f -a "day\t''

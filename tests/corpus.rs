@@ -93,11 +93,11 @@ fn captures_keep_their_facts_without_the_command() {
 }
 
 #[test]
-fn lookalikes_are_pinned() {
-    check("lookalikes");
+fn lookalikes_come_out_unchanged() {
+    assert_eq!(check("lookalikes"), [""; 0]);
 }
 
 #[test]
-fn regressions_are_pinned() {
-    check("regressions");
+fn regressions_are_right() {
+    assert_eq!(check("regressions"), [""; 0]);
 }

@@ -44,9 +44,9 @@ fn binary_data_and_stray_bytes_come_through() {
     }
     let hits = sandbox.run(
         &["--command", "grep -rn caf ."],
-        b"docs/menu/drinks.txt:1:caf\xe9\ndocs/menu/drinks.txt:7:caf\xe9 noir\n",
+        b"docs/menu/drinks.txt:1:caf\xe9\ndocs/menu/drinks.txt:7:caf\xe9 noir\ndocs/menu/drinks.txt:9:caf\n",
     );
-    assert_eq!(hits.bytes, b"docs/menu/drinks.txt\n1:caf\xe9\n7:caf\xe9 noir\n");
+    assert_eq!(hits.bytes, b"docs/menu/drinks.txt\n1:caf\xe9\n7:caf\xe9 noir\n9:caf\n");
 }
 
 #[test]
@@ -122,22 +122,28 @@ fn nothing_is_cut_unless_the_original_is_saved() {
 }
 
 #[test]
-fn retention_can_keep_failures() {
-    let sandbox = Sandbox::new();
-    let saved = |code| {
-        sandbox.run(&["--retention", "failures", "--exit-code", code, "--stats", "json"], test_report()).stats()["rtkRawOutputPointers"].clone()
+fn a_failed_run_is_saved_if_it_lost_lines() {
+    let saved = |args: &[&str], input: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.run(args, input);
+        sandbox.run(&["show"], "").stdout == input
     };
-    assert_eq!(saved("0"), serde_json::json!([]));
-    assert_eq!(sandbox.run(&["show", saved("101")[0]["id"].as_str().unwrap()], "").stdout, test_report());
+    let passing = "running 2 tests\ntest adds ... ok\ntest drops ... ok\n\ntest result: ok. 2 passed; 0 failed\n";
+    let coloured = "\x1b[31merror\x1b[0m: no such table\n";
+    assert!(saved(&[], &test_report()) && saved(&["--exit-code", "1"], passing));
+    assert!(!saved(&[], passing) && !saved(&["--exit-code", "1"], coloured));
+    assert!(saved(&["--retention", "failures", "--exit-code", "1"], coloured));
+    assert!(!saved(&["--retention", "never"], &test_report()));
 }
 
 #[test]
-fn a_long_stream_is_folded_and_saved_whole() {
-    let (sandbox, input) = (Sandbox::new(), log(200_000));
-    let ran = sandbox.run(&["--stats", "json"], &input);
-    assert!(ran.stdout.contains("disk full") && ran.stdout.len() < 2000, "{}", ran.stdout);
-    assert_eq!(ran.stats()["originalTokens"], omnicompress::tokens::count(&input));
-    assert!(sandbox.run(&["show", ran.id()], "").stdout == input);
+fn explain_names_the_rule_for_each_range_of_lines() {
+    let ran = Sandbox::new().run(&["--explain", "--command", "cargo test"], test_report());
+    let row = |range: &str| ran.stderr.lines().find_map(|line| line.strip_prefix(range)).unwrap_or_default().trim();
+    assert!(row("2-41 ").starts_with("noise: cargo-test rule "), "{}", ran.stderr);
+    assert_eq!(row("48-50 "), "kept", "{}", ran.stderr);
+    let file = Sandbox::new().run(&["--explain", "--command", "cat report.snap"], test_report());
+    assert_eq!(file.stderr, "1-55        protected: a file\n");
 }
 
 #[test]
@@ -183,7 +189,7 @@ fn a_log_line_with_an_unusual_value_stays() {
 
 #[test]
 fn a_hit_stays_with_its_own_file() {
-    let hits = "logs/server.log:1:boot\nlogs/server.log:5:boot\nlogs/server.log:9:boot\n";
+    let hits = "logs/server.log:1:boot\nlogs/server.log:2:boot\nlogs/server.log:3:boot\nlogs/server.log:5:boot\nlogs/server.log:9:boot\n";
     for (other, shown) in [
         ("logs/server.log-2025-12-31:1:boot\n", "9:boot\nlogs/server.log-2025-12-31:1:boot\n"),
         ("12:boot\n", "9:boot\n--\n12:boot\n"),

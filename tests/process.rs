@@ -64,10 +64,19 @@ fn what_is_held_is_written_on_a_signal() {
 }
 
 #[test]
-fn what_is_held_is_written_after_silence() {
+fn lines_and_prompts_are_written_while_the_input_is_open() {
     let sandbox = Sandbox::new();
     let mut child = sandbox.program(BINARY).spawn().unwrap();
     child.stdin.as_mut().unwrap().write_all(b"watching for changes\n").unwrap();
-    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "watching for changes");
-    assert!(child.wait().unwrap().success());
+    let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    assert_eq!(stdout.by_ref().lines().next().unwrap().unwrap(), "watching for changes");
+    child.stdin.as_mut().unwrap().write_all(b"Restart? ").unwrap();
+    let mut prompt = [0; 9];
+    stdout.read_exact(&mut prompt).unwrap();
+    assert!(prompt == *b"Restart? " && child.wait().unwrap().success());
+}
+
+#[test]
+fn endless_input_ends_when_the_reader_has_gone() {
+    assert!(Sandbox::new().shell("yes | omnicompress | head -1").stdout.starts_with("y [repeated "));
 }

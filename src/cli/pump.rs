@@ -28,8 +28,8 @@ pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl
             match input.read(&mut buffer) {
                 Ok(0) => return Ok(true),
                 Ok(length) => {
-                    pace.note_input(&buffer[..length]);
                     stream.push(&buffer[..length])?;
+                    pace.note_input(&buffer[..length]);
                     // Most output is short, and fresh memory is much of its cost.
                     buffer.resize((2 * length).clamp(buffer.len(), LARGEST_READ), 0);
                 }

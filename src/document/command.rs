@@ -25,7 +25,8 @@ impl Command {
     pub fn parse(line: &str) -> Self {
         let mut command = Self::default();
         command.read(line, 0);
-        if command.reads.is_empty() && sets::FILE_READING_CODE.is_match(line) {
+        if sets::FILE_READING_CODE.is_match(line) {
+            command.programs.retain(|program| !sets::INLINE_SCRIPT.is_match(program));
             command.reads.push(Vec::new());
         }
         command
@@ -200,6 +201,39 @@ mod tests {
             let command = Command::parse(line);
             assert_eq!(command.programs, programs, "{line}");
             assert!(command.reads.is_empty(), "{line}");
+        }
+    }
+
+    #[test]
+    fn finds_a_reader_behind_any_wrapper() {
+        for line in [
+            "docker compose run --rm web cat a.json",
+            "podman run --rm image sh -c 'cat a.json'",
+            "vagrant ssh -c 'head -50 a.json'",
+            "find . -name a.json -exec cat {} +",
+            "cmd /c \"type a.json\"",
+            "cat a.json | jq .",
+            "grep -n '' a.json",
+            "python3 -c \"print(open('a.json').read())\"",
+        ] {
+            assert!(!Command::parse(line).reads.is_empty(), "{line}");
+        }
+        for line in ["grep -rn cat src", "git commit -m 'cat a file'", "pytest -k head tests", "npm install sed"] {
+            assert!(Command::parse(line).reads.is_empty(), "{line}");
+        }
+    }
+
+    #[test]
+    fn tells_what_is_selected_from_what_is_trimmed() {
+        for (line, selected, trimmed) in [
+            ("go test ./... | awk '/ok/'", vec!["go test ./..."], vec![]),
+            ("cargo test | tee all.txt | tail -5", vec![], vec!["cargo test"]),
+            ("cargo test | head -90 | tail -5", vec!["cargo test"], vec!["cargo test"]),
+            ("V=1 make; git diff -U6; git diff", vec!["make", "git diff -U6"], vec![]),
+            ("make V=0 | cat", vec![], vec![]),
+        ] {
+            let command = Command::parse(line);
+            assert!(command.selected == selected && command.trimmed == trimmed, "{line}: {command:?}");
         }
     }
 

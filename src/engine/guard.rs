@@ -28,7 +28,7 @@ pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environme
             segment.account.record_range(Action::Refused(reason), &engine.id(), segment.first_line, u32::MAX - 1);
             continue;
         }
-        if rewrite.account.is_detailed() || !segment.account.is_detailed() {
+        if !rewrite.account.is_empty() || !segment.account.is_detailed() {
             segment.account.absorb(rewrite.account);
         } else {
             let rule = format!("{} ({})", engine.id(), rewrite.techniques.join(", "));

@@ -104,6 +104,7 @@ impl Environment<'_> {
     pub fn job<'j>(&'j self, segment: &'j Segment) -> Job<'j> {
         Job {
             content: segment.content,
+            is_live: segment.backdrop.is_some(),
             cuts: if self.may_cut { Cuts::Allowed } else { Cuts::Forbidden },
             budget: if self.may_cut { self.settings.output.budget().unwrap_or(usize::MAX) } else { usize::MAX },
             ..Job::new(self.catalog, &self.settings.rtk, &segment.source)

@@ -14,9 +14,7 @@ pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
         return due;
     }
     let staying = filter(Text::whole(text), &Job { depth: Depth::Triage, ..*job }, Account::default()).lines;
-    // A blank line waits for the line that it introduces.
-    let end = staying.iter().rposition(|line| !line.is_blank()).map_or(0, |last| last + 1);
-    for line in &staying[..end] {
+    for line in staying {
         due[line.mark.origin as usize - 1] = true;
     }
     due

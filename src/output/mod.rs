@@ -49,6 +49,8 @@ pub struct Job<'c> {
     pub depth: Depth,
     /// Something has shown that the text is a program's output, however it reads.
     pub is_known_output: bool,
+    /// The lines are a part of live output, so their first and last are no edges.
+    pub is_live: bool,
     /// A filter to treat as named by the command, for its own tests.
     pub forced: Option<usize>,
 }
@@ -102,6 +104,7 @@ impl<'c> Job<'c> {
             budget: usize::MAX,
             depth: Depth::Full,
             is_known_output: false,
+            is_live: false,
             forced: None,
         }
     }

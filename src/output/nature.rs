@@ -124,13 +124,17 @@ fn unclaimed_stretches(lines: &[Line], claimants: &[&Tool], job: &Job) -> Vec<Ra
             let start = if job.content == Content::Mixed { past_source(lines, span, tool) } else { span.start };
             claimed[start..span.end].fill(true);
         }
-        // A report whose start was lost to `tail` still runs up to its totals.
-        if let Some(first) = tool.spans.first()
+        // The one program that ran printed what comes before its first signature, as after `tail`, and what comes
+        // after its last while the totals are still to come.
+        if let (Some(first), Some(last)) = (tool.spans.first(), tool.spans.last())
             && is_alone
             && tool.is_named
             && tool.has_totals()
         {
             claimed[..first.start].fill(true);
+            if !tool.filter.is_end(&lines[last.end - 1].text) {
+                claimed[last.end..].fill(true);
+            }
         }
     }
     let mut stretches = Vec::new();

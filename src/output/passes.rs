@@ -16,6 +16,8 @@ use crate::document::{
 
 /// Recognising a tool that the command does not name takes this many of its lines.
 const CONFIRMING_LINES: usize = 2;
+/// It takes this many where its totals are missing, and only one line is a signature.
+const CONFIRMING_WITHOUT_TOTALS: usize = 4;
 
 /// Diffs come first, since they delimit themselves. Noise goes before the rest is regrouped.
 const SHAPES: [Shape; 12] = [
@@ -35,7 +37,11 @@ const SHAPES: [Shape; 12] = [
 
 pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
     let tools = tools::find(sheet.lines(), job);
-    record.knows_tool |= tools.iter().any(|tool| tool.is_named || tool.signed.len() >= CONFIRMING_LINES);
+    record.knows_tool |= tools.iter().any(|tool| {
+        // What `make` or a package script prints is another program's, and so are its colours.
+        let has_own_output = tool.has_totals() || !tool.filter.spec.shapes.is_empty();
+        has_own_output && (tool.is_named || tool.signed.len() >= CONFIRMING_LINES)
+    });
     if job.depth == Depth::Terminal {
         return;
     }
@@ -57,7 +63,7 @@ pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
             record.note("failures");
         }
     }
-    if has_report && shape::layout::tidy(sheet) {
+    if has_report && shape::layout::tidy(sheet, job) {
         record.note("layout");
     }
     if shape::repeats::apply(sheet) {
@@ -91,12 +97,14 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
         }
         let is_users = job.catalog.is_custom(tool.id);
         let reading = rules::read(tool, sheet.lines(), job);
-        let needed = if tool.is_named || is_users { 1 } else { CONFIRMING_LINES };
-        if !reading.has_matched || reading.recognised_lines < needed {
+        let is_doubtful = tool.has_totals() && reading.totals.is_empty() && tool.signed.len() < CONFIRMING_LINES;
+        let is_confirmed =
+            reading.recognised_lines >= if is_doubtful { CONFIRMING_WITHOUT_TOTALS } else { CONFIRMING_LINES };
+        if !reading.has_matched || !(is_confirmed || tool.is_named || is_users) {
             continue;
         }
         has_report |= tool.has_totals() || tool.is_named;
-        record.knows_tool = true;
+        record.knows_tool |= tool.has_totals();
         record.has_user_filter |= is_users;
         record.name(&tool.filter.name);
         if reading.apply(sheet) {
@@ -113,12 +121,15 @@ fn keep_what_tests_printed(sheet: &mut Sheet, runs: &[(u32, u32)]) {
         return;
     }
     for at in 0..sheet.lines().len() {
+        let is_blank = sheet.lines()[at].is_blank();
         let mark = sheet.mark(at);
         let origin = mark.origin;
         let run = runs.get(runs.partition_point(|&(_, last)| last < origin));
         if mark.hold == Hold::Free && run.is_some_and(|&(first, _)| first <= origin) {
             mark.hold = Hold::Kept;
-            sheet.account().record_range(Action::Protected, &"a test printed it", origin, origin);
+            if !is_blank {
+                sheet.account().record_range(Action::Protected, &"a test printed it", origin, origin);
+            }
         }
     }
 }

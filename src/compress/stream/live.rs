@@ -14,6 +14,7 @@ use std::{
 
 /// An unfinished line that is longer than this is data on its way, and no prompt.
 const LONGEST_PROMPT: usize = 4096;
+const LATE_NOTE: &[u8] = b"[printed earlier:]\n";
 
 impl<W: Write> Stream<'_, W> {
     /// Whether lines are coming so fast that they are being cut, and so cannot all appear.
@@ -23,9 +24,14 @@ impl<W: Write> Stream<'_, W> {
 
     /// Writes the whole lines that are certain to stay.
     pub fn release_lines(&mut self) -> Result<()> {
-        if !self.is_live()? {
-            return Ok(());
+        if self.is_live()? {
+            self.release_before(self.finished_length().unwrap_or(0))?;
         }
+        Ok(())
+    }
+
+    /// The same, given that all of the first `known` held bytes will be read, an unfinished line among them too.
+    fn release_before(&mut self, known: usize) -> Result<()> {
         if self.shown.is_empty() && self.digest.is_none() && self.holds_one_document() {
             return self.flush(self.held.len(), End::Output);
         }
@@ -33,21 +39,45 @@ impl<W: Write> Stream<'_, W> {
         if self.digest.is_some() {
             return self.flush(length, End::Output);
         }
-        let text = encoding::decode(&self.held[..length]);
+        let text = encoding::decode(&self.held[..known]);
         let mut due = self.ask(&text, |job| live::due_lines(&text, job))?.unwrap_or(vec![true; self.held_lines]);
-        for (is_due, &is_shown) in due.iter_mut().zip(&self.shown) {
-            *is_due &= !is_shown;
-        }
+        due.truncate(self.held_lines);
+        // A line that has been passed over would now stand out of its place.
+        due.iter_mut().take(self.shown_end()).for_each(|is_due| *is_due = false);
         if !due.contains(&true) {
             return Ok(());
         }
         let originals = self.stats.rtk_raw_output_pointers.len();
-        self.release(length, Some(due), End::Pause)?;
+        let output = self.compress(length, Some(due), End::Pause)?;
+        self.write(&output)?;
         // What has been saved need not be saved again with the next cut.
         if self.stats.rtk_raw_output_pointers.len() > originals && !self.shown.contains(&false) {
             self.forget(length);
         }
         Ok(())
+    }
+
+    /// Writes all lines of the first `length` held bytes that are not yet written. Those that were passed over in
+    /// the hope that they were noise come last, and are said to be out of place.
+    pub(super) fn release_rest(&mut self, length: usize) -> Result<()> {
+        let passed_over = self.shown_end();
+        let in_order = (0..=self.held_lines).map(|line| line >= passed_over).collect();
+        let output = self.compress(length, Some(in_order), End::Pause)?;
+        self.write(&output)?;
+        if self.shown.contains(&false) {
+            let late = self.compress(length, None, End::Pause)?;
+            if !late.trim_ascii().is_empty() {
+                let is_mid_line = self.held[..length].last().is_some_and(|&last| last != b'\n') || self.is_echoing;
+                self.write_counted(&[if is_mid_line { &b"\n"[..] } else { b"" }, LATE_NOTE].concat())?;
+                self.write(&late)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of lines up to the last that has been written.
+    fn shown_end(&self) -> usize {
+        self.shown.iter().rposition(|&is_shown| is_shown).map_or(0, |last| last + 1)
     }
 
     /// Writes a line that has no end yet, such as a prompt, unless it is progress.
@@ -63,7 +93,7 @@ impl<W: Write> Stream<'_, W> {
         if self.ask(&finished, |job| live::is_progress(&finished, &unfinished, job))? == Some(true) {
             return Ok(());
         }
-        self.release_lines()?;
+        self.release_before(self.held.len())?;
         if !self.held.is_empty() {
             self.is_echoing = true;
             self.echo(self.finished_length().unwrap_or(0))?;
@@ -81,7 +111,7 @@ impl<W: Write> Stream<'_, W> {
         if self.digest.is_some() {
             self.flush(length, End::Output)?;
         } else if length > 0 {
-            self.release(length, Some(vec![true; self.held_lines]), End::Pause)?;
+            self.release_rest(length)?;
         }
         // The start of a test's line says where a run hangs.
         let start = self.finished_length().unwrap_or(0);
@@ -120,18 +150,22 @@ impl<W: Write> Stream<'_, W> {
         let end = memchr::memchr(b'\n', rest);
         let bytes = rest[..end.map_or(rest.len(), |end| end + 1)].to_vec();
         self.is_echoing = end.is_none();
-        let tokens = encoding::count_tokens(&encoding::decode(&bytes));
-        self.stats.original_tokens += tokens;
-        self.stats.compressed_tokens += tokens;
+        self.stats.original_tokens += encoding::count_tokens(&encoding::decode(&bytes));
         self.stats.original_bytes += bytes.len();
+        self.write_counted(&bytes)
+    }
+
+    fn write_counted(&mut self, bytes: &[u8]) -> Result<()> {
+        self.stats.compressed_tokens += encoding::count_tokens(&encoding::decode(bytes));
         self.stats.compressed_bytes += bytes.len();
-        self.write(&bytes)
+        self.write(bytes)
     }
 
     /// Copies the lines that are due to `selected`, notes them as shown, and gives all lines as their backdrop.
     pub(super) fn select(&mut self, length: usize, due: Option<Vec<bool>>, selected: &mut Vec<u8>) -> Backdrop {
         let lines: Vec<&[u8]> = self.held[..length].split_inclusive(|&byte| byte == b'\n').collect();
         let mut due = due.unwrap_or(vec![true; lines.len()]);
+        due.truncate(lines.len());
         if self.shown.len() < lines.len() {
             self.shown.resize(lines.len(), false);
         }

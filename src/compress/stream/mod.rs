@@ -3,6 +3,8 @@
 
 mod digest;
 mod live;
+#[cfg(test)]
+mod tests;
 
 use super::{
     Compressor, Input, Options, commit, payload,
@@ -10,6 +12,7 @@ use super::{
 };
 use crate::{
     document::{content::Content, encoding},
+    pattern::sets,
     plan::{Plan, Subject},
     stats::Stats,
     store::ledger::Delivery,
@@ -28,7 +31,7 @@ enum Reading {
     Undecided,
     /// It is binary, or no engine is to run.
     Through,
-    /// It makes sense only as a whole: a JSON document, or text with a budget in tokens.
+    /// It makes sense only as a whole: a JSON document, a long diff, or text with a budget in tokens.
     Whole,
     InParts,
 }
@@ -82,7 +85,7 @@ impl<'c, W: Write> Stream<'c, W> {
             }
             return self.pass_through("the input is too large");
         }
-        while self.reading != Reading::Whole && (self.held.len() > WINDOW_BYTES || self.held_lines > WINDOW_LINES) {
+        while self.reading != Reading::Whole && self.is_over_window() {
             self.decide()?;
             if self.reading != Reading::InParts {
                 break;
@@ -94,6 +97,10 @@ impl<'c, W: Write> Stream<'c, W> {
             }
         }
         Ok(())
+    }
+
+    fn is_over_window(&self) -> bool {
+        self.held.len() > WINDOW_BYTES || self.held_lines > WINDOW_LINES
     }
 
     pub fn has_written(&self) -> bool {
@@ -138,7 +145,9 @@ impl<'c, W: Write> Stream<'c, W> {
             None => encoding::decode(&self.held),
         };
         let has_no_work = self.plan()?.stages.is_empty() && self.options.styles.is_empty();
-        if self.options.budget.is_some() || (!has_no_work && payload::is_open(&head, &self.options)) {
+        let is_one_piece =
+            payload::is_open(&head, &self.options) || (self.is_over_window() && sets::DIFF_START.is_match(&head));
+        if self.options.budget.is_some() || (is_one_piece && !has_no_work) {
             self.reading = Reading::Whole;
             return Ok(());
         }
@@ -238,13 +247,17 @@ impl<'c, W: Write> Stream<'c, W> {
             self.note_store_failure(&error);
             self.flush(0, End::Output)?;
         }
-        self.release(length, None, end)?;
+        if !self.shown.is_empty() {
+            self.release_rest(length)?;
+        }
+        let output = self.compress(length, None, end)?;
+        self.write(&output)?;
         self.forget(length);
         Ok(())
     }
 
-    /// Writes those of the lines in the first `length` held bytes that are `due`, or else all, but none twice.
-    fn release(&mut self, length: usize, due: Option<Vec<bool>>, end: End) -> Result<()> {
+    /// The output for those of the lines in the first `length` held bytes that are `due`, or else all, but none twice.
+    fn compress(&mut self, length: usize, due: Option<Vec<bool>>, end: End) -> Result<Vec<u8>> {
         let mut window = Window { end, is_store_closed: self.is_store_closed(), ..Window::default() };
         let mut draft = None;
         if let Some(digest) = self.digest.take() {
@@ -263,11 +276,10 @@ impl<'c, W: Write> Stream<'c, W> {
         {
             draft.commit()?;
         }
-        self.has_written |= !compressed.output.is_empty();
-        self.out.write_all(&compressed.output)?;
+        let output = compressed.output.into_owned();
         self.stats.absorb(compressed.stats);
         self.options.input = Input::Text;
-        Ok(self.out.flush()?)
+        Ok(output)
     }
 
     fn forget(&mut self, length: usize) {

@@ -15,10 +15,13 @@ use priority::{Priority, Tier};
 
 /// Left for the last line, which names the saved original.
 pub const FOOTER_BYTES: usize = 100;
-/// About the size of a marker. A stretch that is no longer stays.
+/// At least the size of a marker.
 const MARKER_BYTES: usize = 36;
 /// A line longer than this gives up its middle before other lines are cut.
 const LONG_LINE: usize = 2000;
+/// A cut tries again, this many times at most, while more than one part in `UNUSED_SHARE` of its room is unused.
+const MOST_REFILLS: usize = 3;
+const UNUSED_SHARE: usize = 32;
 /// Within the budget, a log is cut only where that saves this many tokens. Fetching lines back costs a turn.
 const WORTHWHILE_TOKENS: usize = 1000;
 
@@ -31,10 +34,36 @@ pub fn to_size<'a>(lines: Vec<Line<'a>>, limit: usize, account: Account) -> (Vec
     if cuttable_size(sheet.lines()) > limit {
         diff::count_changes(&mut sheet);
         let priorities = priority::of(&mut sheet);
-        let kept = choose(sheet.lines(), &priorities, limit, Tier::Passing);
-        sheet.apply(gaps(sheet.lines(), &kept, "budget"));
+        sheet.apply(fill(sheet.lines(), &priorities, limit));
     }
     sheet.finish()
+}
+
+/// The cuts that leave as much as fits. Markers are mostly shorter than was allowed for, and that room is used too.
+fn fill<'a>(lines: &[Line<'a>], priorities: &[Priority], limit: usize) -> Vec<Edit<'a, 'static>> {
+    let order = in_order(lines, priorities, Tier::Passing);
+    let size = cuttable_size(lines);
+    let attempt = |room: usize| {
+        let edits = gaps(lines, &choose(lines, priorities, &order, room), "budget");
+        let added: usize = edits.iter().map(|edit| line::size(&edit.with)).sum();
+        let removed: usize = edits.iter().map(|edit| line::size(&lines[edit.range.clone()])).sum();
+        (edits, size + added - removed)
+    };
+    let (mut edits, mut used) = attempt(limit);
+    let mut room = limit;
+    for _ in 0..MOST_REFILLS {
+        if used + limit / UNUSED_SHARE >= limit {
+            break;
+        }
+        room += (limit - used) * 7 / 8;
+        let (more, more_used) = attempt(room);
+        if more_used > limit {
+            break;
+        }
+        edits = more;
+        used = more_used;
+    }
+    edits
 }
 
 /// Keeps the summaries, and as many errors and warnings as fit in `limit` bytes. Says whether that was worthwhile.
@@ -43,7 +72,7 @@ pub(super) fn keep_trouble(sheet: &mut Sheet, limit: usize) -> bool {
     let lines = sheet.lines();
     let summaries = lines.iter().filter(|line| line.mark.rank == Rank::Summary);
     let room = limit + summaries.map(|line| line.text.len() + 2 * MARKER_BYTES).sum::<usize>();
-    let kept = choose(lines, &priorities, room, Tier::RepeatedWarning);
+    let kept = choose(lines, &priorities, &in_order(lines, &priorities, Tier::RepeatedWarning), room);
     let going = lines.iter().zip(&kept).filter(|(_, kept)| !**kept).map(|(line, _)| line);
     is_worthwhile(going, 0) && sheet.apply(gaps(lines, &kept, "a step that passed"))
 }
@@ -86,16 +115,22 @@ fn clip_long_lines(sheet: &mut Sheet, limit: usize) {
     sheet.apply(edits);
 }
 
-/// The most important lines, down to the `last` tier, that fit in `limit` bytes with their markers and headings.
-fn choose(lines: &[Line], priorities: &[Priority], limit: usize, last: Tier) -> Vec<bool> {
-    let mut kept: Vec<bool> = lines.iter().map(|line| line.mark.hold == Hold::Exact).collect();
-    let headings = headings(lines);
+/// The lines down to the `last` tier, the most important first.
+fn in_order(lines: &[Line], priorities: &[Priority], last: Tier) -> Vec<usize> {
     let mut order: Vec<usize> = (0..lines.len()).filter(|&at| priorities[at].tier <= last).collect();
     order.retain(|&at| lines[at].mark.part != Part::Gap);
     order.sort_by_key(|&at| priorities[at]);
+    order
+}
 
-    let mut used = MARKER_BYTES;
-    for at in order {
+/// The first lines of `order` that fit in `limit` bytes with their markers and headings.
+fn choose(lines: &[Line], priorities: &[Priority], order: &[usize], limit: usize) -> Vec<bool> {
+    let mut kept: Vec<bool> = lines.iter().map(|line| line.mark.hold == Hold::Exact).collect();
+    let headings = headings(lines);
+    let last_line = lines.iter().map(|line| line.mark.origin as usize).max().unwrap_or(0).max(lines.len());
+    let marker = format!("[{last_line} lines cut: {last_line}-{last_line}]\n").len();
+    let mut used = marker;
+    for &at in order {
         if kept[at] {
             continue;
         }
@@ -104,7 +139,7 @@ fn choose(lines: &[Line], priorities: &[Priority], limit: usize, last: Tier) -> 
         while let Some(heading) = headings[wanted[wanted.len() - 1]].filter(|&heading| !kept[heading]) {
             wanted.push(heading);
         }
-        let cost: usize = wanted.iter().map(|&at| lines[at].size() + MARKER_BYTES).sum();
+        let cost: usize = wanted.iter().map(|&at| lines[at].size() + marker).sum();
         if used + cost > limit {
             // Ordinary lines are kept as one stretch, which reads better than the short ones among them.
             if priorities[at].tier >= Tier::Ordinary && (limit.saturating_sub(used) < LONG_LINE.min(limit / 4)) {
@@ -117,7 +152,7 @@ fn choose(lines: &[Line], priorities: &[Priority], limit: usize, last: Tier) -> 
             kept[at] = true;
             // Each kept neighbour saves a marker.
             let joins = usize::from(at == 0 || kept[at - 1]) + usize::from(kept.get(at + 1).is_none_or(|&next| next));
-            used = used.saturating_sub(joins * MARKER_BYTES);
+            used = used.saturating_sub(joins * marker);
         }
     }
     kept
@@ -160,8 +195,23 @@ fn gaps<'a>(lines: &[Line<'a>], kept: &[bool], rule: &'static str) -> Vec<Edit<'
         let range = start..start + run.len();
         start = range.end;
         let stretch = &lines[range.clone()];
-        if !run[0] && (line::size(stretch) > MARKER_BYTES || stretch.iter().any(|line| line.mark.part == Part::Gap)) {
-            edits.push(Edit::cut(rule, range, vec![gap(stretch)]));
+        if run[0] {
+            continue;
+        }
+        let marker = gap(stretch);
+        // The header of a diff has the counts, so where all under it goes, it needs only the range.
+        if let Some(header) = lines[..range.start].last().filter(|header| header.mark.part == Part::DiffFile)
+            && stretch.iter().all(|line| matches!(line.mark.part, Part::Context | Part::Change))
+            && !lines.get(range.end).is_some_and(|next| matches!(next.mark.part, Part::Context | Part::Change))
+        {
+            let last = marker.mark.origin + marker.mark.cut - 1;
+            let mut header = header.with(format!("{} [cut: {}-{last}]", header.text, marker.mark.origin));
+            header.mark.cut = marker.mark.cut;
+            edits.push(Edit::cut(rule, range.start - 1..range.end, vec![header]));
+            continue;
+        }
+        if line::size(stretch) > marker.size() || stretch.iter().any(|line| line.mark.part == Part::Gap) {
+            edits.push(Edit::cut(rule, range, vec![marker]));
         }
     }
     edits

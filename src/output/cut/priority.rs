@@ -12,6 +12,8 @@ const LINES_AFTER_FAILURE: usize = 60;
 const LINES_BEFORE_FAILURE: usize = 12;
 /// This much around a failure is its message and values. The rest waits for other failures to get theirs.
 const NEAR: u32 = 24;
+/// Each doubling of the errors that are no test's puts the next ones behind this many lines of a failed test's details.
+const LATENESS_OF_UNNAMED: u32 = 4;
 const LINES_AFTER_WARNING: usize = 2;
 /// The very end usually has the verdict, and the lines before it how the run came to that.
 const LAST_LINES: usize = 6;
@@ -22,9 +24,9 @@ const FIRST_LINES: usize = 5;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Summary,
-    /// The first failure of its kind.
-    Failure,
     DiffFile,
+    /// The first failure of its kind, and the start of a failed test's details.
+    Failure,
     NearFailure,
     /// The ends of the output, and the wider surroundings of a failure.
     Ends,
@@ -60,14 +62,15 @@ pub fn of(sheet: &mut Sheet) -> Vec<Priority> {
 /// Each line by its own words. The hundredth error of one kind matters less than the first of another.
 pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
     let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
+    let mut unnamed_failures = 0;
     let mut priorities = Vec::with_capacity(sheet.lines().len());
     for at in 0..sheet.lines().len() {
         let is_judged = sheet.lines()[at].mark.rank != Rank::Unread;
         let rank = sheet.lines()[at].rank();
         let line = &sheet.lines()[at];
-        if rank == Rank::Plain && line.mark.part != Part::Entry {
-            let tier = if sets::PASSING.is_match(&line.text) { Tier::Passing } else { Tier::Ordinary };
-            priorities.push(Priority { tier, order: 0 });
+        let is_passing = !is_judged && sets::PASSING.is_match(&line.text);
+        if is_passing || (rank == Rank::Plain && line.mark.part != Part::Entry) {
+            priorities.push(Priority { tier: if is_passing { Tier::Passing } else { Tier::Ordinary }, order: 0 });
             continue;
         }
         let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(0);
@@ -81,7 +84,12 @@ pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
             _ if *repeats == 0 && (is_reported || line.mark.part == Part::Entry) => Tier::Warning,
             _ => Tier::RepeatedWarning,
         };
-        priorities.push(Priority { tier, order: repeats.checked_ilog2().map_or(0, |log| log + 1) });
+        let mut order = repeats.checked_ilog2().map_or(0, |log| log + 1);
+        if tier == Tier::Failure && !is_named && !sets::TROUBLE_COUNT.is_match(&line.text) {
+            unnamed_failures += 1;
+            order = LATENESS_OF_UNNAMED * u32::ilog2(unnamed_failures);
+        }
+        priorities.push(Priority { tier, order });
     }
     priorities
 }
@@ -89,10 +97,11 @@ pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
 fn favour_surroundings(lines: &[Line], priorities: &mut [Priority]) {
     let own = priorities.to_vec();
     let mut failures = 0u32;
+    let mut titles = 0u32;
     for (at, line) in lines.iter().enumerate() {
         let (tier, after, before) = match (own[at].tier, line.mark.part) {
             (_, Part::Listed | Part::Heading | Part::Entry) => continue,
-            (Tier::Failure, Part::Title) => (Tier::NearFailure, LINES_AFTER_FAILURE, 0),
+            (Tier::Failure, Part::Title) => (Tier::Failure, LINES_AFTER_FAILURE, 0),
             (Tier::Failure, _) => (Tier::NearFailure, LINES_AFTER_FAILURE, LINES_BEFORE_FAILURE),
             (Tier::RepeatedFailure, _) => (Tier::RepeatedFailure, LINES_BEFORE_FAILURE, 0),
             (Tier::Warning, _) => (Tier::Warning, LINES_AFTER_WARNING, 0),
@@ -100,11 +109,12 @@ fn favour_surroundings(lines: &[Line], priorities: &mut [Priority]) {
         };
         // The first failure is often the cause of the rest.
         failures += 1;
-        let lateness = own[at].order + 2 * failures.ilog2();
+        titles += u32::from(tier == Tier::Failure);
+        let lateness = if tier == Tier::Failure { titles.ilog2() } else { failures.ilog2() } * 2;
         let following = (at + 1..lines.len()).take(after).zip(1u32..);
         let preceding = (0..at).rev().take(before).zip((2..).step_by(2));
         for (other, distance) in following.chain(preceding) {
-            let tier = if tier == Tier::NearFailure && distance > NEAR { Tier::Ends } else { tier };
+            let tier = if tier <= Tier::NearFailure && distance > NEAR { Tier::Ends } else { tier };
             raise(&mut priorities[other], Priority { tier, order: distance + lateness });
         }
     }

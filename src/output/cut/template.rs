@@ -4,8 +4,16 @@ use rustc_hash::FxHasher;
 use std::hash::Hasher;
 
 /// A number keeps its unit in the template, so that `2s` and `2ms` are not compared.
-const UNITS: [&str; 20] =
-    ["ns", "us", "ms", "s", "m", "h", "d", "b", "B", "k", "K", "M", "G", "kB", "KB", "MB", "GB", "KiB", "MiB", "GiB"];
+const UNITS: [&str; 26] = [
+    "ns", "us", "µs", "ms", "s", "m", "h", "d", "b", "B", "k", "K", "M", "G", "kB", "KB", "MB", "GB", "KiB", "MiB",
+    "GiB", "C", "F", "W", "V", "x",
+];
+const OUTCOMES_AND_SOURCES: [&str; 18] = [
+    "code", "status", "exit", "errno", "rc", "signal", "result", "returned", "worker", "node", "host", "server",
+    "shard", "replica", "thread", "pod", "rank", "gpu",
+];
+/// A longer number after one of those words is an ID.
+const LONGEST_CODE: usize = 4;
 
 const WORD: u8 = 1;
 const DIGIT: u8 = 2;
@@ -53,11 +61,10 @@ pub fn split(text: &str, mut found: impl FnMut(Slot)) -> u64 {
             start -= 1;
         }
         at = end;
-        let before = bytes[hashed..start].trim_ascii_end();
-        if is_outcome(&bytes[..start], end - start) {
+        if is_literal(&bytes[..start], &bytes[start..end]) {
             continue;
         }
-        hasher.write(before);
+        hasher.write(bytes[hashed..start].trim_ascii_end());
         if !bytes[end - 1].is_ascii_digit()
             && let Some((_, unit)) = number(&text[start..end])
         {
@@ -72,13 +79,20 @@ pub fn split(text: &str, mut found: impl FnMut(Slot)) -> u64 {
 
 /// The value and the unit of a slot that is a number.
 pub fn number(slot: &str) -> Option<(f64, &str)> {
-    let digits = slot.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let digits = slot.trim_end_matches(char::is_alphabetic);
     let unit = &slot[digits.len()..];
-    let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b'-');
-    if !is_plain || !(unit.is_empty() || UNITS.contains(&unit)) {
+    if !unit.is_empty() && !UNITS.contains(&unit) && !digits.contains('.') {
         return None;
     }
-    Some((digits.parse().ok()?, unit))
+    if digits.contains(',') {
+        return Some((digits.replace(',', "").parse().ok()?, unit));
+    }
+    if let Some((minutes, seconds)) = digits.split_once('m').filter(|_| unit == "s") {
+        return Some((minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?, unit));
+    }
+    // Without a point or a sign, an `e` among digits is more likely part of a hash.
+    let is_hash = digits.contains(['e', 'E']) && !digits.contains(['.', '-', '+']);
+    if is_hash { None } else { Some((digits.parse().ok()?, unit)) }
 }
 
 /// Whether the byte is part of a word. Dots and hyphens join words, and colons join digits.
@@ -88,23 +102,28 @@ fn is_inside(bytes: &[u8], at: usize) -> bool {
     let needed = match bytes[at] {
         b'.' | b'-' => WORD,
         b':' => DIGIT,
+        // A comma before exactly three digits parts thousands.
+        b',' if (1..=3).all(|ahead| class(at + ahead) & DIGIT != 0) && class(at + 4) & DIGIT == 0 => DIGIT,
+        b'+' if at > 1 && bytes[at - 1] == b'e' && bytes[at - 2].is_ascii_digit() => WORD,
         _ => return class(at) != 0,
     };
     at > 0 && class(at - 1) & class(at + 1) & needed != 0
 }
 
-/// Whether a short number after the text `before` says how something ended.
-fn is_outcome(before: &[u8], length: usize) -> bool {
-    const LONGEST_CODE: usize = 4;
-    const LABELS: [&str; 8] = ["code", "status", "exit", "errno", "rc", "signal", "result", "returned"];
-    if length > LONGEST_CODE {
-        return false;
-    }
+/// Whether a slot says how something ended or who reports it, and so belongs to the template.
+fn is_literal(before: &[u8], slot: &[u8]) -> bool {
     // An access log has the status after the quoted request.
-    if length == 3 && before.ends_with(b"\" ") {
+    if slot.len() == 3 && before.ends_with(b"\" ") {
         return true;
     }
-    let end = before.iter().rposition(|byte| !b" =:\"".contains(byte)).map_or(0, |last| last + 1);
-    let ends_with = |label: &&str| before[end.saturating_sub(label.len())..end].eq_ignore_ascii_case(label.as_bytes());
-    LABELS.iter().any(ends_with)
+    // The label may be joined to the number, as in `worker-2`.
+    let digits = slot.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let label = if digits == slot.len() || slot[0] == b'-' { before } else { &slot[..slot.len() - digits] };
+    let end = label.iter().rposition(|byte| !b" =:\"-_#".contains(byte)).map_or(0, |last| last + 1);
+    let start = label[..end].iter().rposition(|byte| !byte.is_ascii_alphabetic()).map_or(0, |last| last + 1);
+    let word = &label[start..end];
+    let is_label = |known: &&str| {
+        word.len() >= known.len() && word[word.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
+    };
+    (1..=LONGEST_CODE).contains(&digits) && OUTCOMES_AND_SOURCES.iter().any(is_label)
 }

@@ -5,7 +5,10 @@ use crate::{
     document::line::{Line, Part},
     output::{edit::Gist, words::words},
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Bounds the work where thousands of lines end in one word.
+const MOST_COMPARED: usize = 200;
 
 /// Lets the echoes go that repeat a title. A title answers for one echo of each rule, because tests may share a name
 /// and `tail` may have cut the details of some.
@@ -14,24 +17,48 @@ pub fn settle(rulings: &mut [Ruling], lines: &[Line]) {
         return;
     }
     let repeats = find_repeats(rulings, lines);
-    let mut last_went = false;
-    for (ruling, is_repeat) in rulings.iter_mut().zip(repeats) {
-        let Fate::Echo { name } = &mut ruling.fate else { continue };
-        if ruling.mark.part == Part::Listed {
-            // Its ID is what runs the test again, so it is only ever shortened.
-            ruling.fate = Fate::Stays;
-            if !is_repeat {
-                ruling.text = None;
+    let staying = Staying::of(rulings, lines);
+    let echoes: Vec<usize> = (0..rulings.len()).filter(|&at| matches!(rulings[at].fate, Fate::Echo { .. })).collect();
+    let continues = |at: usize| matches!(&rulings[at].fate, Fate::Echo { name } if name.is_empty());
+    let blocks: Vec<&[usize]> = echoes.chunk_by(|_, &next| continues(next)).collect();
+    for block in blocks {
+        // A message that loses its first line would read as the end of whatever stands above it.
+        let is_repeat = repeats[block[0]] && block[1..].iter().all(|&at| staying.one_ends_like(&lines[at].text));
+        for &at in block {
+            let ruling = &mut rulings[at];
+            let Fate::Echo { name } = &mut ruling.fate else { continue };
+            if ruling.mark.part == Part::Listed {
+                // Its ID is what runs the test again, so it is only ever shortened.
+                ruling.fate = Fate::Stays;
+                if !is_repeat {
+                    ruling.text = None;
+                }
+            } else if is_repeat && name.is_empty() {
+                ruling.fate = Fate::Goes(Gist::Trouble);
+            } else if is_repeat {
+                ruling.fate = Fate::Goes(Gist::Name(std::mem::take(name)));
             }
-            last_went = is_repeat;
-        } else if is_repeat {
-            ruling.fate = Fate::Goes(Gist::Name(std::mem::take(name)));
-            last_went = true;
-        } else if name.is_empty() && last_went {
-            ruling.fate = Fate::Goes(Gist::Trouble);
-        } else {
-            last_went = false;
         }
+    }
+}
+
+/// The lines that stay, by their last word.
+struct Staying<'l>(FxHashMap<&'l str, FxHashSet<&'l str>>);
+
+impl<'l> Staying<'l> {
+    fn of(rulings: &[Ruling], lines: &'l [Line]) -> Self {
+        let mut by_last_word: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+        for (line, _) in lines.iter().zip(rulings).filter(|(_, ruling)| ruling.fate == Fate::Stays) {
+            by_last_word.entry(words(&line.text).last().unwrap_or_default()).or_default().insert(line.text.trim());
+        }
+        Self(by_last_word)
+    }
+
+    /// A runner puts different marks before the two copies of a message.
+    fn one_ends_like(&self, text: &str) -> bool {
+        let text = text.trim().trim_start_matches(['→', ' ']);
+        let Some(lines) = self.0.get(words(text).last().unwrap_or_default()) else { return text.is_empty() };
+        lines.contains(text) || lines.iter().take(MOST_COMPARED).any(|line| line.ends_with(text))
     }
 }
 

@@ -60,6 +60,8 @@ pub struct Reading<'f> {
     /// Progress before this line has been followed by totals.
     pub last_totals: usize,
     pub has_matched: bool,
+    /// The lines with the tool's totals.
+    pub totals: Vec<usize>,
     /// How many lines show that the tool printed them.
     pub recognised_lines: usize,
 }
@@ -83,6 +85,7 @@ impl<'f> Reading<'f> {
             rulings: Vec::with_capacity(lines),
             last_totals: 0,
             has_matched: false,
+            totals: Vec::new(),
             recognised_lines: 0,
         }
     }
@@ -95,6 +98,7 @@ impl<'f> Reading<'f> {
                 sheet.account().record_range(Action::Protected, &"evidence", old.origin, old.origin);
             }
         }
+        self.keep_what_totals_contradict(sheet.lines());
         if self.depth == Depth::Triage {
             self.hold_back_undecided(sheet.lines());
         }
@@ -102,6 +106,22 @@ impl<'f> Reading<'f> {
         self.settle(sheet.lines());
         let edits = self.edits(sheet.lines());
         sheet.apply(edits)
+    }
+
+    /// If more lines look like passing tests than the totals count, a test printed some. Nothing tells which.
+    fn keep_what_totals_contradict(&mut self, lines: &[Line]) {
+        if self.totals.is_empty() {
+            return;
+        }
+        for (index, rule) in self.filter.spec.rules.iter().enumerate() {
+            let Some(word) = &rule.tally else { continue };
+            let counted: usize = self.totals.iter().filter_map(|&at| number_before(word, &lines[at].text)).sum();
+            let is_own = |ruling: &Ruling| ruling.fate == Fate::Progress && ruling.rule == index;
+            let totalled = &mut self.rulings[..self.last_totals];
+            if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
+                totalled.iter_mut().filter(|ruling| is_own(ruling)).for_each(|ruling| ruling.fate = Fate::Stays);
+            }
+        }
     }
 
     /// For live output: treats the totals as come, and the run of lines at the end as one that may go on.
@@ -147,8 +167,8 @@ impl<'f> Reading<'f> {
             if !line.is_blank() {
                 next_is_content = !ruling.goes() && line.mark.part != Part::Close && !is_caption;
             }
-            if !ruling.goes() {
-                next_indent = if line.is_blank() { 0 } else { line.indent() };
+            if !ruling.goes() && !line.is_blank() {
+                next_indent = line.indent();
             }
         }
     }
@@ -242,6 +262,11 @@ fn reworded<'a>(line: &Line<'a>, text: &str) -> (Gist, Vec<Line<'a>>) {
     // A prefix on every line of an error says no more than the first line does.
     let gist = if line.text.ends_with(text.trim_start()) { Gist::Trouble } else { Gist::Words };
     (gist, vec![line.with(text.to_string())])
+}
+
+fn number_before(word: &str, text: &str) -> Option<usize> {
+    let (before, _) = text.split_once(word)?;
+    before.split_whitespace().next_back()?.parse().ok()
 }
 
 /// Two commands are alike only if they have the same options.

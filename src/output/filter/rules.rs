@@ -106,6 +106,7 @@ impl<'f> Reader<'_, 'f, '_> {
     fn end_report(&mut self, at: usize) {
         self.state = FIRST_STATE;
         self.reading.last_totals = at;
+        self.reading.totals.push(at);
         self.reading.has_matched = true;
         let mark = &mut self.reading.rulings[at].mark;
         mark.rank = Rank::Summary;

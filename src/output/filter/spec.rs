@@ -140,6 +140,9 @@ pub struct Rule {
     pub to: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// The word of the totals that counts the lines of a `progress` rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tally: Option<String>,
     #[serde(rename = "in", skip_serializing_if = "Vec::is_empty")]
     pub states: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -22,6 +22,9 @@ pub fn apply(sheet: &mut Sheet) -> bool {
         }
         // Failures do not move past a line that may name their file or suite.
         let blocks = blocks_from(&lines[at..]);
+        if blocks.is_empty() {
+            break;
+        }
         let length: usize = blocks.iter().map(|block| block.len()).sum();
         let merged = merge(&blocks);
         if line::size(&merged) < line::size(&lines[at..at + length]) {
@@ -41,6 +44,10 @@ fn blocks_from<'l, 'a>(lines: &'l [Line<'a>]) -> Vec<&'l [Line<'a>]> {
         let details = rest[1..].iter().take_while(is_detail).take_while(|line| line.mark.hold != Hold::Exact).count();
         let blanks = rest[1 + details..].iter().take_while(|line| line.is_blank()).count();
         let (block, after) = rest.split_at(1 + details + blanks);
+        // Details that run to the end may go on in output that is still to come.
+        if after.is_empty() {
+            break;
+        }
         blocks.push(block);
         rest = after;
     }
@@ -52,9 +59,16 @@ fn merge<'a>(blocks: &[&[Line<'a>]]) -> Vec<Line<'a>> {
     let mut failures: IndexMap<(String, usize), Failure> = IndexMap::new();
     let mut is_stacked = false;
     for (position, block) in blocks.iter().enumerate() {
-        let details = without_margin(trimmed(&block[1..]));
+        // Under a title that is indented, depth says which test belongs to which.
+        let is_nested = block[0].indent() > 0;
+        let details = trimmed(&block[1..]);
+        let details = if is_nested { details.to_vec() } else { without_margin(details) };
         // Some runners stack several titles on one set of details, which must then stay under them.
-        let key = if details.is_empty() || is_stacked { (String::new(), position) } else { (line::join(&details), 0) };
+        let key = if details.is_empty() || is_stacked || is_nested {
+            (String::new(), position)
+        } else {
+            (line::join(&details), 0)
+        };
         is_stacked = details.is_empty();
         failures.entry(key).or_insert(Failure { titles: Vec::new(), details }).titles.push(block[0].clone());
     }

@@ -3,13 +3,14 @@
 use crate::{
     document::line::{Hold, Line, Part},
     output::{
+        Job,
         edit::{Edit, Gist},
         sheet::Sheet,
     },
     pattern::sets,
 };
 
-pub fn tidy(sheet: &mut Sheet) -> bool {
+pub fn tidy(sheet: &mut Sheet, job: &Job) -> bool {
     let lines = sheet.lines();
     let mut edits = Vec::new();
     let mut start = 0;
@@ -17,7 +18,7 @@ pub fn tidy(sheet: &mut Sheet) -> bool {
         let range = start..start + run.len();
         start = range.end;
         if is_spare(&run[0]) {
-            if is_at_edge(lines, range.start, range.end) {
+            if is_at_edge(lines, range.start, range.end, job) {
                 edits.push(Edit::noise("blank lines", Gist::Words, range, Vec::new()));
             }
         } else if let Some(heading) = without_rules(&run[0]) {
@@ -32,9 +33,9 @@ fn is_spare(line: &Line) -> bool {
 }
 
 /// Whether blank lines border on the tool's own framing. Between other lines they may be part of a value.
-fn is_at_edge(lines: &[Line], start: usize, end: usize) -> bool {
+fn is_at_edge(lines: &[Line], start: usize, end: usize, job: &Job) -> bool {
     let (Some(before), Some(after)) = (start.checked_sub(1).map(|at| &lines[at]), lines.get(end)) else {
-        return true;
+        return !job.is_live;
     };
     let is_framing = |line: &Line| matches!(line.mark.part, Part::Title | Part::Close | Part::Listed);
     let has_lost_neighbour = after.mark.origin > before.mark.origin + 1 + (end - start) as u32;

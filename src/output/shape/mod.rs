@@ -61,7 +61,7 @@ pub fn apply(shape: Shape, sheet: &mut Sheet, context: Context) -> bool {
         Shape::Diagnostics => return diagnostics::apply(sheet, context),
         Shape::CodeFrames => excerpt::propose(lines),
         Shape::LongListing => listing::propose(lines),
-        Shape::Tree => tree::propose(lines),
+        Shape::Tree => tree::propose(lines, context),
         Shape::Names => names::propose(lines, context),
         Shape::Paths => paths::propose(lines, context),
         Shape::Table => table::propose(lines, context),

@@ -29,20 +29,17 @@ fn is_rule(line: &Line) -> bool {
 fn barred<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     // A row of dashes has bars and no crossings, and so has the rule of someone's table in Markdown.
     let is_border = |line: &Line| is_rule(line) && line.text.contains(['+', '┼', '┬', '┴']) && !line.text.contains('|');
-    let start = usize::from(is_border(&lines[0]));
-    let header = lines.get(start).filter(|header| header.text.contains(BARS))?;
-    lines.get(start + 1).filter(|line| is_border(line))?;
-    let rows = &lines[start + 2..];
-    let rows = &rows[..rows.iter().take_while(|row| row.text.contains(BARS)).count()];
-    let mut length = start + 2 + rows.len();
-    if start == 1 && lines.get(length).is_some_and(is_border) {
-        length += 1;
-    }
-
+    let length = lines.iter().take_while(|line| line.text.contains(BARS) || is_border(line)).count();
+    let inside = match &lines[..length] {
+        [] => return None,
+        [top, inside @ .., bottom] if is_border(top) && is_border(bottom) => inside,
+        block => block,
+    };
+    let [header, rule, rows @ ..] = inside else { return Some(Found::nothing(length)) };
+    // A rule between rows parts them into groups.
     let bars = header.text.matches(BARS).count();
-    let is_followed_by_rows = lines.get(length).is_some_and(|next| next.text.contains(BARS));
-    if rows.len() < FEWEST_ROWS || is_followed_by_rows || rows.iter().any(|row| row.text.matches(BARS).count() != bars)
-    {
+    let is_row = |row: &Line| !is_border(row) && row.text.matches(BARS).count() == bars;
+    if !is_row(header) || !is_border(rule) || rows.len() < FEWEST_ROWS || !rows.iter().all(is_row) {
         return Some(Found::nothing(length));
     }
     let has_edges = header.text.starts_with(BARS);

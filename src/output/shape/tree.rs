@@ -1,20 +1,24 @@
 //! Trees drawn with box characters, as one space of indentation a level.
 
-use super::{Found, scan};
+use super::{Context, Expected, Found, scan};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
     pattern::sets,
 };
 
-pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
+pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
     scan(lines, Hold::Answer, |lines| {
         let is_drawn = |line: &&Line| sets::BRANCH.is_match(&line.text) || line.text.starts_with(['│', '|']);
         let tree = &lines[..lines.iter().take_while(is_drawn).count()];
         // An indented line that follows would read as a node.
         let has_clear_end = lines.get(tree.len()).is_none_or(|next| next.indent() == 0 || next.is_blank());
+        // Sentences on branches are someone's drawing.
+        let is_sentence = |line: &&Line| sets::BRANCH.strip(&line.text).is_some_and(|name| name.split(' ').count() > 3);
+        let is_listing =
+            context.expected >= Expected::AmongOthers || tree.iter().filter(is_sentence).count() * 2 < tree.len();
         Some(match indented(tree) {
-            Some(out) if has_clear_end => Found::if_worthwhile("tree", tree, out),
+            Some(out) if has_clear_end && is_listing => Found::if_worthwhile("tree", tree, out),
             _ => Found::nothing(tree.len()),
         })
     })

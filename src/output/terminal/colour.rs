@@ -1,13 +1,18 @@
-//! Red and green where nothing else says what they mean.
+//! Colours where nothing else says what they mean.
 
 use crate::{document::line::Line, pattern::sets};
-use std::ops::Range;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::{hash::BuildHasher, ops::Range};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Colour {
     Red,
     Green,
-    Other,
+    Yellow,
+    Struck,
+    /// Any other colour or background, as a hash of its code.
+    Other(u64),
+    Plain,
 }
 
 /// Text in one colour, as a range of its line.
@@ -31,23 +36,34 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     lines
 }
 
-/// Whether some words are red and others green, with nothing beside the red ones to say that they are bad.
+/// Whether colour may be all that tells things apart: the same text comes in two colours, some is struck out, or red
+/// or yellow stands with no word of trouble beside it.
 pub fn may_be_the_meaning(text: &str) -> bool {
-    if !has_red(text) {
-        return false;
-    }
-    let mut has_bare_red = false;
-    let mut has_green = false;
+    let mut colours: FxHashMap<&str, Colour> = FxHashMap::default();
     for line in text.lines().filter(|line| line.contains('\x1b')) {
-        let spans = spans(line);
-        let is_coloured = |colour| spans.iter().any(|span| span.colour == colour && has_words(line, span));
-        has_green |= is_coloured(Colour::Green);
-        if !has_bare_red && is_coloured(Colour::Red) && !has_glued_change(line) {
-            let plain = anstream::adapter::strip_str(line).to_string();
-            has_bare_red = !plain.trim_start().starts_with('-') && !sets::TROUBLE.is_match(&plain);
+        let mut has_alarm = false;
+        for span in spans(line) {
+            let words = line[span.range].trim();
+            // Signs and drawing say what they mean themselves.
+            if span.colour == Colour::Plain || words.chars().all(|c| "+-|/\\*=#─━│\r".contains(c)) {
+                continue;
+            }
+            if span.colour == Colour::Struck || colours.insert(words, span.colour).is_some_and(|old| old != span.colour)
+            {
+                return true;
+            }
+            has_alarm |= matches!(span.colour, Colour::Red | Colour::Yellow);
+        }
+        if has_alarm && !is_explained(line) {
+            return true;
         }
     }
-    has_bare_red && has_green
+    false
+}
+
+fn is_explained(line: &str) -> bool {
+    let plain = anstream::adapter::strip_str(line).to_string();
+    plain.trim_start().starts_with('-') || sets::TROUBLE.is_match(&plain) || has_glued_change(line)
 }
 
 fn has_red(text: &str) -> bool {
@@ -75,9 +91,9 @@ fn has_unsigned_change(text: &str) -> bool {
     let is_signed = spans.first().is_some_and(|first| match first.colour {
         Colour::Red => text[first.range.clone()].starts_with('-'),
         Colour::Green => text[first.range.clone()].starts_with('+'),
-        Colour::Other => false,
+        _ => false,
     });
-    !is_signed && spans.iter().any(|span| span.colour != Colour::Other)
+    !is_signed && spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green))
 }
 
 /// Whether a red word touches a green one, so that they would read as one.
@@ -91,10 +107,6 @@ fn has_glued_change(text: &str) -> bool {
     })
 }
 
-fn has_words(text: &str, span: &Span) -> bool {
-    text[span.range.clone()].contains(char::is_alphanumeric)
-}
-
 fn bracket(line: &mut Line) {
     let mut text = String::new();
     let mut copied = 0;
@@ -102,7 +114,7 @@ fn bracket(line: &mut Line) {
         let (open, close) = match span.colour {
             Colour::Red => ("[-", "-]"),
             Colour::Green => ("{+", "+}"),
-            Colour::Other => continue,
+            _ => continue,
         };
         text.extend([&line.text[copied..span.range.start], open, &line.text[span.range.clone()], close]);
         copied = span.range.end;
@@ -114,7 +126,7 @@ fn bracket(line: &mut Line) {
 /// The text between the escapes of a line.
 fn spans(text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
-    let mut colour = Colour::Other;
+    let mut colour = Colour::Plain;
     let mut start = 0;
     while start < text.len() {
         let end = text[start..].find("\x1b[").map_or(text.len(), |length| start + length);
@@ -136,10 +148,12 @@ fn colour_after(parameters: &str, mut colour: Colour) -> Colour {
         match parameter.parse().unwrap_or(0) {
             31 | 91 => colour = Colour::Red,
             32 | 92 => colour = Colour::Green,
+            33 | 93 => colour = Colour::Yellow,
+            9 => return Colour::Struck,
+            0 | 39 | 49 => colour = Colour::Plain,
             // The numbers that follow these name a colour of a larger palette.
-            38 => return Colour::Other,
-            48 => return colour,
-            0 | 30..=39 | 90..=97 => colour = Colour::Other,
+            38 | 48 => return Colour::Other(FxBuildHasher.hash_one(parameters)),
+            code @ (30..=47 | 90..=107) => colour = Colour::Other(code),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     output::cut::template::{self, Slot},
     pattern::sets,
 };
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::{hash::BuildHasher, ops::Range};
 
 /// Lines with no time or level this soon after a failure are taken to explain it.
@@ -37,6 +37,7 @@ impl<'l, 'a> Log<'l, 'a> {
     pub fn read(lines: &'l [Line<'a>], reach: Hold) -> Self {
         let has_headers = looks_like_log(lines.iter().map(|line| &*line.text));
         let mut log = Self { lines, entries: Vec::with_capacity(lines.len()), slots: Vec::new() };
+        let mut failures = FxHashSet::default();
         let mut since_failure = FAILURE_CONTEXT;
         for (at, line) in lines.iter().enumerate() {
             let rank = line.rank();
@@ -61,6 +62,13 @@ impl<'l, 'a> Log<'l, 'a> {
             } else {
                 Some(FxBuildHasher.hash_one((&line.text[..time.start], &line.text[time.end..])))
             };
+            // What came just before a new failure may say what it was about.
+            if rank == Rank::Failure
+                && key.is_none_or(|key| failures.insert(key))
+                && let Some(before) = log.entries.last_mut()
+            {
+                before.key = None;
+            }
             log.entries.push(Entry { lines: at..at + 1, key, slots: first_slot..log.slots.len(), time });
         }
         log
@@ -85,15 +93,23 @@ impl<'l, 'a> Log<'l, 'a> {
         &self.lines[entry.lines.start].text[start as usize..end as usize]
     }
 
-    /// The word before a value, or else the one after it.
-    pub fn label(&self, entry: &Entry, slot: usize) -> &'l str {
-        let Slot { start, end } = self.slots[entry.slots.start + slot];
+    /// The entry's text from the word before its first varying value to the word after its last, with each of
+    /// those values replaced by its range.
+    pub fn with_ranges(&self, entry: &Entry, ranges: &[(usize, String)]) -> String {
         let text = &*self.lines[entry.lines.start].text;
-        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
-        let before = text[..start as usize].trim_end_matches([' ', '=', ':', '"', '/', '#', '[', '(']);
-        let before = before.rsplit(is_separator).next().unwrap_or_default();
-        let after = text[end as usize..].trim_start().split(is_separator).next().unwrap_or_default();
-        [before, after].into_iter().find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default()
+        let mut written = String::new();
+        let mut copied = None;
+        for (slot, range) in ranges {
+            let Slot { start, end } = self.slots[entry.slots.start + slot];
+            let word_before =
+                || text[..start as usize].trim_end_matches([' ', '=', ':']).rfind(' ').map_or(0, |space| space + 1);
+            let from = copied.unwrap_or_else(|| word_before().clamp(entry.time.end, start as usize));
+            written.extend([&text[from..start as usize], range]);
+            copied = Some(end as usize);
+        }
+        let rest = &text[copied.unwrap_or(text.len())..];
+        let word_after = rest.char_indices().skip(1).find(|&(_, c)| c == ' ').map_or(rest.len(), |(space, _)| space);
+        written.trim_start().to_string() + &rest[..word_after]
     }
 
     /// The time of `entry`, with its date where that is not the `example`'s.

@@ -74,14 +74,14 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
     sheet.apply(edits)
 }
 
-/// ` [+120 similar, until 10:04:59; took 3ms to 41ms]`
-fn note(log: &Log, entries: &[&Entry], ranges: &[String]) -> String {
+/// ` [+120 similar, until 10:04:59; took {3ms..41ms}]`
+fn note(log: &Log, entries: &[&Entry], ranges: &[(usize, String)]) -> String {
     let mut note = format!(" [+{} {}", entries.len() - 1, if ranges.is_empty() { "more" } else { "similar" });
     if let Some(time) = log.time_of(entries[entries.len() - 1], entries[0]) {
         note += &format!(", until {time}");
     }
     if !ranges.is_empty() {
-        note += &format!("; {}", ranges.join(", "));
+        note += &format!("; {}", log.with_ranges(entries[0], ranges));
     }
     note + "]"
 }

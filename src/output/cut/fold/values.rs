@@ -6,7 +6,7 @@ use super::{
 };
 use crate::output::cut::template;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 /// A number with no more values than this is a state or an outcome, and not a measurement.
@@ -19,8 +19,8 @@ const OUTLIER_SPREADS: f64 = 1.5;
 /// Entries that fold together.
 pub struct Kind<'e> {
     pub entries: Vec<&'e Entry>,
-    /// For each value that varies, its label and range.
-    pub ranges: Vec<String>,
+    /// For each value that varies, its slot and range.
+    pub ranges: Vec<(usize, String)>,
 }
 
 /// What one slot holds in all entries of a template.
@@ -42,6 +42,7 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
         column.add_to_keys(&values, &mut keys);
         columns.push(column);
     }
+    add_mismatches(&columns, &mut keys);
     let mut members: IndexMap<u64, Vec<usize>, FxBuildHasher> = IndexMap::default();
     for (index, key) in keys.into_iter().enumerate() {
         members.entry(key).or_default().push(index);
@@ -52,23 +53,54 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
         let mut ranges = Vec::new();
         for (slot, column) in columns.iter().enumerate() {
             let value = |index: usize| log.value(entries[index], slot);
-            let label = || log.label(entries[indices[0]], slot);
             let range = match column {
                 Column::Constant | Column::States => continue,
                 _ if indices.iter().all(|&index| value(index) == value(indices[0])) => continue,
-                Column::Names => format!("{} varies", value(indices[0])),
+                Column::Names => range_of_names(&indices.iter().map(|&index| value(index)).collect::<Vec<_>>()),
                 Column::Numbers(numbers) => {
                     let by_number = |a: &&usize, b: &&usize| numbers[**a].total_cmp(&numbers[**b]);
                     let least = indices.iter().min_by(by_number).map_or("", |&index| value(index));
                     let most = indices.iter().max_by(by_number).map_or("", |&index| value(index));
-                    format!("{} {least} to {most}", label())
+                    format!("{{{least}..{most}}}")
                 }
             };
-            ranges.push(range.trim_start().to_string());
+            ranges.push((slot, range));
         }
         kinds.push(Kind { entries: indices.iter().map(|&index| entries[index]).collect(), ranges });
     }
     kinds
+}
+
+/// Dates, times and addresses of one length have an order.
+fn range_of_names(names: &[&str]) -> String {
+    let is_ordered = |name: &&str| {
+        name.len() == names[0].len()
+            && (name.starts_with("0x") || name.bytes().all(|byte| b"0123456789.:-TZ".contains(&byte)))
+    };
+    match (names.iter().min(), names.iter().max()) {
+        (Some(least), Some(most)) if names.iter().all(is_ordered) => format!("{{{least}..{most}}}"),
+        _ => "{various}".into(),
+    }
+}
+
+/// Two numbers that nearly always agree, as in `3/3 ready`, are news where they do not.
+fn add_mismatches(columns: &[Column], keys: &mut [u64]) {
+    let mut previous: Option<&Vec<f64>> = None;
+    for column in columns {
+        let Column::Numbers(numbers) = column else { continue };
+        if let Some(previous) = previous.replace(numbers)
+            && previous.iter().zip(numbers).filter(|(a, b)| a != b).count() * 4 < numbers.len()
+        {
+            for (key, (a, b)) in keys.iter_mut().zip(previous.iter().zip(numbers)) {
+                *key = FxBuildHasher.hash_one((*key, a.total_cmp(b) as i8));
+            }
+        }
+    }
+}
+
+fn is_http_status(number: &f64) -> bool {
+    number.fract() == 0.0
+        && matches!(*number as u32, 100..=103 | 200..=208 | 300..=308 | 400..=431 | 444 | 451 | 499..=511)
 }
 
 impl Column {
@@ -77,12 +109,15 @@ impl Column {
             return Self::Constant;
         }
         let numbers: Option<Vec<f64>> = values.iter().map(|value| Some(template::number(value)?.0)).collect();
-        let most = if numbers.is_some() { MOST_STATES } else { MOST_SOURCES };
-        let mut distinct: Vec<&str> = Vec::new();
+        let most = match &numbers {
+            Some(numbers) if numbers.iter().all(is_http_status) => return Self::States,
+            Some(_) => MOST_STATES,
+            // An ID does not come back again and again.
+            None => MOST_SOURCES.max(values.len() / ROUTINE_ENTRIES),
+        };
+        let mut distinct = FxHashSet::default();
         for value in values {
-            if !distinct.contains(value) {
-                distinct.push(value);
-            }
+            distinct.insert(value);
             if distinct.len() > most {
                 return numbers.map_or(Self::Names, Self::Numbers);
             }

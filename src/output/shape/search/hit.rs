@@ -61,6 +61,10 @@ impl<'l, 'a> Hit<'l, 'a> {
         if !sets::SEARCHED_PATH.is_match(path) || sets::CONTEXT_LINE.is_match(path) || line.mark.part.is_of_diff() {
             return None;
         }
+        // From another program, `name.ext:12:` may as well be a host and a port.
+        if context.expected == Expected::No && !path.contains(['/', '\\']) {
+            return None;
+        }
         let is_expected = context.expected >= Expected::AmongOthers;
         (is_expected || !sets::DIAGNOSTIC.is_match(text)).then_some(Self { path, line, start: 0 })
     }

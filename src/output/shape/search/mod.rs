@@ -34,8 +34,7 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         if hits.is_empty() || (!is_numbered && (hits.len() < FEWEST_UNNUMBERED || has_blank())) {
             return Some(Found::nothing(length));
         }
-        // Under a heading, the hour would read as a line number.
-        if hits.iter().any(|hit| sets::CLOCK_START.is_match(hit.row())) {
+        if hits.iter().any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row())) {
             return Some(Found::nothing(length));
         }
         let files: Vec<&[Hit]> = hits.chunk_by(|a, b| a.path == b.path).collect();
