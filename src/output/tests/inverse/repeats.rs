@@ -17,7 +17,11 @@ pub fn invert(output: &str) -> String {
 }
 
 fn check(endings: impl Strategy<Value = &'static str>) {
-    let text = values::text().prop_filter("a run of hits is a search", |text| !text.contains(".rs:"));
+    // Not source, which would be taken for a file, and not hits, which would be taken for a search.
+    let text = values::mostly(
+        &["the worker on port 80", "  retry: the database", "warning: the lock"],
+        &["", "  ", "12", "	-5", "naïve 日本語 ✓", "say \"hi\", it's: 12:30"],
+    );
     let cases = vec((text, endings, 1..8usize), 1..6).prop_map(|runs| {
         let mut lines = vec!["starting".to_string()];
         for (text, ending, times) in runs {
