@@ -105,10 +105,12 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
                 return Some("a part of the cut is a file");
             }
             let markers = || edit.with.iter().filter(|line| line.mark.cut > 0);
-            if !old.is_empty() && !edit.with.is_empty() && markers().next().is_none() {
+            if !edit.with.is_empty() && markers().next().is_none() {
                 return Some("the cut is not marked");
             }
-            gone += old.len().saturating_sub(edit.with.len());
+            // A marker may be added to a line that stays.
+            let stays = edit.with.first().is_some_and(|marked| marked.text.starts_with(&*old[0].text));
+            gone += old.len() - usize::from(stays);
             counted += markers().map(|marker| marker.mark.cut as usize).sum::<usize>();
         }
         if self.cuts == Cuts::Forbidden {

@@ -38,8 +38,9 @@ fn character_at(text: &str, at: usize) -> (usize, bool) {
 
 /// A hyphen that joins two words is no sign.
 fn is_negative(bytes: &[u8], at: usize) -> bool {
-    let follows_space = at == 1 || (at > 1 && matches!(bytes[at - 2], b' ' | b'\t' | b'=' | b'|' | b'('));
-    bytes.get(at).is_some_and(u8::is_ascii_digit) && follows_space && bytes[at - 1] == b'-'
+    let Some(before) = bytes[..at].strip_suffix(b"-") else { return false };
+    let stands_apart = before.last().is_none_or(|byte| b" \t=|([:,".contains(byte)) || before.ends_with("│".as_bytes());
+    stands_apart && bytes.get(at).is_some_and(u8::is_ascii_digit)
 }
 
 #[cfg(test)]

@@ -184,7 +184,9 @@ impl<'f> Reading<'f> {
             let proposal = match &ruling.fate {
                 _ if line.mark.is_backdrop => None,
                 // A blank line is left where a failure's details end.
-                Fate::Goes(gist) if line.mark.part == Part::Close => Some((gist.clone(), vec![line.with("")])),
+                Fate::Goes(gist) if line.mark.part == Part::Close && self.depth != Depth::Triage => {
+                    Some((gist.clone(), vec![line.with("")]))
+                }
                 Fate::Goes(gist) => Some((gist.clone(), Vec::new())),
                 _ if self.depth == Depth::Triage => None,
                 Fate::Progress if run.len() > 1 => Some((Gist::Words, vec![self.last_of(&run, lines)])),

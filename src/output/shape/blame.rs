@@ -1,6 +1,6 @@
 //! `git blame`: a commit once above its run of lines, and its author and date once in all.
 
-use super::{Found, scan, squeeze};
+use super::{Found, close, scan, squeeze};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
     scan(lines, Hold::Answer, |lines| {
         let rows: Vec<(&Line, &str, usize)> = lines.iter().map_while(parse).collect();
+        rows.first()?;
         let mut introduced: FxHashMap<&str, &str> = FxHashMap::default();
         let mut out = Vec::new();
         for run in rows.chunk_by(|a, b| a.1 == b.1) {
@@ -21,6 +22,7 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
             out.push(first.settled(heading, Rank::Plain, Part::Heading));
             out.extend(run.iter().map(|&(line, _, number)| line.settled(line.from(number), Rank::Plain, Part::Row)));
         }
+        close(&mut out, lines, rows.len());
         Some(Found::if_worthwhile("blame", &lines[..rows.len()], out))
     })
 }

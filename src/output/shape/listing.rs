@@ -1,7 +1,7 @@
 //! `ls -l`: the mode, links and owner that most rows share are said once, and perhaps the date. Those rows begin
 //! with their size. Every other row stays whole, and so begins with its mode.
 
-use super::{Found, scan, squeeze};
+use super::{Found, close, scan, squeeze};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
@@ -46,10 +46,7 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
             };
             out.push(line.settled(text, Rank::Plain, Part::Row));
         }
-        // What follows must not read as one more row.
-        if lines.get(rows.len()).is_some_and(|next| next.text.trim_start().starts_with(|c: char| c.is_ascii_digit())) {
-            out.push(lines[rows.len() - 1].settled("", Rank::Plain, Part::Body));
-        }
+        close(&mut out, lines, rows.len());
         Some(Found::if_worthwhile("long-listing", &lines[..rows.len()], out))
     })
 }

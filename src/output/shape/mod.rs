@@ -18,11 +18,11 @@ pub mod table;
 pub mod tree;
 
 use super::{
-    edit::Edit,
+    edit::{Edit, Kind},
     filter::{Intensity, Shape},
     sheet::Sheet,
 };
-use crate::document::line::{Hold, Line};
+use crate::document::line::{Hold, Line, Part, Rank};
 
 /// A new layout must save this many bytes, and one part in `WORTHWHILE_SHARE`, to be worth learning.
 const WORTHWHILE_BYTES: usize = 24;
@@ -110,7 +110,13 @@ pub fn scan<'a>(
         let mut at = if run[0].mark.hold <= hold { 0 } else { run.len() };
         while at < run.len() {
             let found = find(&run[at..]).unwrap_or(Found::nothing(1));
+            // A shape cannot see past its run, so it cannot tell whether the next line would read as one of its rows.
+            let next = lines.get(start + run.len()).filter(|next| !next.is_blank() && next.mark.part == Part::Body);
+            let is_end_unclear = at + found.length >= run.len() && next.is_some();
             for mut edit in found.edits {
+                if is_end_unclear && edit.kind == Kind::Factor {
+                    continue;
+                }
                 edit.range = start + at + edit.range.start..start + at + edit.range.end;
                 edits.push(edit);
             }
@@ -119,6 +125,13 @@ pub fn scan<'a>(
         start += run.len();
     }
     edits
+}
+
+/// Ends a new layout with a blank line, so that the line after the first `length` does not read as a part of it.
+pub fn close<'a>(out: &mut Vec<Line<'a>>, lines: &[Line<'a>], length: usize) {
+    if lines.get(length).is_some_and(|next| !next.is_blank()) {
+        out.push(lines[length - 1].settled("", Rank::Plain, Part::Body));
+    }
 }
 
 /// The size of `lines` in bytes, less what costs no tokens.

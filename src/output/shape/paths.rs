@@ -4,7 +4,7 @@
 //! label, do names share a line.
 
 use super::{
-    Context, Expected, Found, common_folder,
+    Context, Expected, Found, close, common_folder,
     names::{WIDTH, quoted},
     scan, squeeze,
 };
@@ -29,10 +29,16 @@ struct Row<'l, 'a> {
 }
 
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
+    // A folder with lines indented under it would read as one of ours.
+    if lines.windows(2).any(|pair| pair[0].text.ends_with('/') && pair[1].indent() > pair[0].indent()) {
+        return Vec::new();
+    }
     let is_expected = context.expected >= Expected::AmongOthers;
     scan(lines, Hold::Answer, |lines| {
         let first = Row::parse(&lines[0], context)?;
-        let is_alike = |row: &Row| row.label.is_some() == first.label.is_some();
+        // A name may begin with a number, so the rows of one list have equally many.
+        let numbers = |row: &Row| row.before.split_whitespace().count();
+        let is_alike = |row: &Row| row.label.is_some() == first.label.is_some() && numbers(row) == numbers(&first);
         let rows: Vec<Row> = lines.iter().map_while(|line| Row::parse(line, context).filter(is_alike)).collect();
         let with_folder = rows.iter().filter(|row| row.path.contains('/')).count();
         let is_list = is_expected || (rows.len() >= UNEXPECTED_ROWS && with_folder * 2 > rows.len());
@@ -47,8 +53,8 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             }
         }
         // An indented line that follows must not seem to be in the last folder.
-        if out[out.len() - 1].indent() > 0 && lines.get(rows.len()).is_some_and(|next| next.indent() > 0) {
-            out.push(lines[rows.len() - 1].settled("", Rank::Plain, Part::Body));
+        if lines.get(rows.len()).is_some_and(|next| next.indent() > 0) {
+            close(&mut out, lines, rows.len());
         }
         // All lists of one status have the same layout, or a name with a space would read as two in some.
         if first.label.is_some() {
@@ -138,7 +144,13 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
         }
         let name = &first.path[skip..];
         let may_share = depth > 0 && !first.stands_alone();
-        let name = if may_share { quoted(name) } else { name.into() };
+        let name = if !may_share {
+            name.into()
+        } else if first.label.is_some() && sets::STATUS_CODE.is_match(name) {
+            format!("'{name}'")
+        } else {
+            quoted(name)
+        };
         match out.last_mut() {
             Some(last) if is_open && may_share && last.text.len() < WIDTH => last.text.to_mut().extend([" ", &name]),
             _ => {

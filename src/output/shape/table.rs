@@ -7,6 +7,7 @@ use crate::{
     pattern::sets,
 };
 use std::ops::Range;
+use unicode_width::UnicodeWidthStr;
 
 /// With fewer rows than this under a header, columns line up by chance.
 const FEWEST_ROWS: usize = 2;
@@ -38,11 +39,19 @@ fn barred<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     let [header, rule, rows @ ..] = inside else { return Some(Found::nothing(length)) };
     // A rule between rows parts them into groups.
     let bars = header.text.matches(BARS).count();
-    let is_row = |row: &Line| !is_border(row) && row.text.matches(BARS).count() == bars;
+    let columns = |row: &Line| row.text.split(BARS).take(bars).map(UnicodeWidthStr::width).collect::<Vec<_>>();
+    let is_padded = |row: &Line| row.text.starts_with([' ', '|', '│']);
+    let is_row = |row: &Line| {
+        is_padded(row) && !is_border(row) && row.text.matches(BARS).count() == bars && columns(row) == columns(header)
+    };
     if !is_row(header) || !is_border(rule) || rows.len() < FEWEST_ROWS || !rows.iter().all(is_row) {
         return Some(Found::nothing(length));
     }
     let has_edges = header.text.starts_with(BARS);
+    // With one column, no bar would be left to show where the table ends.
+    if has_edges && bars < 3 {
+        return Some(Found::nothing(length));
+    }
     let mut out = Vec::new();
     for (row, position) in [header].into_iter().chain(rows).zip(0..) {
         let mut cells: Vec<&str> = row.text.split(BARS).collect();
@@ -70,7 +79,7 @@ fn has_plain_padding(cell: &str) -> bool {
 /// Columns of single words under one-word names, of which only the last may hold spaces. They become one space apart.
 fn aligned<'a>(lines: &[Line<'a>], context: Context) -> Option<Found<'a>> {
     let header = &lines[0];
-    if !header.text.trim().contains("  ") || !header.text.is_ascii() || header.text.contains('\t') {
+    if !header.text.trim().contains("  ") || header.text.contains('\t') {
         return None;
     }
     let is_ruled = lines.get(1).is_some_and(is_rule);
@@ -82,7 +91,7 @@ fn aligned<'a>(lines: &[Line<'a>], context: Context) -> Option<Found<'a>> {
     let rows = &lines[start..length];
     let names = word_ranges(&header.text);
     let cells: Option<Vec<Vec<Range<usize>>>> = rows.iter().map(|row| cells_of(&row.text, &names)).collect();
-    let Some(cells) = cells.filter(|cells| cells.len() >= FEWEST_ROWS) else {
+    let Some(cells) = cells.filter(|cells| cells.len() >= FEWEST_ROWS && header.text.is_ascii()) else {
         return Some(Found::nothing(length));
     };
     // In a column that is aligned on neither side, indentation means something.

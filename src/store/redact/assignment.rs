@@ -58,10 +58,23 @@ pub fn after_name(line: &str, at: usize) -> Option<Range<usize>> {
     if name.starts_with("--") {
         return assignment(Form::Option, rest.strip_prefix(' ')?).secret();
     }
+    if before.ends_with('<')
+        && let Some((value, _)) = rest.strip_prefix('>').and_then(|rest| rest.split_once("</"))
+    {
+        return assignment(Form::Field, &rest[1..]).secret_literal(at + 1..at + 1 + value.len());
+    }
     if labels_a_name(before) {
         return assignment(Form::Field, sets::RECORD_VALUE.strip(rest)?).secret();
     }
     None
+}
+
+/// The password that is attached to the option which ends at `at`, as in `mysql -pX`.
+pub fn attached(line: &str, at: usize) -> Option<Range<usize>> {
+    if line[at..].starts_with(' ') {
+        return None;
+    }
+    Assignment { line, name: "--password", form: Form::Option, start: at }.secret()
 }
 
 /// The name that ends at `at`, if the line ends with `name: NAME` and so leaves the value to the next.

@@ -17,7 +17,7 @@ use std::{borrow::Cow, ops::Range};
 pub const REDACTED: &str = "[REDACTED]";
 
 /// What each pattern of `secret_clue` finds.
-const CLUES: [Clue; 10] = [
+const CLUES: [Clue; 11] = [
     Clue::Name,
     Clue::IssuerPrefix,
     Clue::Webhook,
@@ -28,6 +28,7 @@ const CLUES: [Clue; 10] = [
     Clue::Curl,
     Clue::UserOption,
     Clue::PrivateKey,
+    Clue::MysqlOption,
 ];
 
 #[derive(Clone, Copy)]
@@ -42,6 +43,7 @@ enum Clue {
     Curl,
     UserOption,
     PrivateKey,
+    MysqlOption,
 }
 
 pub struct Secret {
@@ -117,6 +119,7 @@ impl Redactor {
             Clue::UserOption if self.in_curl => found.extend(http::curl_user(line, at)),
             Clue::UserOption => {}
             Clue::PrivateKey => found.extend(self.key.begin(line, at)),
+            Clue::MysqlOption => found.extend(assignment::attached(line, at)),
         }
     }
 }

@@ -213,3 +213,17 @@ proptest! {
         prop_assert_eq!(Redactor::default().redact(&text).matches('\n').count(), text.matches('\n').count());
     }
 }
+
+#[test]
+fn finds_passwords_in_xml_and_attached_to_an_option() {
+    for (text, clean) in [
+        ("mysql -u app -ps3cr3t9x shop", "mysql -u app -p[REDACTED] shop"),
+        ("<password>s3cr3t9x</password>", "<password>[REDACTED]</password>"),
+    ] {
+        assert_eq!(super::Redactor::default().redact(text), clean);
+    }
+    for text in ["mysql -u app -p shop", "<password>${env.PASS}</password>", "see sk-learn-compatible-estimators-guide"]
+    {
+        assert_eq!(super::Redactor::default().redact(text), text);
+    }
+}

@@ -11,7 +11,7 @@
 use super::finding::Finding;
 use crate::{
     document::line::{self, Line, Part, Rank},
-    output::shape::Found,
+    output::shape::{Found, close},
     pattern::sets,
 };
 use indexmap::IndexMap;
@@ -43,12 +43,7 @@ pub fn findings<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
         return (length > 0).then(|| Found::nothing(length));
     }
     let mut out = write(&findings);
-    // What follows must not seem to be a row or a detail.
-    let is_open =
-        |next: &Line| !next.is_blank() && next.text.starts_with(|c: char| c.is_ascii_digit() || c.is_whitespace());
-    if lines.get(length).is_some_and(is_open) {
-        out.push(lines[length - 1].settled("", Rank::Plain, Part::Body));
-    }
+    close(&mut out, lines, length);
     Some(Found::if_worthwhile("diagnostics", &lines[..length], out))
 }
 

@@ -115,7 +115,14 @@ impl<'l, 'a> Hunk<'l, 'a> {
         let mut shown = Vec::with_capacity(self.body.len());
         for (at, line) in self.body.iter().enumerate() {
             let near = &self.body[at.saturating_sub(reach)..self.body.len().min(at + reach + 1)];
-            shown.push(is_changed(line) || (has_words(line) && near.iter().any(is_changed)));
+            let is_signed = |line: &Line| line.text.starts_with(['+', '-']);
+            // "No newline at end of file" speaks of the line before it.
+            let stays = if line.text.starts_with('\\') {
+                shown.last() == Some(&true)
+            } else {
+                is_signed(line) || (has_words(line) && near.iter().any(is_signed))
+            };
+            shown.push(stays);
         }
         let kept: Vec<usize> = (0..shown.len()).filter(|&at| shown[at]).collect();
         for pair in kept.windows(2) {

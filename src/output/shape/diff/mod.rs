@@ -22,8 +22,11 @@ pub fn mark(sheet: &mut Sheet) {
             continue;
         };
         let (header, length) = (file.header.len(), file.length);
+        let mut is_changed = false;
         for offset in 0..length {
-            let is_changed = sheet.lines()[at + offset].text.starts_with(['+', '-', '\\']);
+            // A remark on the line before is as much of a change as that line.
+            let text = &sheet.lines()[at + offset].text;
+            is_changed = text.starts_with(['+', '-']) || (is_changed && text.starts_with('\\'));
             let mark = sheet.mark(at + offset);
             mark.rank = Rank::Plain;
             mark.part = match offset {

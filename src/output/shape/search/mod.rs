@@ -34,7 +34,8 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         if hits.is_empty() || (!is_numbered && (hits.len() < FEWEST_UNNUMBERED || has_blank())) {
             return Some(Found::nothing(length));
         }
-        if hits.iter().any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row())) {
+        let is_mixed = !is_numbered && hits.iter().any(|hit| hit.number().is_some());
+        if is_mixed || hits.iter().any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row())) {
             return Some(Found::nothing(length));
         }
         let files: Vec<&[Hit]> = hits.chunk_by(|a, b| a.path == b.path).collect();
