@@ -115,8 +115,9 @@ fn every_distinct_failure_comes_before_a_passing_line() {
 #[test]
 fn a_large_diff_counts_every_file_and_shows_edits_before_new_data() {
     let added = |count| lines(count, |n| format!("+{},{}", word(n), word(n * 31)));
-    let mut diff =
-        format!("diff --git a/a.csv b/a.csv\nnew file mode 100644\n--- /dev/null\n+++ b/a.csv\n@@ -0,0 +1,900 @@\n");
+    let mut diff = String::from(
+        "diff --git a/a.csv b/a.csv\nnew file mode 100644\n--- /dev/null\n+++ b/a.csv\n@@ -0,0 +1,900 @@\n",
+    );
     diff += &added(900);
     for name in ["b.py", "c.py", "d.py"] {
         diff += &format!("diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -1 +1,300 @@\n-old {name}\n");
@@ -126,5 +127,37 @@ fn a_large_diff_counts_every_file_and_shows_edits_before_new_data() {
     assert!(cut.starts_with("diff a.csv (new) (+900 -0) [cut: 5-905]\ndiff b.py (+300 -1)\n"), "{cut}");
     for file in cut.split("diff ").skip(2) {
         assert!(file.contains("-old ") && file.lines().count() > 50, "{cut}");
+    }
+}
+
+fn folded(count: usize, line: impl Fn(usize) -> String) -> String {
+    Sandbox::new().run(&[], lines(count, line)).stdout
+}
+
+fn at(second: usize) -> String {
+    format!("2025-03-01 10:{:02}:{:02} INFO", second / 60, second % 60)
+}
+
+#[test]
+fn a_fold_stops_at_a_heading() {
+    let output = folded(300, |n| match n {
+        150 => format!("{} switched to the live database", at(n)),
+        _ => format!("{} deleted record {}", at(n), n + 1000),
+    });
+    let (before, after) = output.split_once("switched").unwrap();
+    assert!(before.contains("{1000..1149}") && after.contains("{1151..1298}"), "{output}");
+}
+
+#[test]
+fn a_fold_says_only_what_is_true_of_its_values() {
+    for (line, said) in [
+        (&(|n| format!("{} client 2.{} joined", at(n), n % 40 + 1)) as &dyn Fn(usize) -> String, "client 2.10 joined"),
+        (&|n| format!("{} wrote {},{:03} rows", at(n), n % 9 + 1, n), "wrote {1,000..9,296} rows"),
+        (&|n| format!("{} job {} done", at((n + 200) % 300), n + 1000), "from 10:00:00 until 10:04:59"),
+        (&|n| format!("{} shard ready {}/{}", at(n), n % 20 + 9 - usize::from(n == 70), n % 20 + 9), "ready 18/19\n"),
+        (&|n| format!("{} GET /a -> {} in {n}ms", at(n), if n == 90 { 503 } else { 200 + n % 9 }), "-> 503 in 90ms\n"),
+    ] {
+        let output = folded(300, line);
+        assert!(output.contains(said) && output.contains("lines cut"), "{said} is not in {output}");
     }
 }

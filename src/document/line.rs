@@ -141,7 +141,14 @@ impl Rank {
 
 /// Whether a line says that something went wrong, and does not merely name a crate or a test after errors.
 pub fn reports_trouble(text: &str) -> bool {
-    sets::TROUBLE_REPORT.is_match(text) && !sets::HARMLESS.is_match(text) && !sets::PASSING.is_match(text)
+    sets::TROUBLE_REPORT.is_match(text) && !sets::HARMLESS.is_match(text) && !is_passing(text)
+}
+
+/// Whether a line is that of a test that passed or has only begun, whatever its name says.
+pub fn is_passing(text: &str) -> bool {
+    // Every ending that says so has one of these last, which spares reading most lines through.
+    let may_end_so = text.ends_with(['k', ')', 'D', ']', 'c', 'd']);
+    sets::PASSING.is_match(text) || (may_end_so && sets::PASSING_END.is_match(text))
 }
 
 /// The lines of `text`, numbered from `first`, each without its line ending.

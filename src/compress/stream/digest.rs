@@ -26,7 +26,7 @@ use std::{
 };
 
 /// Windows differ in cost, so more of them than cores keeps the cores busy.
-const WINDOWS: usize = 3;
+pub const WINDOWS: usize = 3;
 /// The digest may grow to this many budgets, so that what is rare is still known to be at the end.
 const DIGEST_BUDGETS: usize = 32;
 
@@ -62,12 +62,13 @@ impl Digest {
             || self.budget.is_some_and(|budget| cut::cuttable_size(lines) > budget)
     }
 
-    /// Takes several windows from the start of `held`, and gives their length. If they cannot be saved, it takes none.
+    /// Takes several windows of at most `size` bytes from the start of `held`, and gives their length. If they cannot be saved, it takes none.
     pub fn add(
         &mut self,
         compressor: &Compressor,
         plan: &Plan,
         held: &[u8],
+        size: usize,
         output: &mut Vec<u8>,
     ) -> io::Result<(usize, Stats)> {
         let started = Instant::now();
@@ -75,7 +76,7 @@ impl Digest {
         let mut length = 0;
         let mut input_lines = self.earlier.input_lines;
         for _ in 0..WINDOWS {
-            let bytes = &held[length..length + window_end(&held[length..])];
+            let bytes = &held[length..length + window_end(&held[length..], size)];
             texts.push((encoding::decode(bytes), input_lines.saturating_add(1)));
             length += bytes.len();
             input_lines = input_lines.saturating_add(memchr::memchr_iter(b'\n', bytes).count() as u32);
@@ -190,9 +191,9 @@ fn mark_open_end(lines: &mut [Line], text: &str) {
 }
 
 /// Where a window that starts `bytes` ends: between lines if it can, and else between characters.
-fn window_end(bytes: &[u8]) -> usize {
+fn window_end(bytes: &[u8], size: usize) -> usize {
     let by_lines = memchr::memchr_iter(b'\n', bytes).nth(WINDOW_LINES / WINDOWS).map_or(usize::MAX, |end| end + 1);
-    let most = &bytes[..bytes.len().min(WINDOW_BYTES / WINDOWS).min(by_lines)];
+    let most = &bytes[..bytes.len().min(size).min(by_lines)];
     let is_near_end = |at: &usize| at * 2 > most.len();
     let after_line = || memchr::memrchr(b'\n', most).map(|at| at + 1);
     let character = || most.iter().rposition(|&byte| byte & 0xc0 != 0x80).filter(is_near_end);

@@ -18,7 +18,7 @@ use crate::{
     store::ledger::Delivery,
 };
 use anyhow::{Result, bail};
-use digest::Digest;
+use digest::{Digest, WINDOWS};
 use std::io::{self, Write};
 
 /// Input within both of these limits is one window.
@@ -91,7 +91,7 @@ impl<'c, W: Write> Stream<'c, W> {
                 break;
             }
             if self.shown.is_empty() {
-                self.take_windows()?;
+                self.take_windows(WINDOW_BYTES / WINDOWS)?;
             } else {
                 self.flush(self.finished_length().unwrap_or(self.held.len()), End::Output)?;
             }
@@ -109,6 +109,10 @@ impl<'c, W: Write> Stream<'c, W> {
 
     /// Writes the rest, and records the call.
     pub fn finish(mut self, delivery: impl Into<Delivery>) -> Result<Stats> {
+        // The rest of a long input is shared among the cores too.
+        if self.digest.is_some() && self.held.len() > WINDOW_BYTES / WINDOWS {
+            self.take_windows(self.held.len() / (WINDOWS + 1))?;
+        }
         if self.reading != Reading::Through {
             self.flush(self.held.len(), End::Input)?;
         }
@@ -185,7 +189,7 @@ impl<'c, W: Write> Stream<'c, W> {
     }
 
     /// Adds several windows to the digest.
-    fn take_windows(&mut self) -> Result<()> {
+    fn take_windows(&mut self, size: usize) -> Result<()> {
         self.options.input = Input::Text;
         let plan = self.plan()?;
         if !self.has_store_failed && self.is_store_filled() {
@@ -197,7 +201,7 @@ impl<'c, W: Write> Stream<'c, W> {
             None => self.begin_digest(&plan),
         };
         let mut output = Vec::new();
-        let added = digest.add(self.compressor, &plan, &self.held, &mut output);
+        let added = digest.add(self.compressor, &plan, &self.held, size, &mut output);
         self.digest = Some(digest);
         match added {
             Ok((length, stats)) => {

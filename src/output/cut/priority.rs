@@ -2,7 +2,7 @@
 
 use super::{diff, template};
 use crate::{
-    document::line::{Line, Part, Rank, reports_trouble},
+    document::line::{Line, Part, Rank, is_passing, reports_trouble},
     output::sheet::Sheet,
     pattern::sets,
 };
@@ -68,9 +68,9 @@ pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
         let is_judged = sheet.lines()[at].mark.rank != Rank::Unread;
         let rank = sheet.lines()[at].rank();
         let line = &sheet.lines()[at];
-        let is_passing = !is_judged && sets::PASSING.is_match(&line.text);
-        if is_passing || (rank == Rank::Plain && line.mark.part != Part::Entry) {
-            priorities.push(Priority { tier: if is_passing { Tier::Passing } else { Tier::Ordinary }, order: 0 });
+        let has_passed = !is_judged && is_passing(&line.text);
+        if has_passed || (rank == Rank::Plain && line.mark.part != Part::Entry) {
+            priorities.push(Priority { tier: if has_passed { Tier::Passing } else { Tier::Ordinary }, order: 0 });
             continue;
         }
         let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(0);

@@ -111,13 +111,12 @@ pub fn reduce<'a>(rows: &[Row], start: usize, own_line: &str, source: Source) ->
         let opens_span = first.text.starts_with(" / ");
         let is_meant =
             is_marked || opens_span || first.is_pointed_at || first.is_edit || first.number == Some(own_line);
-        let last_label = group.iter().rposition(Row::has_label);
-        for (position, row) in group.iter().enumerate() {
+        for row in group {
             let stays = if row.is_source() {
                 has_label || (is_meant && source == Source::PointedAt)
             } else {
-                // Bars that lead down to a label are what ties it to its pointer.
-                last_label.is_some_and(|last| position <= last) && !row.text.trim().is_empty()
+                // A label starts in the column of its pointer, so the bars between them say nothing.
+                has_label && !row.is_empty()
             };
             if !stays {
                 edits.push(Edit::noise("source excerpt", Gist::Trouble, at..at + 1, Vec::new()));

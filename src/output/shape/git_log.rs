@@ -1,6 +1,6 @@
 //! `git log` and `git show`: a commit's header and subject on one line, and its body beneath.
 
-use super::{Found, scan};
+use super::{Found, close, scan};
 use crate::{
     document::line::{Hold, Line, Part, Rank},
     output::{
@@ -37,7 +37,11 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
         let start = usize::from(lines[0].is_blank());
         let commit = Commit::parse(&lines[start..])?;
         let length = start + commit.lines.len();
-        let with = commit.write(hash_length, &mut addresses)?;
+        let mut with = commit.write(hash_length, &mut addresses)?;
+        // A diffstat is indented as the message is.
+        if with.len() > 1 && lines.get(length).is_some_and(|next| next.indent() > 0) {
+            close(&mut with, lines, length);
+        }
         Some(Found { length, edits: vec![Edit::noise("commit header", Gist::Words, 0..length, with)] })
     })
 }

@@ -4,6 +4,8 @@ use crate::{document::line::Line, pattern::sets};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{hash::BuildHasher, ops::Range};
 
+const FEWEST_HIGHLIGHTS: usize = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Colour {
     Red,
@@ -40,8 +42,9 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
 /// or yellow stands with no word of trouble beside it.
 pub fn may_be_the_meaning(text: &str) -> bool {
     let mut colours: FxHashMap<&str, Colour> = FxHashMap::default();
+    let mut alarms: FxHashMap<&str, usize> = FxHashMap::default();
     for line in text.lines().filter(|line| line.contains('\x1b')) {
-        let mut has_alarm = false;
+        let mut is_explained_here = None;
         for span in spans(line) {
             let words = line[span.range].trim();
             // Signs and drawing say what they mean themselves.
@@ -52,13 +55,19 @@ pub fn may_be_the_meaning(text: &str) -> bool {
             {
                 return true;
             }
-            has_alarm |= matches!(span.colour, Colour::Red | Colour::Yellow);
+            if matches!(span.colour, Colour::Red | Colour::Yellow)
+                && !sets::COMMIT_HASH.is_match(words)
+                && !*is_explained_here.get_or_insert_with(|| is_explained(line))
+            {
+                *alarms.entry(words).or_default() += 1;
+            }
         }
-        if has_alarm && !is_explained(line) {
+        if alarms.len() > 1 {
             return true;
         }
     }
-    false
+    // One word that is red again and again is what a search found.
+    alarms.iter().any(|(words, &count)| count < FEWEST_HIGHLIGHTS || !words.contains(char::is_alphabetic))
 }
 
 fn is_explained(line: &str) -> bool {
@@ -67,7 +76,7 @@ fn is_explained(line: &str) -> bool {
 }
 
 fn has_red(text: &str) -> bool {
-    text.contains("31m") || text.contains("91m") || text.contains("[31;")
+    memchr::memchr(0x1b, text.as_bytes()).is_some() && ["31m", "91m", "[31;"].iter().any(|code| text.contains(code))
 }
 
 /// How many lines follow a coloured hunk header at the start, up to the next header.

@@ -44,7 +44,10 @@ pub fn has_controls(text: &str) -> bool {
 
 /// Makes the sheet, with the controls decoded unless the text is a file that merely holds a few.
 pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet<'a>, Screen) {
-    let controlled = lines.iter().filter(|line| has_controls(&line.text)).count();
+    let is_plain = !lines.iter().any(|line| has_controls(&line.text));
+    let literal = if is_plain { Vec::new() } else { literal_lines(&lines, job) };
+    let is_controlled = |(line, is_literal): &(&Line, &bool)| !**is_literal && has_controls(&line.text);
+    let controlled = lines.iter().zip(&literal).filter(is_controlled).count();
     let screen = if controlled == 0 || job.content == Content::Mixed {
         Screen::Unused
     } else if controlled * 4 > lines.len() {
@@ -58,9 +61,8 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
         return (Sheet::new(lines, job.cuts, account), screen);
     }
 
-    let literal = uncoloured_diff_lines(&lines);
     if account.is_detailed() {
-        for (line, _) in lines.iter().zip(&literal).filter(|(line, literal)| !**literal && has_controls(&line.text)) {
+        for (line, _) in lines.iter().zip(&literal).filter(is_controlled) {
             account.record_range(Action::Noise, &"terminal codes", line.mark.origin, line.mark.origin);
         }
     }
@@ -89,15 +91,19 @@ fn is_progress(text: &str) -> bool {
     sets::PROGRESS.is_match(text) && !sets::DATA_ROW.is_match(text)
 }
 
-/// In a diff that is not coloured itself, an escape is a part of the file.
-fn uncoloured_diff_lines(lines: &[Line]) -> Vec<bool> {
-    let mut in_diff = vec![false; lines.len()];
-    for at in 0..lines.len() {
-        if !in_diff[at] && lines[at].text.starts_with("@@ -") {
-            in_diff[at..at + diff::length(&lines[at..])].fill(true);
+/// In a diff or a search that is not coloured itself, an escape is a part of the file.
+fn literal_lines(lines: &[Line], job: &Job) -> Vec<bool> {
+    let programs = &job.source.command.programs;
+    let is_search = !programs.is_empty() && programs.iter().all(|program| sets::SEARCH_COMMAND.is_match(program));
+    let mut literal = vec![false; lines.len()];
+    for (at, line) in lines.iter().enumerate() {
+        if !literal[at] && line.text.starts_with("@@ -") {
+            literal[at..at + diff::length(&lines[at..])].fill(true);
+        } else if has_controls(&line.text) && (is_search || sets::PLAIN_HIT.is_match(&line.text)) {
+            literal[at] |= !sets::COLOURED_MATCH.is_match(&line.text);
         }
     }
-    in_diff
+    literal
 }
 
 /// A frame goes if it is progress, or one of a kind that is erased again and again. Others were meant to be read.

@@ -55,6 +55,15 @@ pub fn decode<'a>(lines: Vec<Line<'a>>, literal: &[bool]) -> Vec<Frame<'a>> {
             screen.cursor += 1;
             continue;
         }
+        // Most lines have only colours, and need no cursor.
+        if is_below_all
+            && screen.width.is_none()
+            && let Some(text) = without_colours(&line.text)
+        {
+            screen.rows.push(Row::new(line.with(text)));
+            screen.cursor += 1;
+            continue;
+        }
         screen.blank = Some(line.with(""));
         screen.start_row();
         for byte in line.text.bytes().chain([CANCEL]) {
@@ -63,6 +72,20 @@ pub fn decode<'a>(lines: Vec<Line<'a>>, literal: &[bool]) -> Vec<Frame<'a>> {
         screen.cursor += 1;
     }
     screen.into_frames()
+}
+
+/// `None` if the text has any other control.
+fn without_colours(text: &str) -> Option<String> {
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = memchr::memchr3(0x1b, b'\r', 0x08, rest.as_bytes()) {
+        plain.push_str(&rest[..at]);
+        rest = rest[at..]
+            .strip_prefix("\x1b[")?
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+            .strip_prefix('m')?;
+    }
+    Some(plain + rest)
 }
 
 impl<'a> Row<'a> {

@@ -1,5 +1,6 @@
 //! Reads a log as entries, each with the key of its template and its values.
 
+use super::ROUTINE_ENTRIES;
 use crate::{
     document::{
         content::looks_like_log,
@@ -8,13 +9,14 @@ use crate::{
     output::cut::template::{self, Slot},
     pattern::sets,
 };
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{hash::BuildHasher, ops::Range};
 
 /// Lines with no time or level this soon after a failure are taken to explain it.
 const FAILURE_CONTEXT: usize = 25;
 /// The length of `10:04:59`.
 const CLOCK_LENGTH: usize = 8;
+const YEAR_LENGTH: usize = 4;
 
 pub struct Log<'l, 'a> {
     lines: &'l [Line<'a>],
@@ -27,6 +29,8 @@ pub struct Entry {
     pub lines: Range<usize>,
     /// Entries with the same key may fold together; `None` stays.
     pub key: Option<u64>,
+    /// It reports no trouble.
+    pub is_plain: bool,
     /// Its values in the log's list. An error or a warning has none, for it folds only with its exact repeats.
     slots: Range<usize>,
     /// Where its first line has the time, if it has.
@@ -37,7 +41,7 @@ impl<'l, 'a> Log<'l, 'a> {
     pub fn read(lines: &'l [Line<'a>], reach: Hold) -> Self {
         let has_headers = looks_like_log(lines.iter().map(|line| &*line.text));
         let mut log = Self { lines, entries: Vec::with_capacity(lines.len()), slots: Vec::new() };
-        let mut failures = FxHashSet::default();
+        let mut failures: FxHashMap<u64, usize> = FxHashMap::default();
         let mut since_failure = FAILURE_CONTEXT;
         for (at, line) in lines.iter().enumerate() {
             let rank = line.rank();
@@ -62,14 +66,22 @@ impl<'l, 'a> Log<'l, 'a> {
             } else {
                 Some(FxBuildHasher.hash_one((&line.text[..time.start], &line.text[time.end..])))
             };
-            // What came just before a new failure may say what it was about.
+            // What came just before a failure may say what it was about.
             if rank == Rank::Failure
-                && key.is_none_or(|key| failures.insert(key))
+                && key.is_none_or(|key| {
+                    *failures.entry(key).and_modify(|count| *count += 1).or_insert(1) < ROUTINE_ENTRIES
+                })
                 && let Some(before) = log.entries.last_mut()
             {
                 before.key = None;
             }
-            log.entries.push(Entry { lines: at..at + 1, key, slots: first_slot..log.slots.len(), time });
+            log.entries.push(Entry {
+                lines: at..at + 1,
+                key,
+                is_plain: rank == Rank::Plain,
+                slots: first_slot..log.slots.len(),
+                time,
+            });
         }
         log
     }
@@ -93,7 +105,7 @@ impl<'l, 'a> Log<'l, 'a> {
         &self.lines[entry.lines.start].text[start as usize..end as usize]
     }
 
-    /// The entry's text from the word before its first varying value to the word after its last, with each of
+    /// The entry's text from the word before its first varying value to its last, with each of
     /// those values replaced by its range.
     pub fn with_ranges(&self, entry: &Entry, ranges: &[(usize, String)]) -> String {
         let text = &*self.lines[entry.lines.start].text;
@@ -108,16 +120,26 @@ impl<'l, 'a> Log<'l, 'a> {
             copied = Some(end as usize);
         }
         let rest = &text[copied.unwrap_or(text.len())..];
-        let word_after = rest.char_indices().skip(1).find(|&(_, c)| c == ' ').map_or(rest.len(), |(space, _)| space);
-        written.trim_start().to_string() + &rest[..word_after]
+        // A last word is likely to be the unit.
+        let attached = rest.find(' ').filter(|&space| rest[space + 1..].contains(' ')).unwrap_or(rest.len());
+        written.trim_start().to_string() + &rest[..attached]
     }
 
-    /// The time of `entry`, with its date where that is not the `example`'s.
-    pub fn time_of(&self, entry: &Entry, example: &Entry) -> Option<&'l str> {
-        let stamp = |entry: &Entry| &self.lines[entry.lines.start].text[entry.time.clone()];
-        let own = Some(stamp(entry)).filter(|own| !own.is_empty())?;
-        let date = clock_in(own).filter(|&date| stamp(example).get(..date) == Some(&own[..date]));
-        Some(&own[date.unwrap_or(0)..])
+    /// When the entries were written: `until 10:04:59`, with the start too if the first is not the earliest.
+    pub fn period(&self, entries: &[&Entry]) -> Option<String> {
+        let stamp = |entry: &&Entry| &self.lines[entry.lines.start].text[entry.time.clone()];
+        let first = Some(stamp(&entries[0])).filter(|first| !first.is_empty())?;
+        let date = &first[..clock_in(first).unwrap_or(0)];
+        let short = |stamp: &'l str| stamp.strip_prefix(date).unwrap_or(stamp);
+        // Times sort as text within a day, and across days if the year comes first.
+        let has_year = first.len() > YEAR_LENGTH && first.bytes().take(YEAR_LENGTH).all(|byte| byte.is_ascii_digit());
+        let is_alike = |own: &str| own.len() == first.len() && (has_year || own.starts_with(date));
+        if !entries.iter().map(stamp).all(is_alike) {
+            return Some(format!("the last at {}", short(stamp(&entries[entries.len() - 1]))));
+        }
+        let earliest = entries.iter().map(stamp).min()?;
+        let until = format!("until {}", short(entries.iter().map(stamp).max()?));
+        Some(if earliest < first { format!("from {} {until}", short(earliest)) } else { until })
     }
 }
 

@@ -14,10 +14,13 @@ use crate::{
 };
 use entry::{Entry, Log};
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use values::Kind;
 
 /// A kind with fewer entries than this is rare, and all of them stay.
 const ROUTINE_ENTRIES: usize = 5;
+/// Folds stop at rare lines. With more of those than this, they reach across and say so.
+const MOST_SECTIONS: usize = 24;
 /// Fewer lines than this cannot hold enough tokens to be worth folding, unless they are too long to be routine.
 const FEWEST_LINES: usize = 30;
 
@@ -28,21 +31,14 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
     }
     let lines = sheet.lines();
     let log = Log::read(lines, reach);
-    let mut templates: IndexMap<u64, Vec<&Entry>, FxBuildHasher> = IndexMap::default();
-    // The last entry shows the state that the log ends in.
-    for entry in &log.entries[..log.entries.len() - 1] {
-        if let Some(key) = entry.key {
-            templates.entry(key).or_default().push(entry);
-        }
-    }
-
+    let (templates, landmarks) = templates(&log);
     let mut goes = vec![false; lines.len()];
     let mut examples: Vec<(usize, Line)> = Vec::new();
     let mut cost = 0;
-    for template in templates.into_values().filter(|entries| entries.len() >= ROUTINE_ENTRIES) {
+    for template in templates.into_iter().filter(|entries| entries.len() >= ROUTINE_ENTRIES) {
         for kind in values::kinds(&log, template) {
             let first = &lines[kind.entries[0].lines.start];
-            let note = note(&log, &kind.entries, &kind.ranges);
+            let note = note(&log, &kind, &landmarks);
             let others = kind.entries[1..].iter().flat_map(|entry| entry.lines.clone());
             if others.clone().map(|at| lines[at].size()).sum::<usize>() <= 2 * note.len() {
                 continue;
@@ -74,11 +70,39 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
     sheet.apply(edits)
 }
 
+/// The entries that may fold together, and the lines of rare entries that some of those stand on both sides of.
+fn templates<'e>(log: &'e Log) -> (Vec<Vec<&'e Entry>>, Vec<usize>) {
+    let mut counts: FxHashMap<Option<u64>, usize> = FxHashMap::default();
+    for entry in &log.entries {
+        *counts.entry(entry.key).or_default() += 1;
+    }
+    // A rare line may be a heading, or a change of state that the lines after it depend on.
+    let is_landmark = |entry: &Entry| entry.is_plain && entry.key.is_some() && counts[&entry.key] < ROUTINE_ENTRIES;
+    let runs = log.entries.chunk_by(|a, b| is_landmark(a) == is_landmark(b));
+    let mut landmarks: Vec<usize> = runs.filter(|run| is_landmark(&run[0])).map(|run| run[0].lines.start).collect();
+    let sections = if landmarks.len() <= MOST_SECTIONS { std::mem::take(&mut landmarks) } else { Vec::new() };
+
+    let mut templates: IndexMap<(u64, usize), Vec<&Entry>, FxBuildHasher> = IndexMap::default();
+    // The last entry shows the state that the log ends in.
+    for entry in &log.entries[..log.entries.len() - 1] {
+        if let Some(key) = entry.key {
+            let section = sections.partition_point(|&start| start <= entry.lines.start);
+            templates.entry((key, section)).or_default().push(entry);
+        }
+    }
+    (templates.into_values().collect(), landmarks)
+}
+
 /// ` [+120 similar, until 10:04:59; took {3ms..41ms}]`
-fn note(log: &Log, entries: &[&Entry], ranges: &[(usize, String)]) -> String {
+fn note(log: &Log, kind: &Kind, landmarks: &[usize]) -> String {
+    let Kind { entries, ranges } = kind;
     let mut note = format!(" [+{} {}", entries.len() - 1, if ranges.is_empty() { "more" } else { "similar" });
-    if let Some(time) = log.time_of(entries[entries.len() - 1], entries[0]) {
-        note += &format!(", until {time}");
+    let section = |entry: &Entry| landmarks.partition_point(|&start| start <= entry.lines.start);
+    if section(entries[0]) != section(entries[entries.len() - 1]) {
+        note += ", also among the lines below";
+    }
+    if let Some(period) = log.period(entries) {
+        note += &format!(", {period}");
     }
     if !ranges.is_empty() {
         note += &format!("; {}", log.with_ranges(entries[0], ranges));

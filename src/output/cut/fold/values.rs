@@ -98,6 +98,15 @@ fn add_mismatches(columns: &[Column], keys: &mut [u64]) {
     }
 }
 
+/// Decimals have equally many places or no zero at the end, but 2.10 follows 2.9.
+fn are_versions(values: &[&str]) -> bool {
+    fn places(value: &str) -> &str {
+        value.split_once('.').map_or("", |(_, places)| places)
+    }
+    values.iter().any(|value| places(value).len() > 1 && value.ends_with('0'))
+        && values.iter().any(|value| places(value).len() == 1)
+}
+
 fn is_http_status(number: &f64) -> bool {
     number.fract() == 0.0
         && matches!(*number as u32, 100..=103 | 200..=208 | 300..=308 | 400..=431 | 444 | 451 | 499..=511)
@@ -109,6 +118,7 @@ impl Column {
             return Self::Constant;
         }
         let numbers: Option<Vec<f64>> = values.iter().map(|value| Some(template::number(value)?.0)).collect();
+        let numbers = if are_versions(values) { None } else { numbers };
         let most = match &numbers {
             Some(numbers) if numbers.iter().all(is_http_status) => return Self::States,
             Some(_) => MOST_STATES,

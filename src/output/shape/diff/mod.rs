@@ -46,7 +46,9 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
     }
     scan(lines, Hold::Free, |lines| {
         let file = File::parse(lines)?;
-        let is_of_files = lines[0].text.starts_with("diff ") || context.expected >= Expected::AmongOthers;
+        let is_of_files = lines[0].text.starts_with("diff ")
+            || lines[0].mark.origin == 1
+            || context.expected >= Expected::AmongOthers;
         if !is_of_files {
             return Some(Found::nothing(file.length));
         }
@@ -110,6 +112,12 @@ impl<'l, 'a> File<'l, 'a> {
             } else if ["new file mode ", "old mode ", "new mode "].iter().any(|kept| text.starts_with(kept)) {
                 heading += &format!(" ({text})");
             }
+        }
+        if !heading.contains(" (new")
+            && !heading.contains("/dev/null")
+            && self.header.iter().any(|line| line.text == "--- /dev/null")
+        {
+            heading += " (new)";
         }
         Some(self.header[0].with(heading))
     }
