@@ -70,7 +70,7 @@ pub fn looks_like_file<'t>(lines: impl ExactSizeIterator<Item = &'t str>) -> boo
     }
     let start = |line: &'t str| line.get(..line.len().min(400)).unwrap_or_default();
     let source =
-        sample.iter().filter(|line| sets::SOURCE.is_match(start(line)) && !sets::GUTTER.is_match(line)).count();
+        sample.iter().filter(|line| !sets::GUTTER.is_match(line) && sets::SOURCE.is_match(start(line))).count();
     let is_delimited = |delimiter: u8| {
         let fields = |line: &str| memchr::memchr_iter(delimiter, line.as_bytes()).count();
         let expected = fields(sample[0]);

@@ -23,11 +23,12 @@ pub struct Checker<'s, 'a, 'r> {
     edits: &'s [Edit<'a, 'r>],
     cuts: Cuts,
     witnesses: OnceCell<Witnesses<'s>>,
+    has_witness: OnceCell<bool>,
 }
 
 impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
     pub fn new(lines: &'s [Line<'a>], edits: &'s [Edit<'a, 'r>], cuts: Cuts) -> Self {
-        Self { lines, edits, cuts, witnesses: OnceCell::new() }
+        Self { lines, edits, cuts, witnesses: OnceCell::new(), has_witness: OnceCell::new() }
     }
 
     /// For each edit, why it may not be applied.
@@ -88,12 +89,24 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
     }
 
     fn is_said_elsewhere(&self, line: &Line, gist: &Gist) -> bool {
-        let witnesses = self.witnesses.get_or_init(|| Witnesses::of(self.lines, self.edits));
+        let witnesses = || self.witnesses.get_or_init(|| Witnesses::of(self.staying()));
         match gist {
-            Gist::Words => witnesses.one_says(&line.text),
-            Gist::Name(name) => witnesses.one_says(name),
-            Gist::Trouble => witnesses.count > 0,
+            Gist::Words => witnesses().one_says(&line.text),
+            Gist::Name(name) => witnesses().one_says(name),
+            Gist::Trouble => *self.has_witness.get_or_init(|| self.staying().any(is_witness)),
         }
+    }
+
+    /// The lines that stay whatever becomes of the edits.
+    fn staying(&self) -> impl Iterator<Item = &'s Line<'a>> {
+        let mut parts: Vec<&[Line]> = Vec::new();
+        let mut start = 0;
+        for edit in self.edits {
+            parts.extend([&self.lines[start..edit.range.start], &edit.with]);
+            start = edit.range.end;
+        }
+        parts.push(&self.lines[start..]);
+        parts.into_iter().flatten()
     }
 
     fn check_cuts(&self) -> Option<&'static str> {
@@ -157,7 +170,7 @@ fn is_witness(line: &Line) -> bool {
     matches!(line.mark.part, Part::Title | Part::Listed) || line.mark.rank == Rank::Summary || is_trouble(line)
 }
 
-/// The lines that report trouble and stay whatever becomes of the edits.
+/// The lines that report trouble and stay.
 #[derive(Default)]
 struct Witnesses<'s> {
     count: usize,
@@ -166,25 +179,15 @@ struct Witnesses<'s> {
 }
 
 impl<'s> Witnesses<'s> {
-    fn of(lines: &'s [Line], edits: &'s [Edit]) -> Self {
+    fn of<'a: 's>(staying: impl Iterator<Item = &'s Line<'a>>) -> Self {
         let mut witnesses = Self::default();
-        let mut start = 0;
-        for edit in edits {
-            witnesses.add(&lines[start..edit.range.start]);
-            witnesses.add(&edit.with);
-            start = edit.range.end;
-        }
-        witnesses.add(&lines[start..]);
-        witnesses
-    }
-
-    fn add(&mut self, lines: &'s [Line]) {
-        for line in lines.iter().filter(|line| is_witness(line)) {
+        for line in staying.filter(|line| is_witness(line)) {
             for word in words(&line.text) {
-                self.having.entry(word).or_default().push(self.count);
+                witnesses.having.entry(word).or_default().push(witnesses.count);
             }
-            self.count += 1;
+            witnesses.count += 1;
         }
+        witnesses
     }
 
     fn one_says(&self, text: &str) -> bool {

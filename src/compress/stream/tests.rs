@@ -36,7 +36,7 @@ fn a_slow_test_run_shrinks_as_one_that_arrives_at_once() {
     let filled = |text: String| text.lines().filter(|line| !line.is_empty()).map(String::from).collect::<Vec<_>>();
     let at_once = filled(slowly("cargo test", [report.as_bytes()].into_iter()));
     let by_line = slowly("cargo test", report.split_inclusive('\n').map(str::as_bytes));
-    assert!(by_line.contains("wanted:\n\n  a\ngot:\n  b\n") && !by_line.contains("adds_"), "{by_line}");
+    assert!(by_line.contains("wanted:\n\n  a\ngot:\n  b\n") && !by_line.contains("adds_7"), "{by_line}");
     assert_eq!(filled(by_line), at_once);
     // On one thread, the harness prints a test's name and then runs it.
     let by_test = slowly("cargo test", report.split_inclusive("... ").map(str::as_bytes));

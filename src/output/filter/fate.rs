@@ -12,6 +12,7 @@ use crate::{
         sheet::Sheet,
         tools::Tool,
     },
+    pattern::sets,
 };
 
 /// Joined items share a line up to this many bytes, so that a cut can take some and leave the rest.
@@ -71,6 +72,10 @@ impl Ruling {
         Self { fate: Fate::Stays, rule: 0, text: None, mark }
     }
 
+    fn is_unknown(&self) -> bool {
+        self.fate == Fate::Stays && self.text.is_none() && self.mark.hold == Hold::Free
+    }
+
     fn goes(&self) -> bool {
         matches!(self.fate, Fate::Goes(_))
     }
@@ -99,6 +104,9 @@ impl<'f> Reading<'f> {
             }
         }
         self.keep_what_totals_contradict(sheet.lines());
+        if self.filter.spec.runs_tests {
+            self.keep_owners_of_output(sheet.lines());
+        }
         if self.depth == Depth::Triage {
             self.hold_back_undecided(sheet.lines());
         }
@@ -120,6 +128,26 @@ impl<'f> Reading<'f> {
             let totalled = &mut self.rulings[..self.last_totals];
             if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
                 totalled.iter_mut().filter(|ruling| is_own(ruling)).for_each(|ruling| ruling.fate = Fate::Stays);
+            }
+        }
+    }
+
+    /// What a passing test printed would seem to be another's without that test's line. Runners differ in whether the
+    /// line comes before or after, so both neighbours stay.
+    fn keep_owners_of_output(&mut self, lines: &[Line]) {
+        let is_standing = |at: &usize| !self.rulings[*at].goes() && !lines[*at].is_blank();
+        let standing: Vec<usize> = (0..lines.len()).filter(is_standing).collect();
+        let first = self.rulings.iter().position(|ruling| !ruling.is_unknown()).unwrap_or(0);
+        for pair in standing.windows(2) {
+            for (test, output) in [(pair[0], pair[1]), (pair[1], pair[0])] {
+                let is_test = self.rulings[test].fate == Fate::Progress && !self.stands_alone(&self.rulings[test]);
+                if is_test
+                    && output > first
+                    && self.rulings[output].is_unknown()
+                    && !sets::SKIPPED_TEST.is_match(&lines[output].text)
+                {
+                    self.rulings[test].fate = Fate::Stays;
+                }
             }
         }
     }
@@ -168,7 +196,8 @@ impl<'f> Reading<'f> {
                 next_is_content = !ruling.goes() && line.mark.part != Part::Close && !is_caption;
             }
             if !ruling.goes() && !line.is_blank() {
-                next_indent = line.indent();
+                // What a test printed is under its heading, however it is indented.
+                next_indent = if ruling.is_unknown() { usize::MAX } else { line.indent() };
             }
         }
     }
@@ -178,6 +207,10 @@ impl<'f> Reading<'f> {
         let mut at = 0;
         while at < lines.len() {
             let ruling = &self.rulings[at];
+            if ruling.fate == Fate::Stays && ruling.text.is_none() {
+                at += 1;
+                continue;
+            }
             let line = &lines[at];
             let run = self.run_from(at, lines);
             let end = run[run.len() - 1] + 1;

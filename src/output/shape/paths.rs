@@ -116,7 +116,8 @@ fn write_labelled<'a>(label: &str, rows: &[Row<'_, 'a>], out: &mut Vec<Line<'a>>
     write(rows, 0, 1, out);
     match &mut out[start..] {
         _ if label.is_empty() => {}
-        [only] if !only.text.contains("/: ") => {
+        // After a bare letter, two names would read as a rename.
+        [only] if rows.len() == 1 || (label.ends_with(':') && !only.text.contains("/: ")) => {
             *only = only.settled(format!("{label}{}", only.text), Rank::Plain, Part::Body);
         }
         _ => out.insert(start, rows[0].line.settled(label.to_string(), Rank::Warning, Part::Heading)),

@@ -14,11 +14,19 @@ const FEWEST_ROWS: usize = 2;
 const BARS: [char; 2] = ['|', '│'];
 
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
+    let mut is_under_columns = false;
     scan(lines, Hold::Answer, |lines| {
+        // Names of groups of columns, on the line above, depend on the padding.
+        let has_groups = std::mem::replace(&mut is_under_columns, lines[0].text.trim_end().contains("  "));
         if lines[0].mark.part.is_of_diff() {
             return None;
         }
-        barred(lines).or_else(|| aligned(lines, context))
+        if let Some(found) = barred(lines) {
+            return Some(found);
+        }
+        let found = aligned(lines, context)?;
+        is_under_columns = false;
+        Some(if has_groups { Found::nothing(found.length) } else { found })
     })
 }
 

@@ -31,6 +31,10 @@ fn indented<'a>(tree: &[Line<'a>]) -> Option<Vec<Line<'a>>> {
     let mut out = Vec::new();
     for line in tree {
         let Some(name) = sets::BRANCH.strip(&line.text) else {
+            // Text that goes on from a node is placed by its drawing. A label such as `[dev-dependencies]` is not.
+            if !line.text.ends_with([']', '│', '|']) {
+                return None;
+            }
             out.push(line.clone());
             continue;
         };

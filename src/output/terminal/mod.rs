@@ -129,3 +129,47 @@ fn erasures<'a>(frames: &[Frame<'a>]) -> Vec<Edit<'a, 'static>> {
 fn kind_of<'l>(line: &'l Line) -> &'l str {
     words(&line.text).find(|word| word.starts_with(char::is_alphabetic)).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        document::{Source, account::Account, line},
+        output::{Job, Settings, filter::Catalog},
+    };
+
+    fn shown(input: &str) -> String {
+        let (catalog, settings, source) = (Catalog::default(), Settings::default(), Source::default());
+        let job = Job::new(&catalog, &settings, &source);
+        line::join(super::read(line::split(input, 1).collect(), &job, Account::default()).0.lines())
+    }
+
+    #[test]
+    fn shows_the_last_frame_and_every_message() {
+        for (input, expected) in [
+            ("\x1b[1;31mred\x1b[0m \x1b]8;;http://x\x07link\x1b]8;;\x07\n", "red link\n"),
+            ("start\n 10%\r 50%\r100%\n", "start\n100%\n"),
+            ("a\nwait 1\nwait 2\n\x1b[2A\x1b[Jdone\n", "a\ndone\n"),
+            ("error: disk full\r\x1b[K 20%\n", "error: disk full\n 20%\n"),
+            ("open \x1b]0;title\nnext \x1b[1mline\n", "open \nnext line\n"),
+            ("b\x08bo\x08old\n", "bold\n"),
+            ("name\x1b[20Gvalue\n", "name value\n"),
+            ("limit = \x1b[31m30\x1b[m\x1b[32m60\x1b[m\n", "limit = [-30-]{+60+}\n"),
+        ] {
+            assert_eq!(shown(input), expected, "{input:?}");
+        }
+    }
+
+    #[test]
+    fn a_carriage_return_may_end_a_line() {
+        for input in ["north 10%\rsouth 20%\r", "a\nnorth,10%\rsouth,20%\r", "a\n1/3/2024 up\r1/4/2024 up\r"] {
+            assert_eq!(shown(input), input.replace('\r', "\n"));
+        }
+    }
+
+    #[test]
+    fn erasing_a_status_row_leaves_the_rows_that_wrapped_above_it() {
+        let frame = |rows: &[&str]| rows.iter().map(|row| format!("{row:60}")).collect::<String>() + "\r\x1b[2K";
+        let input = frame(&["0/2"]) + &frame(&["got 7", "1/2"]) + &frame(&["want 8", "", "2/2"]) + "done\n";
+        assert_eq!(shown(&input), "got 7\nwant 8\n\ndone\n");
+    }
+}

@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthChar;
 const SLACK: usize = 20;
 /// Ends a sequence that was left open, which would otherwise swallow the lines that follow.
 const CANCEL: u8 = 0x18;
+const DELETE: u8 = 0x7f;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
@@ -42,6 +43,8 @@ struct Screen<'a> {
     blank: Option<Line<'a>>,
     /// The cursor is at the start of the row, and this is what printing will do to the row's text.
     pending: Option<Fate>,
+    /// An escape has begun and is not known to have ended.
+    is_in_sequence: bool,
 }
 
 /// Decodes all lines but the `literal` ones.
@@ -66,9 +69,7 @@ pub fn decode<'a>(lines: Vec<Line<'a>>, literal: &[bool]) -> Vec<Frame<'a>> {
         }
         screen.blank = Some(line.with(""));
         screen.start_row();
-        for byte in line.text.bytes().chain([CANCEL]) {
-            parser.advance(&mut screen, byte);
-        }
+        screen.draw(&line.text, &mut parser);
         screen.cursor += 1;
     }
     screen.into_frames()
@@ -110,6 +111,34 @@ impl<'a> Screen<'a> {
         }
         self.column = 0;
         self.pending = Some(Fate::Erased);
+    }
+
+    fn draw(&mut self, mut text: &str, parser: &mut Parser) {
+        self.is_in_sequence = false;
+        while let Some(character) = text.chars().next() {
+            // Plain text is copied in one go, unless it may wrap.
+            let is_plain = !self.is_in_sequence && self.width.is_none();
+            let plain =
+                if is_plain { text.bytes().take_while(|&byte| byte >= b' ' && byte != DELETE).count() } else { 0 };
+            let (drawn, rest) = text.split_at(plain.max(character.len_utf8()));
+            if plain > 0 {
+                self.row_to_print_on().push_str(drawn);
+            } else {
+                self.is_in_sequence |= character == '\x1b';
+                drawn.bytes().for_each(|byte| parser.advance(self, byte));
+            }
+            text = rest;
+        }
+        parser.advance(self, CANCEL);
+    }
+
+    fn row_to_print_on(&mut self) -> &mut String {
+        let row = &mut self.rows[self.cursor];
+        if let Some(fate) = self.pending.take() {
+            row.retire(fate);
+            row.line.mark = self.blank.as_ref().map_or(row.line.mark, |blank| blank.mark);
+        }
+        row.line.text.to_mut()
     }
 
     fn erase_row(&mut self) {
@@ -164,12 +193,7 @@ impl Perform for Screen<'_> {
             }
             self.column += needed;
         }
-        let row = &mut self.rows[self.cursor];
-        if let Some(fate) = self.pending.take() {
-            row.retire(fate);
-            row.line.mark = self.blank.as_ref().map_or(row.line.mark, |blank| blank.mark);
-        }
-        row.line.text.to_mut().push(character);
+        self.row_to_print_on().push(character);
     }
 
     fn execute(&mut self, control: u8) {
@@ -185,6 +209,7 @@ impl Perform for Screen<'_> {
     }
 
     fn csi_dispatch(&mut self, parameters: &Params, private: &[u8], _: bool, action: u8) {
+        self.is_in_sequence = false;
         if !private.is_empty() {
             return;
         }

@@ -1,6 +1,5 @@
 //! Reads a log as entries, each with the key of its template and its values.
 
-use super::ROUTINE_ENTRIES;
 use crate::{
     document::{
         content::looks_like_log,
@@ -9,7 +8,7 @@ use crate::{
     output::cut::template::{self, Slot},
     pattern::sets,
 };
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use std::{hash::BuildHasher, ops::Range};
 
 /// Lines with no time or level this soon after a failure are taken to explain it.
@@ -41,7 +40,6 @@ impl<'l, 'a> Log<'l, 'a> {
     pub fn read(lines: &'l [Line<'a>], reach: Hold) -> Self {
         let has_headers = looks_like_log(lines.iter().map(|line| &*line.text));
         let mut log = Self { lines, entries: Vec::with_capacity(lines.len()), slots: Vec::new() };
-        let mut failures: FxHashMap<u64, usize> = FxHashMap::default();
         let mut since_failure = FAILURE_CONTEXT;
         for (at, line) in lines.iter().enumerate() {
             let rank = line.rank();
@@ -66,15 +64,6 @@ impl<'l, 'a> Log<'l, 'a> {
             } else {
                 Some(FxBuildHasher.hash_one((&line.text[..time.start], &line.text[time.end..])))
             };
-            // What came just before a failure may say what it was about.
-            if rank == Rank::Failure
-                && key.is_none_or(|key| {
-                    *failures.entry(key).and_modify(|count| *count += 1).or_insert(1) < ROUTINE_ENTRIES
-                })
-                && let Some(before) = log.entries.last_mut()
-            {
-                before.key = None;
-            }
             log.entries.push(Entry {
                 lines: at..at + 1,
                 key,
@@ -134,7 +123,9 @@ impl<'l, 'a> Log<'l, 'a> {
         // Times sort as text within a day, and across days if the year comes first.
         let has_year = first.len() > YEAR_LENGTH && first.bytes().take(YEAR_LENGTH).all(|byte| byte.is_ascii_digit());
         let is_alike = |own: &str| own.len() == first.len() && (has_year || own.starts_with(date));
-        if !entries.iter().map(stamp).all(is_alike) {
+        // With no date, an earlier time may be of the next day.
+        let may_wrap = date.is_empty() && !entries.iter().map(stamp).is_sorted();
+        if may_wrap || !entries.iter().map(stamp).all(is_alike) {
             return Some(format!("the last at {}", short(stamp(&entries[entries.len() - 1]))));
         }
         let earliest = entries.iter().map(stamp).min()?;

@@ -14,7 +14,7 @@ use crate::{
 };
 use entry::{Entry, Log};
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use values::Kind;
 
 /// A kind with fewer entries than this is rare, and all of them stay.
@@ -83,9 +83,15 @@ fn templates<'e>(log: &'e Log) -> (Vec<Vec<&'e Entry>>, Vec<usize>) {
     let sections = if landmarks.len() <= MOST_SECTIONS { std::mem::take(&mut landmarks) } else { Vec::new() };
 
     let mut templates: IndexMap<(u64, usize), Vec<&Entry>, FxBuildHasher> = IndexMap::default();
-    // The last entry shows the state that the log ends in.
-    for entry in &log.entries[..log.entries.len() - 1] {
-        if let Some(key) = entry.key {
+    let mut reported = FxHashSet::default();
+    // The last entry shows the state that the log ends in, and so stays.
+    for (entry, next) in log.entries.iter().zip(&log.entries[1..]) {
+        // What comes just before trouble that is shown may say what that is about.
+        let is_before_trouble =
+            !next.is_plain && (reported.insert(next.key) || next.key.is_none() || counts[&next.key] < ROUTINE_ENTRIES);
+        if let Some(key) = entry.key
+            && !(entry.is_plain && is_before_trouble)
+        {
             let section = sections.partition_point(|&start| start <= entry.lines.start);
             templates.entry((key, section)).or_default().push(entry);
         }

@@ -35,6 +35,13 @@ pub fn parse<'l, 'a>(lines: &'l [Line<'a>], context: Context) -> (usize, Vec<Hit
 
 fn next_hit<'l, 'a>(lines: &'l [Line<'a>], last: Option<&Hit<'l, 'a>>, context: Context) -> Option<Hit<'l, 'a>> {
     let line = &lines[0];
+    // Most hits are in the same file as the one before, whose path has been judged already.
+    if let Some(last) = last
+        && context.expected >= Expected::AmongOthers
+        && line.text.strip_prefix(last.path).is_some_and(|rest| rest.starts_with(':'))
+    {
+        return Some(Hit { path: &line.text[..last.path.len()], line, start: 0 });
+    }
     // A name such as `app.log-2025-01-31` reads like context too, but context is always next to another line.
     let is_adjacent = |own: &Hit| {
         let next = lines.get(1).and_then(|next| Hit::context(own.path, next).or_else(|| Hit::of(next, context)));
