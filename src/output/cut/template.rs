@@ -125,5 +125,6 @@ fn is_literal(before: &[u8], slot: &[u8]) -> bool {
     let is_label = |known: &&str| {
         word.len() >= known.len() && word[word.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
     };
-    (1..=LONGEST_CODE).contains(&digits) && OUTCOMES_AND_SOURCES.iter().any(is_label)
+    (1..=LONGEST_CODE).contains(&digits)
+        && (OUTCOMES_AND_SOURCES.iter().any(is_label) || label.ends_with(b"exited with "))
 }

@@ -12,7 +12,6 @@ use crate::{
         sheet::Sheet,
         tools::Tool,
     },
-    pattern::sets,
 };
 
 /// Joined items share a line up to this many bytes, so that a cut can take some and leave the rest.
@@ -54,7 +53,7 @@ pub struct Ruling {
 
 /// What the rules make of all lines.
 pub struct Reading<'f> {
-    filter: &'f Filter,
+    pub filter: &'f Filter,
     pub depth: Depth,
     pub is_trusted: bool,
     pub rulings: Vec<Ruling>,
@@ -72,11 +71,11 @@ impl Ruling {
         Self { fate: Fate::Stays, rule: 0, text: None, mark }
     }
 
-    fn is_unknown(&self) -> bool {
+    pub fn is_unknown(&self) -> bool {
         self.fate == Fate::Stays && self.text.is_none() && self.mark.hold == Hold::Free
     }
 
-    fn goes(&self) -> bool {
+    pub fn goes(&self) -> bool {
         matches!(self.fate, Fate::Goes(_))
     }
 }
@@ -103,10 +102,7 @@ impl<'f> Reading<'f> {
                 sheet.account().record_range(Action::Protected, &"evidence", old.origin, old.origin);
             }
         }
-        self.keep_what_totals_contradict(sheet.lines());
-        if self.filter.spec.runs_tests {
-            self.keep_owners_of_output(sheet.lines());
-        }
+        self.keep_what_tests_may_have_printed(sheet.lines());
         if self.depth == Depth::Triage {
             self.hold_back_undecided(sheet.lines());
         }
@@ -114,42 +110,6 @@ impl<'f> Reading<'f> {
         self.settle(sheet.lines());
         let edits = self.edits(sheet.lines());
         sheet.apply(edits)
-    }
-
-    /// If more lines look like passing tests than the totals count, a test printed some. Nothing tells which.
-    fn keep_what_totals_contradict(&mut self, lines: &[Line]) {
-        if self.totals.is_empty() {
-            return;
-        }
-        for (index, rule) in self.filter.spec.rules.iter().enumerate() {
-            let Some(word) = &rule.tally else { continue };
-            let counted: usize = self.totals.iter().filter_map(|&at| number_before(word, &lines[at].text)).sum();
-            let is_own = |ruling: &Ruling| ruling.fate == Fate::Progress && ruling.rule == index;
-            let totalled = &mut self.rulings[..self.last_totals];
-            if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
-                totalled.iter_mut().filter(|ruling| is_own(ruling)).for_each(|ruling| ruling.fate = Fate::Stays);
-            }
-        }
-    }
-
-    /// What a passing test printed would seem to be another's without that test's line. Runners differ in whether the
-    /// line comes before or after, so both neighbours stay.
-    fn keep_owners_of_output(&mut self, lines: &[Line]) {
-        let is_standing = |at: &usize| !self.rulings[*at].goes() && !lines[*at].is_blank();
-        let standing: Vec<usize> = (0..lines.len()).filter(is_standing).collect();
-        let first = self.rulings.iter().position(|ruling| !ruling.is_unknown()).unwrap_or(0);
-        for pair in standing.windows(2) {
-            for (test, output) in [(pair[0], pair[1]), (pair[1], pair[0])] {
-                let is_test = self.rulings[test].fate == Fate::Progress && !self.stands_alone(&self.rulings[test]);
-                if is_test
-                    && output > first
-                    && self.rulings[output].is_unknown()
-                    && !sets::SKIPPED_TEST.is_match(&lines[output].text)
-                {
-                    self.rulings[test].fate = Fate::Stays;
-                }
-            }
-        }
     }
 
     /// For live output: treats the totals as come, and the run of lines at the end as one that may go on.
@@ -297,11 +257,6 @@ fn reworded<'a>(line: &Line<'a>, text: &str) -> (Gist, Vec<Line<'a>>) {
     // A prefix on every line of an error says no more than the first line does.
     let gist = if line.text.ends_with(text.trim_start()) { Gist::Trouble } else { Gist::Words };
     (gist, vec![line.with(text.to_string())])
-}
-
-fn number_before(word: &str, text: &str) -> Option<usize> {
-    let (before, _) = text.split_once(word)?;
-    before.split_whitespace().next_back()?.parse().ok()
 }
 
 /// Two commands are alike only if they have the same options.

@@ -5,6 +5,7 @@ mod echo;
 mod fate;
 mod file;
 pub mod inventory;
+mod printed;
 pub mod rules;
 pub mod spec;
 pub mod trial;

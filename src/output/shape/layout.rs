@@ -44,7 +44,7 @@ fn is_at_edge(lines: &[Line], start: usize, end: usize, job: &Job) -> bool {
 
 /// `== FAILURES ==` as `FAILURES`, where a rule has said that the line is the tool's.
 fn without_rules<'a>(line: &Line<'a>) -> Option<Line<'a>> {
-    if line.mark.hold != Hold::Kept || line.mark.part != Part::Close {
+    if line.mark.hold != Hold::Kept || line.mark.part != Part::Close || line.text.contains('|') {
         return None;
     }
     let text = line.text.trim();

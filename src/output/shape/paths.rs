@@ -81,8 +81,7 @@ impl<'l, 'a> Row<'l, 'a> {
         if context.expected >= Expected::AmongOthers
             && let Some(path) = sets::PATH_LABEL.strip(text).filter(|path| !path.is_empty())
         {
-            // The two columns of a short status differ only by position.
-            row.label = Some(if prefix(path).len() == 3 { &text[..2] } else { prefix(path).trim() });
+            row.label = Some(prefix(path).trim());
             row.path = path;
             return Some(row);
         }
@@ -116,8 +115,7 @@ fn write_labelled<'a>(label: &str, rows: &[Row<'_, 'a>], out: &mut Vec<Line<'a>>
     write(rows, 0, 1, out);
     match &mut out[start..] {
         _ if label.is_empty() => {}
-        // After a bare letter, two names would read as a rename.
-        [only] if rows.len() == 1 || (label.ends_with(':') && !only.text.contains("/: ")) => {
+        [only] if !only.text.contains("/: ") => {
             *only = only.settled(format!("{label}{}", only.text), Rank::Plain, Part::Body);
         }
         _ => out.insert(start, rows[0].line.settled(label.to_string(), Rank::Warning, Part::Heading)),
@@ -145,13 +143,7 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
         }
         let name = &first.path[skip..];
         let may_share = depth > 0 && !first.stands_alone();
-        let name = if !may_share {
-            name.into()
-        } else if first.label.is_some() && sets::STATUS_CODE.is_match(name) {
-            format!("'{name}'")
-        } else {
-            quoted(name)
-        };
+        let name = if may_share { quoted(name) } else { name.into() };
         match out.last_mut() {
             Some(last) if is_open && may_share && last.text.len() < WIDTH => last.text.to_mut().extend([" ", &name]),
             _ => {

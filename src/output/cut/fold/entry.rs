@@ -15,7 +15,7 @@ use std::{hash::BuildHasher, ops::Range};
 const FAILURE_CONTEXT: usize = 25;
 /// The length of `10:04:59`.
 const CLOCK_LENGTH: usize = 8;
-const YEAR_LENGTH: usize = 4;
+const MONTH_LENGTH: usize = 3;
 
 pub struct Log<'l, 'a> {
     lines: &'l [Line<'a>],
@@ -114,23 +114,18 @@ impl<'l, 'a> Log<'l, 'a> {
         written.trim_start().to_string() + &rest[..attached]
     }
 
-    /// When the entries were written: `until 10:04:59`, with the start too if the first is not the earliest.
+    /// The time of the last entry, with its date where that is not the first's: `until 10:04:59`. Where the log is
+    /// not plainly in order, that need not be the latest.
     pub fn period(&self, entries: &[&Entry]) -> Option<String> {
         let stamp = |entry: &&Entry| &self.lines[entry.lines.start].text[entry.time.clone()];
         let first = Some(stamp(&entries[0])).filter(|first| !first.is_empty())?;
-        let date = &first[..clock_in(first).unwrap_or(0)];
-        let short = |stamp: &'l str| stamp.strip_prefix(date).unwrap_or(stamp);
-        // Times sort as text within a day, and across days if the year comes first.
-        let has_year = first.len() > YEAR_LENGTH && first.bytes().take(YEAR_LENGTH).all(|byte| byte.is_ascii_digit());
-        let is_alike = |own: &str| own.len() == first.len() && (has_year || own.starts_with(date));
-        // With no date, an earlier time may be of the next day.
-        let may_wrap = date.is_empty() && !entries.iter().map(stamp).is_sorted();
-        if may_wrap || !entries.iter().map(stamp).all(is_alike) {
-            return Some(format!("the last at {}", short(stamp(&entries[entries.len() - 1]))));
-        }
-        let earliest = entries.iter().map(stamp).min()?;
-        let until = format!("until {}", short(entries.iter().map(stamp).max()?));
-        Some(if earliest < first { format!("from {} {until}", short(earliest)) } else { until })
+        let last = stamp(&entries[entries.len() - 1]);
+        let last = last.strip_prefix(&first[..clock_in(first).unwrap_or(0)]).unwrap_or(last);
+        Some(if entries.iter().map(stamp).is_sorted() {
+            format!("until {last}")
+        } else {
+            format!("the last at {last}")
+        })
     }
 }
 
@@ -144,7 +139,11 @@ fn time_in(text: &str, header: usize) -> Range<usize> {
     };
     let from = clock_in(&head[start..]).map_or(start, |clock| start + clock + CLOCK_LENGTH);
     let fraction = head[from..].bytes().take_while(|byte| byte.is_ascii_digit() || b".,".contains(byte)).count();
-    start..start + head[start..from + fraction].trim_end_matches(['.', ',']).len()
+    let end = start + head[start..from + fraction].trim_end_matches(['.', ',']).len();
+    // A month's name belongs to the date.
+    let before = head[..start].trim_end();
+    let name = before.len() - before.bytes().rev().take_while(u8::is_ascii_alphabetic).count();
+    if before.len() - name == MONTH_LENGTH { name..end } else { start..end }
 }
 
 fn clock_in(text: &str) -> Option<usize> {

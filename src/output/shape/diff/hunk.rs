@@ -94,10 +94,7 @@ impl<'l, 'a> Hunk<'l, 'a> {
                 out.push(header);
                 out.extend_from_slice(lines);
             }
-            let mut old_side = lines.iter().filter(|line| !line.text.starts_with('+')).map(source_of);
-            if let Some(definition) = old_side.rfind(|text| sets::DEFINITION.is_match(text)) {
-                function = definition.trim();
-            }
+            function = label_after(lines).unwrap_or(function);
             start = Sides { old: start.old + count.old, new: start.new + count.new };
             at += run.len();
         }
@@ -143,10 +140,19 @@ fn source_of<'l>(line: &'l Line) -> &'l str {
     line.text.get(1..).unwrap_or_default()
 }
 
+/// What the lines after these are inside of, if that has changed. Any other line at the margin ends the label.
+fn label_after<'l>(lines: &'l [Line]) -> Option<&'l str> {
+    let old_side = || lines.iter().filter(|line| !line.text.starts_with('+')).map(source_of);
+    let opening = old_side().rfind(|text| sets::DEFINITION.is_match(text) || sets::SECTION.is_match(text));
+    opening.map(str::trim).or_else(|| old_side().any(|text| text.starts_with(char::is_alphabetic)).then_some(""))
+}
+
 /// A stretch that opens with a top-level definition is not inside the one before it.
 fn opens_definition(lines: &[Line]) -> bool {
     let opening = lines.iter().map(source_of).find(|text| !text.trim().is_empty());
-    opening.is_some_and(|text| !text.starts_with([' ', '\t']) && sets::DEFINITION.is_match(text))
+    opening.is_some_and(|text| {
+        sets::SECTION.is_match(text) || (!text.starts_with([' ', '\t']) && sets::DEFINITION.is_match(text))
+    })
 }
 
 /// `--word-diff` marks changes inside lines that look like context.

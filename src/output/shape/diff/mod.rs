@@ -107,6 +107,8 @@ impl<'l, 'a> File<'l, 'a> {
                 heading += " (new)";
             } else if text.starts_with("deleted file mode ") {
                 heading += " (deleted)";
+            } else if text.starts_with("index ") && text.ends_with(" 120000") {
+                heading += " (symlink)";
             } else if text.starts_with("Binary files ") {
                 heading += " (binary)";
             } else if ["new file mode ", "old mode ", "new mode "].iter().any(|kept| text.starts_with(kept)) {

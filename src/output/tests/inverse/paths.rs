@@ -1,13 +1,11 @@
-//! Paths under their folders: bare, with a measure, with a count of changes, or under git's labels.
+//! Paths under their folders: bare, with a measure, with a count of changes, or under git's LABEL.
 
 use super::{Case, indent, names, round_trip, values};
 use proptest::{collection::vec, prelude::*, sample::select};
 use regex::Regex;
 use std::sync::LazyLock;
 
-static LONG_LABEL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(modified:|new file:|deleted:|renamed:)( |$)").unwrap());
-static SHORT_LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([MA][M ]| [MD]|\?\?)( |$)").unwrap());
+static LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(modified:|new file:|deleted:|renamed:)( |$)").unwrap());
 
 /// Each row with its whole path. `open` has the folder of each level of indentation that the lines start in.
 fn unfold(lines: &[&str], mut open: Vec<String>) -> Vec<String> {
@@ -55,11 +53,11 @@ fn invert_counts(output: &str) -> Vec<String> {
 }
 
 /// Each path with its label, and any other line without one.
-fn invert_status(output: &str, labels: &Regex) -> Vec<(String, String)> {
+fn invert_status(output: &str) -> Vec<(String, String)> {
     let lines: Vec<&str> = output.lines().collect();
     let mut rows = Vec::new();
-    for group in lines.chunk_by(|_, next| next.starts_with(' ') && !labels.is_match(next)) {
-        let label = labels.captures(group[0]).map_or("", |found| found.get(1).map_or("", |label| label.as_str()));
+    for group in lines.chunk_by(|_, next| next.starts_with(' ') && !LABEL.is_match(next)) {
+        let label = LABEL.captures(group[0]).map_or("", |found| found.get(1).map_or("", |label| label.as_str()));
         let mut below = group.to_vec();
         below[0] = &group[0][label.len()..];
         if label.is_empty() {
@@ -144,21 +142,5 @@ fn long_status() {
         let (lines, rows): (Vec<_>, Vec<_>) = printed.into_iter().unzip();
         Case::new("git status", &lines, rows)
     });
-    round_trip("paths", cases, |output| invert_status(output, &LONG_LABEL));
-}
-
-#[test]
-fn short_status() {
-    let changes = vec((select(&["M ", " M", "MM", "A ", " D", "??"][..]), values::paths()), 1..4);
-    let cases = (changes, values::after(&["done", "3 files"])).prop_map(|(changes, after)| {
-        let mut rows = Vec::new();
-        for (label, paths) in changes {
-            rows.extend(paths.iter().map(|path| (label.to_string(), as_git_prints(path, &['"', '\\', ' ']))));
-        }
-        let mut lines: Vec<String> = rows.iter().map(|(label, path)| format!("{label} {path}")).collect();
-        lines.extend(after.clone());
-        rows.extend(after.map(|line| (String::new(), line)));
-        Case::new("git status -s", &lines, rows)
-    });
-    round_trip("paths", cases, |output| invert_status(output, &SHORT_LABEL));
+    round_trip("paths", cases, invert_status);
 }

@@ -1,0 +1,65 @@
+//! A test can print anything, so a line that matches a runner's rule is not always the runner's.
+
+use super::fate::{Fate, Reading, Ruling};
+use crate::{document::line::Line, pattern::sets};
+
+impl Reading<'_> {
+    pub(super) fn keep_what_tests_may_have_printed(&mut self, lines: &[Line]) {
+        self.keep_what_totals_contradict(lines);
+        if self.filter.spec.runs_tests {
+            self.keep_noise_amid_output(lines);
+            self.keep_owners_of_output(lines);
+        }
+    }
+
+    /// If more lines look like passing tests than the totals count, a test printed some. Nothing tells which.
+    fn keep_what_totals_contradict(&mut self, lines: &[Line]) {
+        if self.totals.is_empty() {
+            return;
+        }
+        for (index, rule) in self.filter.spec.rules.iter().enumerate() {
+            let Some(word) = &rule.tally else { continue };
+            let counted: usize = self.totals.iter().filter_map(|&at| number_before(word, &lines[at].text)).sum();
+            let is_own = |ruling: &Ruling| ruling.fate == Fate::Progress && ruling.rule == index;
+            let totalled = &mut self.rulings[..self.last_totals];
+            if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
+                totalled.iter_mut().filter(|ruling| is_own(ruling)).for_each(|ruling| ruling.fate = Fate::Stays);
+            }
+        }
+    }
+
+    /// A line between two that a test printed was printed too, whatever it looks like.
+    fn keep_noise_amid_output(&mut self, lines: &[Line]) {
+        for at in 1..lines.len().saturating_sub(1) {
+            let is_output = |at: usize| self.rulings[at].is_unknown() && !lines[at].is_blank();
+            if self.rulings[at].goes() && is_output(at - 1) && is_output(at + 1) {
+                self.rulings[at].fate = Fate::Stays;
+            }
+        }
+    }
+
+    /// What a passing test printed would seem to be another's without that test's line. Runners differ in whether the
+    /// line comes before or after, so both neighbours stay.
+    fn keep_owners_of_output(&mut self, lines: &[Line]) {
+        let is_standing = |at: &usize| !self.rulings[*at].goes() && !lines[*at].is_blank();
+        let standing: Vec<usize> = (0..lines.len()).filter(is_standing).collect();
+        let first = self.rulings.iter().position(|ruling| !ruling.is_unknown()).unwrap_or(0);
+        for pair in standing.windows(2) {
+            for (test, output) in [(pair[0], pair[1]), (pair[1], pair[0])] {
+                let is_test = self.rulings[test].fate == Fate::Progress;
+                if is_test
+                    && output > first
+                    && self.rulings[output].is_unknown()
+                    && !sets::SKIPPED_TEST.is_match(&lines[output].text)
+                {
+                    self.rulings[test].fate = Fate::Stays;
+                }
+            }
+        }
+    }
+}
+
+fn number_before(word: &str, text: &str) -> Option<usize> {
+    let (before, _) = text.split_once(word)?;
+    before.split_whitespace().next_back()?.parse().ok()
+}
