@@ -86,7 +86,7 @@ fn the_bypass_beats_a_flag() {
 fn a_cut_is_marked_and_recoverable_less_its_secrets() {
     let (sandbox, input) = (Sandbox::new(), log(500) + "2025-03-01 11:00:00 INFO using DB_PASSWORD=hunter2\n");
     let ran = sandbox.run(&[], &input);
-    assert!(ran.stdout.contains("orders.db: disk full") && ran.stdout.lines().count() < 8, "{}", ran.stdout);
+    assert!(ran.stdout.contains("orders.db: disk full") && ran.stdout.lines().count() < 12, "{}", ran.stdout);
     assert_eq!(sandbox.run(&["show", ran.id()], "").stdout, input.replace("hunter2", "[REDACTED]"));
     assert_eq!(
         sandbox.run(&["show", ran.id(), "--lines", "2-3"], "").stdout,
@@ -192,7 +192,7 @@ fn a_hit_stays_with_its_own_file() {
     let hits = "logs/server.log:1:boot\nlogs/server.log:2:boot\nlogs/server.log:3:boot\nlogs/server.log:5:boot\nlogs/server.log:9:boot\n";
     for (other, shown) in [
         ("logs/server.log-2025-12-31:1:boot\n", "9:boot\nlogs/server.log-2025-12-31:1:boot\n"),
-        ("12:boot\n", "9:boot\n--\n12:boot\n"),
+        ("12:boot\n", "9:boot\n\n12:boot\n"),
     ] {
         let ran = Sandbox::new().run(&["--command", "grep -n boot logs/*"], format!("{hits}{other}"));
         assert!(ran.stdout.ends_with(shown), "{}", ran.stdout);

@@ -15,12 +15,9 @@ pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
     }
     let staying = filter(Text::whole(text), &Job { depth: Depth::Triage, ..*job }, Account::default()).lines;
     for line in &staying {
-        due[line.mark.origin as usize - 1] = true;
-    }
-    // A blank line at the end must not overtake a line that is still undecided.
-    let said = staying.iter().filter(|line| !line.is_blank()).map(|line| line.mark.origin as usize).max().unwrap_or(0);
-    if let Some(undecided) = due[said..].iter().position(|is_due| !is_due) {
-        due[said + undecided..].fill(false);
+        let at = line.mark.origin as usize - 1;
+        // A blank line shares the fate of the line before it, which it must not overtake.
+        due[at] |= !line.is_blank() || at == 0 || due[at - 1];
     }
     due
 }

@@ -31,7 +31,7 @@ pub enum Fate {
     Heading {
         is_emptied: bool,
     },
-    /// It introduces the next line, and goes if that goes.
+    /// It introduces the next line, and goes if that goes and nothing stays under it.
     Caption {
         is_orphaned: bool,
     },
@@ -117,13 +117,15 @@ impl<'f> Reading<'f> {
         if !self.filter.spec.ends.is_empty() {
             self.last_totals = usize::MAX;
         }
+        // An echo waits for its title, but none comes after the totals.
+        let end_of_report = self.totals.last().copied().unwrap_or(usize::MAX);
         let mut is_at_end = true;
-        for (ruling, line) in self.rulings.iter_mut().zip(lines).rev() {
+        for (at, (ruling, line)) in self.rulings.iter_mut().zip(lines).enumerate().rev() {
             match ruling.fate {
                 Fate::Goes(_) => {}
                 Fate::Stays => is_at_end &= line.is_blank(),
                 _ if is_at_end => ruling.fate = Fate::Goes(Gist::Trouble),
-                Fate::Echo { .. } => ruling.fate = Fate::Goes(Gist::Trouble),
+                Fate::Echo { .. } if at < end_of_report => ruling.fate = Fate::Goes(Gist::Trouble),
                 _ => {}
             }
         }
@@ -144,6 +146,7 @@ impl<'f> Reading<'f> {
             let is_progress = ruling.fate == Fate::Progress;
             let goes = match ruling.fate {
                 Fate::Progress => is_totalled,
+                Fate::Caption { .. } if next_indent > line.indent() && next_indent != usize::MAX => false,
                 Fate::Caption { is_orphaned } => next_is_progress || (is_totalled && (is_orphaned || !next_is_content)),
                 Fate::Heading { is_emptied } => is_emptied && next_indent <= line.indent(),
                 _ => false,

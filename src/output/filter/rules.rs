@@ -62,7 +62,9 @@ impl<'f> Reader<'_, 'f, '_> {
 
         let is_quoted = line.mark.part.is_of_diff();
         let (chosen, is_totals) = self.matching(&line.text);
-        let is_totals = is_totals && !is_quoted;
+        // A test may print another run's totals, but then the real ones are still to come.
+        let is_evidence = chosen.is_some_and(|(_, _, action)| action == Action::Evidence);
+        let is_totals = is_totals && !is_quoted && !(is_evidence && self.has_totals_after(at));
         if is_totals {
             self.end_report(at);
         }
@@ -96,6 +98,10 @@ impl<'f> Reader<'_, 'f, '_> {
         });
         let chosen = rules.get(first).and_then(|rule| Some((first, rule, rule.action()?.0)));
         (chosen, is_totals)
+    }
+
+    fn has_totals_after(&self, at: usize) -> bool {
+        self.lines[at + 1..].iter().any(|line| self.tool.filter.is_end(&line.text))
     }
 
     fn applies(&self, rule: &Rule) -> bool {

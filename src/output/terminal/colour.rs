@@ -27,8 +27,9 @@ struct Span {
 pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     let mut at = 0;
     while at < lines.len() {
-        let hunk = at + 1..at + 1 + coloured_hunk_length(&lines[at..]);
-        if lines[hunk.clone()].iter().any(|line| has_unsigned_change(&line.text)) {
+        let (length, is_word_diff) = coloured_hunk(&lines[at..]).unwrap_or((0, false));
+        let hunk = at + 1..at + 1 + length;
+        if is_word_diff {
             lines[hunk.clone()].iter_mut().for_each(bracket);
         } else if has_red(&lines[at].text) && has_glued_change(&lines[at].text) {
             bracket(&mut lines[at]);
@@ -79,30 +80,42 @@ fn has_red(text: &str) -> bool {
     memchr::memchr(0x1b, text.as_bytes()).is_some() && ["31m", "91m", "[31;"].iter().any(|code| text.contains(code))
 }
 
-/// How many lines follow a coloured hunk header at the start, up to the next header.
-fn coloured_hunk_length(lines: &[Line]) -> usize {
+/// How many lines follow a coloured hunk header at the start, and whether they lack the signs of a unified diff.
+fn coloured_hunk(lines: &[Line]) -> Option<(usize, bool)> {
     let starts_with = |line: &Line, word: &str| {
         line.text.starts_with('\x1b') && line.text.split_once('m').is_some_and(|(_, text)| text.starts_with(word))
     };
     if !starts_with(&lines[0], "@@ -") {
-        return 0;
+        return None;
     }
+    let count = |side: &str| side.split_once(',').and_then(|(_, count)| count.parse().ok()).unwrap_or(1usize);
+    let mut counts = lines[0].text.split(' ').skip(1).map(count);
+    // A line of context counts on both sides.
+    let mut left = counts.next()?.saturating_add(counts.next()?);
     let is_header = |line: &Line| ["@@ -", "diff ", "commit "].iter().any(|word| starts_with(line, word));
-    let counts = lines[0].text.split(' ').skip(1).take(2);
-    let most: usize =
-        counts.map(|side| side.split_once(',').and_then(|(_, count)| count.parse().ok()).unwrap_or(1)).sum();
-    lines[1..].iter().take(most).take_while(|line| !is_header(line)).count()
+    let most = lines[1..].iter().take(left).take_while(|line| !is_header(line)).count();
+    for (length, line) in lines[1..=most].iter().enumerate() {
+        if left == 0 {
+            return Some((length, false));
+        }
+        let Some(sides) = sides_of(&line.text) else { return Some((most, true)) };
+        left = left.saturating_sub(sides);
+    }
+    Some((most, false))
 }
 
-/// Whether a line of a hunk has red or green text and no sign in front.
-fn has_unsigned_change(text: &str) -> bool {
+/// In how many of the two files a line of a unified diff is, or `None` if it is no such line.
+fn sides_of(text: &str) -> Option<usize> {
     let spans = spans(text);
-    let is_signed = spans.first().is_some_and(|first| match first.colour {
-        Colour::Red => text[first.range.clone()].starts_with('-'),
-        Colour::Green => text[first.range.clone()].starts_with('+'),
-        _ => false,
-    });
-    !is_signed && spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green))
+    let first = spans.first()?;
+    let has_change = spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green));
+    match (text.as_bytes()[first.range.start], first.colour) {
+        (b'\\', _) => Some(0),
+        (b' ', _) if !has_change => Some(2),
+        (b'-', Colour::Green) | (b'+', Colour::Red) | (_, Colour::Plain) => None,
+        (b'-' | b'+', _) => Some(1),
+        _ => None,
+    }
 }
 
 /// Whether a red word touches a green one, so that they would read as one.

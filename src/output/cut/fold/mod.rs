@@ -21,6 +21,8 @@ use values::Kind;
 const ROUTINE_ENTRIES: usize = 5;
 /// Folds stop at rare lines. With more of those than this, they reach across and say so.
 const MOST_SECTIONS: usize = 24;
+/// How many entries stay before an error or a warning.
+const LEADING_ENTRIES: usize = 3;
 /// Fewer lines than this cannot hold enough tokens to be worth folding, unless they are too long to be routine.
 const FEWEST_LINES: usize = 30;
 
@@ -83,14 +85,18 @@ fn templates<'e>(log: &'e Log) -> (Vec<Vec<&'e Entry>>, Vec<usize>) {
     let sections = if landmarks.len() <= MOST_SECTIONS { std::mem::take(&mut landmarks) } else { Vec::new() };
 
     let mut templates: IndexMap<(u64, usize), Vec<&Entry>, FxBuildHasher> = IndexMap::default();
+    // What comes just before trouble that is shown may say what that is about.
+    let mut is_lead = vec![false; log.entries.len()];
     let mut reported = FxHashSet::default();
+    for (at, entry) in log.entries.iter().enumerate().filter(|(_, entry)| !entry.is_plain) {
+        if reported.insert(entry.key) || entry.key.is_none() || counts[&entry.key] < ROUTINE_ENTRIES {
+            is_lead[at.saturating_sub(LEADING_ENTRIES)..at].fill(true);
+        }
+    }
     // The last entry shows the state that the log ends in, and so stays.
-    for (entry, next) in log.entries.iter().zip(&log.entries[1..]) {
-        // What comes just before trouble that is shown may say what that is about.
-        let is_before_trouble =
-            !next.is_plain && (reported.insert(next.key) || next.key.is_none() || counts[&next.key] < ROUTINE_ENTRIES);
+    for (entry, is_lead) in log.entries[..log.entries.len() - 1].iter().zip(is_lead) {
         if let Some(key) = entry.key
-            && !(entry.is_plain && is_before_trouble)
+            && !(entry.is_plain && is_lead)
         {
             let section = sections.partition_point(|&start| start <= entry.lines.start);
             templates.entry((key, section)).or_default().push(entry);

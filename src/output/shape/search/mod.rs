@@ -68,7 +68,7 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             out.push(last.settled(format!("[end of {name}]"), Rank::Summary, Part::Body));
         } else if is_numbered && lines.get(length).is_some_and(|next| Gutter::of(&next.text).is_some()) {
             // A search of one file prints no path, and its hits must not seem to be under the last heading.
-            out.push(last.settled("--", Rank::Plain, Part::Body));
+            out.push(blank(last));
         }
         Some(Found::if_worthwhile("search", &lines[..length], out))
     })
