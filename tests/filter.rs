@@ -192,7 +192,7 @@ fn a_hit_stays_with_its_own_file() {
     let hits = "logs/server.log:1:boot\nlogs/server.log:2:boot\nlogs/server.log:3:boot\nlogs/server.log:5:boot\nlogs/server.log:9:boot\n";
     for (other, shown) in [
         ("logs/server.log-2025-12-31:1:boot\n", "9:boot\nlogs/server.log-2025-12-31:1:boot\n"),
-        ("12:boot\n", "9:boot\n\n12:boot\n"),
+        ("12:boot\n", "logs/server.log:9:boot\n12:boot\n"),
     ] {
         let ran = Sandbox::new().run(&["--command", "grep -n boot logs/*"], format!("{hits}{other}"));
         assert!(ran.stdout.ends_with(shown), "{}", ran.stdout);

@@ -11,8 +11,9 @@ use crate::{
 };
 use sha2::{Digest, Sha256};
 use std::{
+    borrow::Cow,
     fs,
-    io::{self, Seek, SeekFrom, Write},
+    io::{self, BufWriter, Seek, SeekFrom, Write},
     path::Path,
     time::SystemTime,
 };
@@ -76,11 +77,10 @@ impl Draft {
     fn write(&mut self, text: &str) -> io::Result<()> {
         let mut redactor = self.redactor.clone();
         let secrets = redactor.find(text);
-        let clean = redact::hide(text, &secrets);
-        let clean = encoding::encode(&clean);
+        let clean: Vec<_> = redact::hide(text, &secrets).into_iter().map(encoding::encode).collect();
         let length = self.text.length;
         // A marker may be longer than its secret.
-        self.store.check_size(length + clean.len() as u64)?;
+        self.store.check_size(length + size_of_all(&clean))?;
         self.text.append(&clean)?;
         if let Err(error) = self.note(&secrets) {
             self.text.truncate(length);
@@ -98,7 +98,7 @@ impl Draft {
             Some(list) => list,
             None => self.redactions.insert(Part::new(&self.store.folder)?),
         };
-        list.append(&redactions::encode(secrets))
+        list.append(&[redactions::encode(secrets).into()])
     }
 
     fn persist(self, hash: &str) -> io::Result<()> {
@@ -131,13 +131,21 @@ impl Part {
         Ok(Self { file: draft_in(folder)?, length: 0 })
     }
 
-    fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if let Err(error) = self.file.write_all(bytes) {
+    fn append(&mut self, pieces: &[Cow<[u8]>]) -> io::Result<()> {
+        if let Err(error) = self.write(pieces) {
             self.truncate(self.length);
             return Err(error);
         }
-        self.length += bytes.len() as u64;
+        self.length += size_of_all(pieces);
         Ok(())
+    }
+
+    fn write(&mut self, pieces: &[Cow<[u8]>]) -> io::Result<()> {
+        let mut out = BufWriter::new(&mut self.file);
+        for piece in pieces {
+            out.write_all(piece)?;
+        }
+        out.flush()
     }
 
     fn truncate(&mut self, length: u64) {
@@ -145,4 +153,8 @@ impl Part {
         _ = self.file.seek(SeekFrom::Start(length));
         self.length = length;
     }
+}
+
+fn size_of_all(pieces: &[Cow<[u8]>]) -> u64 {
+    pieces.iter().map(|piece| piece.len() as u64).sum()
 }

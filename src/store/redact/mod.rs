@@ -65,7 +65,8 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn redact<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
-        hide(text, &self.find(text))
+        let secrets = self.find(text);
+        if secrets.is_empty() { text.into() } else { hide(text, &secrets).concat().into() }
     }
 
     /// The secrets of `text`, in order and apart.
@@ -124,20 +125,16 @@ impl Redactor {
     }
 }
 
-/// `text` with a marker in place of each of its secrets.
-pub fn hide<'t>(text: &'t str, secrets: &[Secret]) -> Cow<'t, str> {
-    if secrets.is_empty() {
-        return text.into();
-    }
-    let mut clean = String::with_capacity(text.len());
-    let mut copied = 0;
+/// `text` in pieces, with a marker in place of each of its secrets.
+pub fn hide<'t>(text: &'t str, secrets: &[Secret]) -> Vec<&'t str> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
     for secret in secrets {
-        clean.push_str(&text[copied..secret.range.start]);
-        clean.push_str(REDACTED);
-        copied = secret.range.end;
+        pieces.extend([&text[start..secret.range.start], REDACTED]);
+        start = secret.range.end;
     }
-    clean.push_str(&text[copied..]);
-    clean.into()
+    pieces.push(&text[start..]);
+    pieces
 }
 
 /// Two clues may lead to one secret.

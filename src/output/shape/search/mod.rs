@@ -43,6 +43,10 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         if folder * files.len().saturating_sub(2) < FOLDER_GAIN {
             folder = 0;
         }
+        // A search of one file prints no path, and its hits must not seem to be under the last heading.
+        if folder == 0 && is_numbered && lines.get(length).is_some_and(|next| Gutter::of(&next.text).is_some()) {
+            return Some(Found::nothing(length));
+        }
 
         let mut out: Vec<Line> = Vec::new();
         let blank = |line: &Line<'a>| line.settled("", Rank::Plain, Part::Body);
@@ -66,9 +70,6 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             let name = &path_of(files[0])[..folder];
             out.insert(0, lines[0].settled(format!("[in {name}]"), Rank::Summary, Part::Body));
             out.push(last.settled(format!("[end of {name}]"), Rank::Summary, Part::Body));
-        } else if is_numbered && lines.get(length).is_some_and(|next| Gutter::of(&next.text).is_some()) {
-            // A search of one file prints no path, and its hits must not seem to be under the last heading.
-            out.push(blank(last));
         }
         Some(Found::if_worthwhile("search", &lines[..length], out))
     })

@@ -36,18 +36,16 @@ fn invert(output: &str) -> Vec<String> {
     while let Some(&line) = lines.get(at) {
         at += 1;
         let rest = &lines[at..];
-        let numbered = (at..lines.len()).take_while(|&at| is_row(&lines, at)).count();
         // Rows without numbers run up to a blank line.
-        let unnumbered = rest.iter().position(|line| line.is_empty()).filter(|_| numbered == 0);
-        let hit_above = lines[..at - 1].last().and_then(|hit| hit.split_once(':'));
-        let is_context = hit_above.is_some_and(|(path, _)| line.starts_with(&format!("{path}-")));
+        let unnumbered = rest.iter().position(|line| line.is_empty());
+        let numbered = (at..lines.len()).take_while(|&at| is_row(&lines, at)).count();
         if let Some(name) = line.strip_prefix("[in ").and_then(|rest| rest.strip_suffix(']')) {
             folder = name;
         } else if line == format!("[end of {folder}]") {
             folder = "";
         } else if line.is_empty() || line == "--" {
             continue;
-        } else if line.contains([':', ' ']) || is_context || unnumbered.unwrap_or(numbered) == 0 {
+        } else if line.contains([':', ' ']) || unnumbered.unwrap_or(numbered) == 0 {
             hits.push(format!("{folder}{line}"));
         } else if let Some(length) = unnumbered {
             hits.extend(rest[..length].iter().map(|text| format!("{folder}{line}:{text}")));
