@@ -3,6 +3,7 @@
 mod support;
 
 use serde_json::json;
+use std::collections::HashSet;
 use support::{Ran, Sandbox, log};
 
 /// More lines than one window holds.
@@ -161,4 +162,26 @@ fn a_fold_says_only_what_is_true_of_its_values() {
         let output = folded(300, line);
         assert!(output.contains(said) && output.contains("lines cut"), "{said} is not in {output}");
     }
+}
+
+#[test]
+fn a_value_far_below_the_others_keeps_its_line() {
+    let days = |n: usize| if n == 70 { 3 } else { 30 + n % 60 };
+    let output = folded(200, |n| format!("{} INFO cert site{n}.test expires in {} days", at(n), days(n)));
+    assert!(output.contains("site70.test expires in 3 days\n") && output.contains("{30..89}"), "{output}");
+}
+
+#[test]
+fn every_path_is_shown_or_in_the_range_of_a_cut() {
+    let input = lines(9000, |n| format!("include/{}/{}.h", word(n / 70), word(n)));
+    let ran = filter(&Sandbox::new(), &["--command", "find include -name '*.h'"], &input);
+    let mut cut = Vec::new();
+    for (_, range) in ran.stdout.lines().filter_map(|line| line.strip_suffix(']')?.split_once(" cut: ")) {
+        let (first, last) = range.split_once('-').unwrap();
+        cut.extend(first.parse::<usize>().unwrap() - 1..last.parse().unwrap());
+    }
+    let shown: HashSet<&str> = ran.stdout.split_whitespace().collect();
+    let missing: Vec<usize> = (0..9000).filter(|&n| !shown.contains(&*format!("{}.h", word(n)))).collect();
+    assert!(!cut.is_empty());
+    assert_eq!(cut, missing);
 }

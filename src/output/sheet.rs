@@ -70,7 +70,7 @@ impl<'a> Sheet<'a> {
     /// Offers `work` one part at a time, as if it were the whole output. The lengths add up to the number of lines.
     pub fn in_parts(&mut self, lengths: &[usize], mut work: impl FnMut(usize, &mut Self)) {
         let mut rest = std::mem::take(&mut self.lines).into_iter();
-        let mut done = Vec::new();
+        let mut done = Vec::with_capacity(rest.len());
         for (index, &length) in lengths.iter().enumerate() {
             self.lines.extend(rest.by_ref().take(length));
             work(index, self);

@@ -15,6 +15,8 @@ use memchr::memmem;
 const CLOSING_STEPS: usize = 4;
 /// A log that breaks off has its trouble among this many last lines.
 const CLOSING_LINES: usize = 3;
+/// Every line has a time to lose, and the edits for all at once would take more memory than the log.
+const BATCH_LINES: usize = 1024;
 const SAMPLE_LINES: usize = 40;
 const SAMPLE_BYTES: usize = 32 << 10;
 /// A marker that a terminal erases is followed by a carriage return within this many bytes.
@@ -36,7 +38,10 @@ pub fn is_log(lines: &[Line], raw: &str) -> bool {
 }
 
 pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
-    strip_timestamps(sheet);
+    let batches: Vec<usize> = sheet.lines().chunks(BATCH_LINES).map(<[Line]>::len).collect();
+    let mut current_job = String::new();
+    sheet.in_parts(&batches, |_, sheet| strip_timestamps(sheet, &mut current_job));
+
     let mut steps = vec![Step { length: 0, outcome: Outcome::Passed }];
     let mut markup = Vec::new();
     let mut is_over = false;
@@ -76,9 +81,8 @@ pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
     steps
 }
 
-fn strip_timestamps(sheet: &mut Sheet) {
+fn strip_timestamps(sheet: &mut Sheet, current_job: &mut String) {
     let mut edits = Vec::new();
-    let mut current_job = "";
     for (at, line) in sheet.lines().iter().enumerate() {
         let Some((job, text)) = without_timestamp(&line.text) else { continue };
         let mut bare = line.with(line.from(line.text.len() - text.len()));
@@ -89,7 +93,7 @@ fn strip_timestamps(sheet: &mut Sheet) {
         let mut with = vec![bare];
         if job != current_job {
             with.insert(0, line.settled(format!("[job: {job}]"), Rank::Summary, Part::Close));
-            current_job = job;
+            job.clone_into(current_job);
         }
         edits.push(Edit::noise("CI timestamp", Gist::Trouble, at..at + 1, with));
     }

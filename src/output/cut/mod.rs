@@ -198,7 +198,7 @@ fn gaps<'a>(lines: &[Line<'a>], kept: &[bool], rule: &'static str) -> Vec<Edit<'
         if run[0] {
             continue;
         }
-        let marker = gap(stretch);
+        let marker = gap(stretch, lines.get(range.end));
         // The header of a diff has the counts, so where all under it goes, it needs only the range.
         if let Some(header) = lines[..range.start].last().filter(|header| header.mark.part == Part::DiffFile)
             && stretch.iter().all(|line| matches!(line.mark.part, Part::Context | Part::Change))
@@ -218,10 +218,12 @@ fn gaps<'a>(lines: &[Line<'a>], kept: &[bool], rule: &'static str) -> Vec<Edit<'
 }
 
 /// The marker for `cut`, with the range of the input that it came from where that is known.
-fn gap(cut: &[Line]) -> Line<'static> {
+fn gap(cut: &[Line], next: Option<&Line>) -> Line<'static> {
     let length = |line: &Line| if line.mark.part == Part::Gap { line.mark.cut } else { 1 };
     let first = cut.iter().map(|line| line.mark.origin).min().unwrap_or(0);
     let last = cut.iter().map(|line| line.mark.origin + length(line) - 1).max().unwrap_or(0);
+    // A shape may have put many lines of the input on the last one, so the gap runs up to what follows it.
+    let last = last.max(next.map_or(0, |next| next.mark.origin.saturating_sub(1)));
     let lines: u32 = cut.iter().map(length).sum();
     let (count, range) =
         if first == 0 { (lines, String::new()) } else { (lines.max(last - first + 1), format!(": {first}-{last}")) };

@@ -15,6 +15,8 @@ const MOST_STATES: usize = 8;
 const MOST_SOURCES: usize = 32;
 /// An outlier lies this many times the spread of the middle four fifths beyond them.
 const OUTLIER_SPREADS: f64 = 1.5;
+/// Numbers that cannot fall below zero have little room there, so a step by this factor also sets the lowest apart.
+const OUTLIER_FACTOR: f64 = 5.0;
 
 /// Entries that fold together.
 pub struct Kind<'e> {
@@ -168,8 +170,17 @@ impl Column {
 fn usual_range(numbers: &[f64]) -> (f64, f64) {
     let mut sorted = numbers.to_vec();
     let tenth = numbers.len() / 10;
-    let low = *sorted.select_nth_unstable_by(tenth, f64::total_cmp).1;
     let high = *sorted.select_nth_unstable_by(numbers.len() - 1 - tenth, f64::total_cmp).1;
+    let low = *sorted.select_nth_unstable_by(tenth, f64::total_cmp).1;
     let margin = (high - low) * OUTLIER_SPREADS;
-    (low - margin, high + margin)
+
+    let lowest = &mut sorted[..=tenth];
+    lowest.sort_unstable_by(f64::total_cmp);
+    let mut least = low - margin;
+    for pair in lowest.windows(2) {
+        if pair[0] > 0.0 && pair[1] >= pair[0] * OUTLIER_FACTOR {
+            least = least.max(pair[1]);
+        }
+    }
+    (least, high + margin)
 }
