@@ -24,6 +24,8 @@ use std::io::{self, Write};
 /// Input within both of these limits is one window.
 const WINDOW_BYTES: usize = 4 << 20;
 const WINDOW_LINES: usize = 80_000;
+/// Longer input has windows of this size. Several are filtered at once, each in many times its size of memory.
+const PART_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
@@ -91,7 +93,7 @@ impl<'c, W: Write> Stream<'c, W> {
                 break;
             }
             if self.shown.is_empty() {
-                self.take_windows(WINDOW_BYTES / WINDOWS)?;
+                self.take_windows(PART_BYTES)?;
             } else {
                 self.flush(self.finished_length().unwrap_or(self.held.len()), End::Output)?;
             }
@@ -110,7 +112,7 @@ impl<'c, W: Write> Stream<'c, W> {
     /// Writes the rest, and records the call.
     pub fn finish(mut self, delivery: impl Into<Delivery>) -> Result<Stats> {
         // The rest of a long input is shared among the cores too.
-        if self.digest.is_some() && self.held.len() > WINDOW_BYTES / WINDOWS {
+        if self.digest.is_some() && self.held.len() > PART_BYTES {
             self.take_windows(self.held.len() / (WINDOWS + 1))?;
         }
         if self.reading != Reading::Through {
