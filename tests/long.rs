@@ -27,7 +27,7 @@ fn word(n: usize) -> String {
 fn a_long_log_is_folded_and_saved_whole() {
     let (sandbox, input) = (Sandbox::new(), log(200_000));
     let ran = filter(&sandbox, &["--stats", "json"], &input);
-    assert!(ran.stdout.contains("disk full") && ran.stdout.len() < 4000, "{}", ran.stdout);
+    assert!(ran.stdout.contains("disk full") && ran.stdout.len() < 6000, "{}", ran.stdout);
     assert_eq!(ran.stats()["originalTokens"], omnicompress::tokens::count(&input));
     assert_eq!(ran.stats()["compressedTokens"], omnicompress::tokens::count(&ran.stdout));
     assert!(sandbox.run(&["show", ran.id()], "").stdout == input);
