@@ -26,7 +26,7 @@ use std::{
 };
 
 /// Windows differ in cost, so more of them than cores keeps the cores busy.
-pub const WINDOWS: usize = 3;
+pub const WINDOWS: usize = 4;
 /// The digest may grow to this many budgets, so that what is rare is still known to be at the end.
 const DIGEST_BUDGETS: usize = 32;
 
