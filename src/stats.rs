@@ -39,7 +39,7 @@ pub struct Stats {
     pub explanation: String,
     /// More than terminal codes and blank lines went without a marker.
     #[serde(skip)]
-    pub(crate) has_lost_text: bool,
+    pub(crate) loss: crate::document::account::Loss,
     #[serde(skip)]
     pub(crate) original_bytes: usize,
     #[serde(skip)]
@@ -179,7 +179,6 @@ impl Stats {
         self.original_bytes += other.original_bytes;
         self.compressed_bytes += other.compressed_bytes;
         self.is_payload |= other.is_payload;
-        self.has_lost_text |= other.has_lost_text;
         self.explanation += &other.explanation;
         self.duration_ms += other.duration_ms;
         (self.mode, self.source, self.compression_combo_id) = (other.mode, other.source, other.compression_combo_id);

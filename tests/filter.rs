@@ -258,3 +258,38 @@ proptest! {
         prop_assert!(compressed.stats.engine_breakdown.iter().all(|step| step.outcome != omnicompress::Outcome::Failed));
     }
 }
+
+/// A script's findings, in the very layout of mocha's report.
+fn checklist() -> String {
+    let findings: String = (1..=8).map(|n| format!("    ✓ table t{n}: {n}04 rows will be deleted\n")).collect();
+    format!("\n  preflight\n{findings}\n  8 passing (2s)\n")
+}
+
+#[test]
+fn words_go_unmarked_only_where_the_command_names_the_tool() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run(&["--command", "npx mocha"], checklist()).stdout, "8 passing\n");
+    assert_eq!(sandbox.run(&[], checklist()).stdout, "8 passing\n[trimmed]\n");
+
+    let ran = sandbox.run(&["--command", "bash preflight.sh"], checklist());
+    assert_eq!(ran.stdout, format!("8 passing\n[trimmed; full output: omnicompress show {}]\n", ran.id()));
+    assert_eq!(sandbox.run(&["show", ran.id()], "").stdout, checklist());
+    assert_eq!(sandbox.run(&["--command", "bash preflight.sh"], &ran.stdout).stdout, ran.stdout);
+}
+
+#[test]
+fn a_saving_that_cannot_pay_for_its_marker_is_not_made() {
+    let input = "\n  preflight\n    ✓ prod\n    ✓ 12 rows\n\n  2 passing (2s)\n";
+    assert_eq!(Sandbox::new().run(&["--command", "bash preflight.sh"], input).stdout, input);
+}
+
+#[test]
+fn a_script_in_a_payload_is_marked_as_trimmed() {
+    let call =
+        serde_json::json!({ "type": "tool_use", "id": "a", "name": "Bash", "input": { "command": "./preflight.sh" } });
+    let result = serde_json::json!({ "type": "tool_result", "tool_use_id": "a", "content": checklist() });
+    let messages =
+        serde_json::json!([{ "role": "assistant", "content": [call] }, { "role": "user", "content": [result] }]);
+    let output = Sandbox::new().run(&[], serde_json::json!({ "messages": messages }).to_string()).json();
+    assert_eq!(output["messages"][1]["content"][0]["content"], "8 passing\n[trimmed]\n");
+}

@@ -97,7 +97,7 @@ fn a_fold_keeps_what_is_unusual_and_gives_ranges() {
         [
             "web-0 | 2025-03-01 10:00:00 INFO status=200 stock 500 [+145 similar, until 10:04:58; stock {500..546}]",
             "web-1 | 2025-03-01 10:00:01 INFO status=200 stock 501 [+118 similar, until 10:04:57; stock {500..546}]",
-            "web-1 | 2025-03-01 10:00:05 INFO status=304 stock 505 [+29 similar, until 10:04:55; stock {500..545}]",
+            "web-1 | 2025-03-01 10:00:05 INFO status=304 stock 505 [+29 similar, until 10:04:55; stock {500..545 with gaps}]",
         ]
     );
 }
@@ -184,4 +184,18 @@ fn every_path_is_shown_or_in_the_range_of_a_cut() {
     let missing: Vec<usize> = (0..9000).filter(|&n| !shown.contains(&*format!("{}.h", word(n)))).collect();
     assert!(!cut.is_empty());
     assert_eq!(cut, missing);
+}
+
+#[test]
+fn the_range_of_a_running_number_names_what_is_missing() {
+    let folded = |skips: fn(usize) -> bool| {
+        let jobs = (1..=200).filter(|&job| !skips(job));
+        let log: String =
+            jobs.map(|job| format!("2025-03-01 10:00:00 INFO the worker has ended job {job}\n")).collect();
+        Sandbox::new().run(&[], log).stdout
+    };
+    assert!(folded(|_| false).contains("{1..199}"));
+    assert!(folded(|job| job == 70).contains("{1..199 but not 70}"));
+    assert!(folded(|job| (70..75).contains(&job)).contains("{1..199 but not 70, 71, 72, 73, 74}"));
+    assert!(folded(|job| (70..76).contains(&job)).contains("{1..199 with gaps}"));
 }

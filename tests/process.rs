@@ -80,3 +80,16 @@ fn lines_and_prompts_are_written_while_the_input_is_open() {
 fn endless_input_ends_when_the_reader_has_gone() {
     assert!(Sandbox::new().shell("yes | omnicompress | head -1").stdout.starts_with("y [repeated "));
 }
+
+#[test]
+fn live_output_that_was_trimmed_says_so_once_at_its_end() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.program(BINARY).args(["--command", "./check.sh"]).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(test_report().as_bytes()).unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.by_ref().any(|line| line.contains("40 passed")));
+    child.stdin.take().unwrap().write_all(b"done\n").unwrap();
+    let rest: Vec<String> = lines.collect();
+    assert!(rest.len() == 2 && rest[1].starts_with("[trimmed; full output"), "{rest:?}");
+    assert!(child.wait().unwrap().success());
+}

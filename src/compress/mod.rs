@@ -3,6 +3,7 @@
 mod commit;
 mod dial;
 mod explain;
+mod footer;
 pub mod lines;
 mod load;
 mod payload;

@@ -3,13 +3,17 @@
 use super::{
     Compressed, Compressor, Options,
     commit::{self, Save, Store},
-    dial, payload,
+    dial,
+    footer::Footer,
+    payload,
     window::{Earlier, End, Window},
 };
 use crate::{
     document::{
-        Document, Segment, encoding, json,
-        line::{self, Rank, counted, reports_trouble},
+        Document, Segment,
+        account::Loss,
+        encoding, json,
+        line::{self, Rank, reports_trouble},
     },
     engine::{
         budget::{self, Budget},
@@ -48,7 +52,7 @@ pub fn compress<'a>(
     let save: Option<Save> = if store.is_some() || earlier.original.is_some() { Some(&save) } else { None };
     let run = |document: &mut Document, store| {
         dial::fit(compressor, &plan, document, options, |plan, document| {
-            shrink(compressor, plan, document, earlier, store)
+            shrink(compressor, plan, document, window, store)
         })
     };
     let reset = |document: &mut Document| {
@@ -59,7 +63,7 @@ pub fn compress<'a>(
 
     let segment = &mut document.segments[0];
     segment.account.absorb(earlier.account.clone());
-    stats.has_lost_text = segment.account.has_lost_text;
+    stats.loss = segment.account.loss;
     if let Some(save) = save
         && stats.rtk_raw_output_pointers.is_empty()
         && window.end != End::Pause
@@ -114,11 +118,12 @@ fn is_worth_keeping(retention: Retention, segment: &Segment, options: &Options, 
     // Live output may have shown its failure in an earlier part.
     let shown = if segment.backdrop.is_some() { segment.whole_original() } else { segment.text() };
     let is_failure = |line: &str| reports_trouble(line) && Rank::of(line) == Rank::Failure;
-    segment.account.has_lost_text && (has_failed || shown.lines().any(is_failure))
+    segment.account.loss > Loss::Nothing && (has_failed || shown.lines().any(is_failure))
 }
 
 /// Runs the plan. Cuts are made only where they save more than the footer that they need.
-fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, earlier: &Earlier, store: Store) -> Stats {
+fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, window: &Window, store: Store) -> Stats {
+    let earlier = &window.earlier;
     let mut stats = compressor.run(plan, document, store);
     let environment = compressor.environment(plan, &compressor.settings, document, store);
     let segment = &mut document.segments[0];
@@ -140,29 +145,18 @@ fn shrink(compressor: &Compressor, plan: &Plan, document: &mut Document, earlier
         stats.add_step(guard::run(&Budget(limit), document, &environment));
     }
     let segment = &mut document.segments[0];
-    if add_footer(segment, earlier) && segment.tokens >= segment.original_tokens + earlier.input_tokens {
-        segment.revert();
-        return shrink(compressor, plan, document, earlier, Store::Absent);
+    if let Some(footer) = Footer::of(segment, window, store) {
+        footer.append(segment, earlier);
+        let is_larger = segment.tokens >= segment.original_tokens + earlier.input_tokens;
+        if is_larger && matches!(footer, Footer::Cut(_)) {
+            segment.revert();
+            return shrink(compressor, plan, document, window, Store::Absent);
+        }
+        // What earlier parts of live output lost cannot be put back, so there the footer stands.
+        if is_larger && window.backdrop.is_none() && earlier.input_lines == 0 {
+            segment.revert();
+            return Stats::skipped(plan, document.tokens(), "too little is saved to pay for a marker");
+        }
     }
     Stats { compressed_tokens: document.tokens(), ..stats }
-}
-
-/// Names the saved original if anything was cut, and says whether it did.
-fn add_footer(segment: &mut Segment, earlier: &Earlier) -> bool {
-    let cut = earlier.cut_lines + segment.marks.iter().map(|mark| mark.cut as usize).sum::<usize>();
-    if cut == 0 {
-        return false;
-    }
-    let original = segment.whole_original();
-    let cut = counted(cut.min(earlier.input_lines as usize + original.lines().count()), "lines");
-    let id = earlier.original.clone().unwrap_or_else(|| Originals::pointer_to(original)).id;
-    let mut text = segment.rewritten.take().unwrap_or_else(|| segment.original.to_string());
-    if !text.is_empty() && !text.ends_with('\n') {
-        text.push('\n');
-    }
-    text += &format!("[{cut} cut; full output: omnicompress show {id} (--lines A-B, --grep RE)]\n");
-    segment.tokens = encoding::count_tokens(&text);
-    segment.rewritten = Some(text);
-    segment.saves_original = true;
-    true
 }

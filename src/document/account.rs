@@ -21,8 +21,19 @@ pub enum Action {
 pub struct Account {
     /// `None` unless an explanation was asked for.
     entries: Option<Vec<Entry>>,
-    /// More than terminal codes and blank lines went without a marker.
-    pub has_lost_text: bool,
+    pub loss: Loss,
+}
+
+/// The worst that went as noise, and so without a marker of its own.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Loss {
+    /// Terminal codes and blank lines at most.
+    #[default]
+    Nothing,
+    Noise,
+    /// Words went by the rules of a tool that the command does not name. A script or a file may only resemble that
+    /// tool, so the output has to say that it was trimmed.
+    Presumed,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +46,7 @@ struct Entry {
 
 impl Account {
     pub fn detailed() -> Self {
-        Self { entries: Some(Vec::new()), has_lost_text: false }
+        Self { entries: Some(Vec::new()), loss: Loss::Nothing }
     }
 
     /// An empty account that is as detailed as this one.
@@ -52,7 +63,7 @@ impl Account {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        self.has_lost_text |= other.has_lost_text;
+        self.loss = self.loss.max(other.loss);
         if let Some(entries) = &mut self.entries {
             entries.extend(other.entries.into_iter().flatten());
         }

@@ -80,7 +80,11 @@ fn rewrite(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
 
 /// What the filters and shapes make of a segment.
 pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
-    let Filtered { mut lines, record, account } = output::filter(Text::of(segment), job, segment.account.fresh());
+    let mut filtered = output::filter(Text::of(segment), job, segment.account.fresh());
+    if !segment.span.is_empty() {
+        filtered.mark_if_trimmed();
+    }
+    let Filtered { mut lines, record, account } = filtered;
     if record.techniques.is_empty() {
         return account.is_detailed().then(|| Rewrite { account, ..Rewrite::unchanged(index, segment) });
     }
@@ -101,7 +105,8 @@ pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrit
 fn filter_fences(text: &str, job: &Job) -> Option<String> {
     fence::replace(text, |label, block| {
         OUTPUT_LABELS.iter().find(|known| known.eq_ignore_ascii_case(label))?;
-        let filtered = output::filter(Text::whole(block), job, Account::default());
+        let mut filtered = output::filter(Text::whole(block), job, Account::default());
+        filtered.mark_if_trimmed();
         (!filtered.record.techniques.is_empty()).then(|| line::join(&filtered.lines))
     })
 }

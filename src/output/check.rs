@@ -141,11 +141,15 @@ fn check_factor(old: &[Line], new: &[Line]) -> Option<&'static str> {
     if !all_survive(old, new, is_evidence, str::trim_start) {
         return Some("it is evidence");
     }
-    let said: FxHashSet<&str> = new.iter().flat_map(|line| words(&line.text)).collect();
-    if old.iter().flat_map(|line| words(&line.text)).any(|word| !said.contains(word)) {
+    if loses_words(old, new) {
         return Some("it loses a word or a number");
     }
     None
+}
+
+pub fn loses_words(old: &[Line], new: &[Line]) -> bool {
+    let said: FxHashSet<&str> = new.iter().flat_map(|line| words(&line.text)).collect();
+    old.iter().flat_map(|line| words(&line.text)).any(|word| !said.contains(word))
 }
 
 /// Whether every line of `old` that `must_stay` is in `new`, as far as `essence` can tell.

@@ -27,14 +27,17 @@ pub use terminal::has_controls;
 use crate::{
     document::{
         Backdrop, Segment, Source,
-        account::Account,
+        account::{Account, Loss},
         content::Content,
-        line::{self, Hold, Line},
+        line::{self, Hold, Line, Mark, Rank},
     },
     pattern::{sets, transitions},
 };
 use filter::Catalog;
 use sheet::Sheet;
+
+/// The last line of an output that lost words by the rules of a tool that the command does not name.
+pub const TRIMMED: &str = "[trimmed]";
 
 /// Everything that filtering one output depends on.
 #[derive(Clone, Copy)]
@@ -132,6 +135,16 @@ impl<'t> Text<'t> {
             }
         }
         lines
+    }
+}
+
+impl Filtered<'_> {
+    /// For text that gets no footer from the pipeline, as in a payload.
+    pub fn mark_if_trimmed(&mut self) {
+        if self.account.loss == Loss::Presumed {
+            let mark = Mark { hold: Hold::Settled, rank: Rank::Summary, ..Mark::default() };
+            self.lines.push(Line { text: TRIMMED.into(), mark });
+        }
     }
 }
 

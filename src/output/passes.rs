@@ -5,7 +5,7 @@ use super::{
     filter::{Shape, rules},
     nature,
     shape::{self, Context, Expected},
-    sheet::Sheet,
+    sheet::{Identity, Sheet},
     tools::{self, Tool},
 };
 use crate::document::{
@@ -107,12 +107,19 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
         record.knows_tool |= tool.has_totals();
         record.has_user_filter |= is_users;
         record.name(&tool.filter.name);
+        sheet.attribute(identity(tool.is_named, tools));
         if reading.apply(sheet) {
             record.note("filter-rules");
         }
         keep_what_tests_printed(sheet, &test_runs);
     }
     has_report
+}
+
+/// A named tool that has totals of its own answers for the compilers and runtimes that it calls.
+fn identity(is_certain: bool, tools: &[Tool]) -> Identity {
+    let has_named_report = tools.iter().any(|tool| tool.is_named && tool.has_totals() && !tool.signed.is_empty());
+    if is_certain || has_named_report { Identity::Certain } else { Identity::Presumed }
 }
 
 /// A line that no rule knows, amid a run of tests, is something that a test printed.
@@ -153,6 +160,10 @@ fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, recor
     } else {
         Expected::No
     };
+    // A diff and a commit say in their own lines what they are, and a stack trace counts the frames that it loses.
+    let is_certain =
+        matches!(shape, Shape::Diff | Shape::GitLog | Shape::StackTrace) || users.iter().any(|tool| tool.is_named);
+    sheet.attribute(identity(is_certain, tools));
     if !shape::apply(shape, sheet, Context { intensity: job.settings.intensity, expected }) {
         return;
     }

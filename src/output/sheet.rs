@@ -1,11 +1,11 @@
 //! The lines of one output, and the one place where their text changes.
 
 use super::{
-    check::{Checker, Cuts},
+    check::{Checker, Cuts, loses_words},
     edit::{Edit, Kind},
 };
 use crate::document::{
-    account::{Account, Action},
+    account::{Account, Action, Loss},
     line::{Line, Mark},
 };
 
@@ -13,11 +13,21 @@ pub struct Sheet<'a> {
     lines: Vec<Line<'a>>,
     cuts: Cuts,
     account: Account,
+    tool: Identity,
+}
+
+/// How the tool is known whose noise is being removed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Identity {
+    /// The command names it, or its format leaves no doubt.
+    Certain,
+    /// The text looks like its output.
+    Presumed,
 }
 
 impl<'a> Sheet<'a> {
     pub fn new(lines: Vec<Line<'a>>, cuts: Cuts, account: Account) -> Self {
-        Self { lines, cuts, account }
+        Self { lines, cuts, account, tool: Identity::Presumed }
     }
 
     pub fn lines(&self) -> &[Line<'a>] {
@@ -35,6 +45,11 @@ impl<'a> Sheet<'a> {
 
     pub fn account(&mut self) -> &mut Account {
         &mut self.account
+    }
+
+    /// Says how the tool behind the next edits is known.
+    pub fn attribute(&mut self, tool: Identity) {
+        self.tool = tool;
     }
 
     pub fn finish(self) -> (Vec<Line<'a>>, Account) {
@@ -92,9 +107,17 @@ impl<'a> Sheet<'a> {
             (None, Kind::Factor) => Action::Factor,
             (None, Kind::Cut) => Action::Cut,
         };
-        if action == Action::Noise && !self.account.has_lost_text {
-            self.account.has_lost_text = replaced.iter().any(|line| !line.is_blank());
+        if action == Action::Noise && self.account.loss < Loss::Presumed {
+            self.account.loss = self.account.loss.max(self.loss_of(edit, replaced));
         }
         self.account.record(action, &edit.rule, replaced, &edit.with);
+    }
+
+    fn loss_of(&self, edit: &Edit, replaced: &[Line]) -> Loss {
+        if replaced.iter().all(Line::is_blank) {
+            return Loss::Nothing;
+        }
+        let is_presumed = self.tool == Identity::Presumed && edit.kind != Kind::Trusted;
+        if is_presumed && loses_words(replaced, &edit.with) { Loss::Presumed } else { Loss::Noise }
     }
 }

@@ -25,7 +25,7 @@ impl<W: Write> Stream<'_, W> {
     /// Writes the whole lines that are certain to stay.
     pub fn release_lines(&mut self) -> Result<()> {
         if self.is_live()? {
-            self.release_before(self.finished_length().unwrap_or(0))?;
+            self.release_before(self.finished_length())?;
         }
         Ok(())
     }
@@ -35,7 +35,7 @@ impl<W: Write> Stream<'_, W> {
         if self.shown.is_empty() && self.digest.is_none() && self.holds_one_document() {
             return self.flush(self.held.len(), End::Output);
         }
-        let length = self.finished_length().unwrap_or(0);
+        let length = self.finished_length();
         if self.digest.is_some() {
             return self.flush(length, End::Output);
         }
@@ -85,7 +85,7 @@ impl<W: Write> Stream<'_, W> {
         if self.is_echoing || !self.is_live()? {
             return Ok(());
         }
-        let (finished, unfinished) = self.held.split_at(self.finished_length().unwrap_or(0));
+        let (finished, unfinished) = self.held.split_at(self.finished_length());
         if unfinished.trim_ascii().is_empty() || unfinished.len() > LONGEST_PROMPT {
             return Ok(());
         }
@@ -96,7 +96,7 @@ impl<W: Write> Stream<'_, W> {
         self.release_before(self.held.len())?;
         if !self.held.is_empty() {
             self.is_echoing = true;
-            self.echo(self.finished_length().unwrap_or(0))?;
+            self.echo(self.finished_length())?;
         }
         Ok(())
     }
@@ -107,14 +107,14 @@ impl<W: Write> Stream<'_, W> {
         if self.reading != Reading::InParts {
             return Ok(());
         }
-        let length = self.finished_length().unwrap_or(0);
+        let length = self.finished_length();
         if self.digest.is_some() {
             self.flush(length, End::Output)?;
         } else if length > 0 {
             self.release_rest(length)?;
         }
         // The start of a test's line says where a run hangs.
-        let start = self.finished_length().unwrap_or(0);
+        let start = self.finished_length();
         if !self.is_echoing && start < self.held.len() && self.held.len() - start <= LONGEST_PROMPT {
             self.is_echoing = true;
             self.echo(start)?;

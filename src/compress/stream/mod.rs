@@ -11,7 +11,7 @@ use super::{
     window::{End, Window},
 };
 use crate::{
-    document::{content::Content, encoding},
+    document::{account::Loss, content::Content, encoding},
     pattern::sets,
     plan::{Plan, Subject},
     stats::Stats,
@@ -25,7 +25,7 @@ use std::io::{self, Write};
 const WINDOW_BYTES: usize = 4 << 20;
 const WINDOW_LINES: usize = 80_000;
 /// Longer input has windows of this size. Several are filtered at once, each in many times its size of memory.
-const PART_BYTES: usize = 1 << 20;
+const PART_BYTES: usize = WINDOW_BYTES / (WINDOWS + 1);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
@@ -50,6 +50,8 @@ pub struct Stream<'c, W> {
     shown: Vec<bool>,
     /// The start of the last line has been written, so the rest of it is written as it comes.
     is_echoing: bool,
+    /// What the parts written so far have lost, which the end of this output answers for.
+    unmarked_loss: Loss,
     digest: Option<Digest>,
     has_store_failed: bool,
     has_written: bool,
@@ -69,6 +71,7 @@ impl<'c, W: Write> Stream<'c, W> {
             held_lines: 0,
             shown: Vec::new(),
             is_echoing: false,
+            unmarked_loss: Loss::Nothing,
             digest: None,
             has_store_failed: false,
             has_written: false,
@@ -95,7 +98,8 @@ impl<'c, W: Write> Stream<'c, W> {
             if self.shown.is_empty() {
                 self.take_windows(PART_BYTES)?;
             } else {
-                self.flush(self.finished_length().unwrap_or(self.held.len()), End::Output)?;
+                let finished = self.finished_length();
+                self.flush(if finished > 0 { finished } else { self.held.len() }, End::Output)?;
             }
         }
         Ok(())
@@ -185,9 +189,9 @@ impl<'c, W: Write> Stream<'c, W> {
         Plan::choose(&self.compressor.settings, &self.options.choice, &subject)
     }
 
-    /// How many of the held bytes are whole lines, if any are.
-    fn finished_length(&self) -> Option<usize> {
-        memchr::memrchr(b'\n', &self.held).map(|last| last + 1)
+    /// How many of the held bytes are whole lines.
+    fn finished_length(&self) -> usize {
+        memchr::memrchr(b'\n', &self.held).map_or(0, |last| last + 1)
     }
 
     /// Adds several windows to the digest.
@@ -269,7 +273,7 @@ impl<'c, W: Write> Stream<'c, W> {
         if let Some(digest) = self.digest.take() {
             (window.earlier, draft) = digest.finish();
         }
-        window.earlier.account.has_lost_text |= self.stats.has_lost_text;
+        window.earlier.account.loss = window.earlier.account.loss.max(self.unmarked_loss);
         let mut selected = Vec::new();
         let is_partial = due.is_some() || !self.shown.is_empty();
         if is_partial {
@@ -283,6 +287,7 @@ impl<'c, W: Write> Stream<'c, W> {
             draft.commit()?;
         }
         let output = compressed.output.into_owned();
+        self.unmarked_loss = if end == End::Pause { compressed.stats.loss } else { Loss::Nothing };
         self.stats.absorb(compressed.stats);
         self.options.input = Input::Text;
         Ok(output)

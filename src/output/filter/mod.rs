@@ -96,20 +96,20 @@ impl Catalog {
     }
 
     pub fn each_for_command(&self, command: &str, mut found: impl FnMut(usize)) {
-        self.custom
-            .iter()
-            .zip(0..)
-            .filter(|(custom, _)| custom.commands.is_match(command))
-            .for_each(|(_, id)| found(id));
+        self.each_custom(|custom| custom.commands.is_match(command), &mut found);
         builtin::each_for_command(command, |index| found(self.custom.len() + index));
     }
 
     pub fn each_for_line(&self, line: &str, mut found: impl FnMut(usize)) {
-        self.custom
-            .iter()
-            .zip(0..)
-            .filter(|(custom, _)| custom.signatures.is_match(line))
-            .for_each(|(_, id)| found(id));
+        self.each_custom(|custom| custom.signatures.is_match(line), &mut found);
         builtin::each_for_line(line, |index| found(self.custom.len() + index));
+    }
+
+    fn each_custom(&self, fits: impl Fn(&Custom) -> bool, found: &mut impl FnMut(usize)) {
+        for (id, custom) in self.custom.iter().enumerate() {
+            if fits(custom) {
+                found(id);
+            }
+        }
     }
 }

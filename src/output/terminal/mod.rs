@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     document::{
-        account::{Account, Action},
+        account::{Account, Action, Loss},
         content::{Content, looks_like_file},
         line::Line,
     },
@@ -72,7 +72,7 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let edits = if ends_lines { Vec::new() } else { erasures(&frames) };
     let mut sheet = Sheet::new(frames.into_iter().map(|frame| frame.line).collect(), job.cuts, account);
     sheet.apply(edits);
-    sheet.account().has_lost_text = false;
+    sheet.account().loss = Loss::Nothing;
     (sheet, screen)
 }
 

@@ -17,6 +17,8 @@ const MOST_SOURCES: usize = 32;
 const OUTLIER_SPREADS: f64 = 1.5;
 /// Numbers that cannot fall below zero have little room there, so a step by this factor also sets the lowest apart.
 const OUTLIER_FACTOR: f64 = 5.0;
+/// More numbers than this that a count skips would make a fold's note longer than the lines around it.
+const MOST_GAPS_NAMED: u64 = 5;
 
 /// Entries that fold together.
 pub struct Kind<'e> {
@@ -63,7 +65,8 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
                     let by_number = |a: &&usize, b: &&usize| numbers[**a].total_cmp(&numbers[**b]);
                     let least = indices.iter().min_by(by_number).map_or("", |&index| value(index));
                     let most = indices.iter().max_by(by_number).map_or("", |&index| value(index));
-                    format!("{{{least}..{most}}}")
+                    let values: Vec<&str> = indices.iter().map(|&index| value(index)).collect();
+                    format!("{{{least}..{most}{}}}", gaps_in_count(&values))
                 }
             };
             ranges.push((slot, range));
@@ -71,6 +74,27 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
         kinds.push(Kind { entries: indices.iter().map(|&index| entries[index]).collect(), ranges });
     }
     kinds
+}
+
+/// The range of a running number reads as if each one were there, so those that are not are named.
+fn gaps_in_count(values: &[&str]) -> String {
+    let Ok(mut numbers) = values.iter().map(|value| value.parse()).collect::<Result<Vec<u64>, _>>() else {
+        return String::new();
+    };
+    numbers.sort_unstable();
+    numbers.dedup();
+    let present = numbers.len() as u64;
+    let missing = numbers[numbers.len() - 1] - numbers[0] - (present - 1);
+    // Measurements repeat themselves, and where most numbers are absent the count shows it.
+    let is_count = numbers.len() * 2 > values.len() && missing < present;
+    if !is_count || missing == 0 {
+        return String::new();
+    }
+    if missing > MOST_GAPS_NAMED {
+        return " with gaps".into();
+    }
+    let gaps = numbers.windows(2).flat_map(|pair| pair[0] + 1..pair[1]);
+    format!(" but not {}", gaps.map(|number| number.to_string()).collect::<Vec<_>>().join(", "))
 }
 
 /// Dates, times and addresses of one length have an order.
