@@ -293,3 +293,12 @@ fn a_script_in_a_payload_is_marked_as_trimmed() {
     let output = Sandbox::new().run(&[], serde_json::json!({ "messages": messages }).to_string()).json();
     assert_eq!(output["messages"][1]["content"][0]["content"], "8 passing\n[trimmed]\n");
 }
+
+#[test]
+fn telling_colours_stay_beside_a_report() {
+    let health = "\x1b[32mapi\x1b[0m\n\x1b[31mdb\x1b[0m\n\x1b[32mweb\x1b[0m\n";
+    for command in ["", "./check.sh", "cargo test; ./health.sh"] {
+        let output = Sandbox::new().run(&["--command", command], support::test_report() + health).stdout;
+        assert!(output.contains(health) && output.contains("[trimmed") && !output.contains("adds_item"), "{output}");
+    }
+}

@@ -153,7 +153,7 @@ fn a_fold_stops_at_a_heading() {
 fn a_fold_says_only_what_is_true_of_its_values() {
     for (line, said) in [
         (&(|n| format!("{} client 2.{} joined", at(n), n % 40 + 1)) as &dyn Fn(usize) -> String, "client 2.10 joined"),
-        (&|n| format!("{} wrote {},{:03} rows", at(n), n % 9 + 1, n), "wrote {1,000..9,296} rows"),
+        (&|n| format!("{} wrote {},{:03} rows", at(n), n % 9 + 1, n), "wrote {1,000..9,296 with gaps} rows"),
         (&|n| format!("{} job {} done", at((n + 200) % 300), n + 1000), "the last at 10:03:18"),
         (&|n| format!("{:02}:{:02}:00 INFO job {} done", (23 + n / 60) % 24, n % 60, n + 1000), "the last at 03:58:00"),
         (&|n| format!("{} shard ready {}/{}", at(n), n % 20 + 9 - usize::from(n == 70), n % 20 + 9), "ready 18/19\n"),

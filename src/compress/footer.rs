@@ -50,7 +50,9 @@ impl Footer {
             Self::Trimmed => TRIMMED.into(),
         };
         let mut text = segment.rewritten.take().unwrap_or_else(|| segment.original.to_string());
-        if !text.is_empty() && !text.ends_with('\n') {
+        // In live output, the last line may have been written already.
+        let written = if text.is_empty() { segment.whole_original() } else { &text };
+        if !written.is_empty() && !written.ends_with('\n') {
             text.push('\n');
         }
         text += &footer;

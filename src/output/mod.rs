@@ -35,6 +35,7 @@ use crate::{
 };
 use filter::Catalog;
 use sheet::Sheet;
+use std::ops::RangeInclusive;
 
 /// The last line of an output that lost words by the rules of a tool that the command does not name.
 pub const TRIMMED: &str = "[trimmed]";
@@ -94,6 +95,10 @@ pub struct Record {
     pub has_user_filter: bool,
     /// A tool was recognised, whether or not anything changed.
     knows_tool: bool,
+    /// The command runs that tool and nothing else.
+    is_one_named_tool: bool,
+    /// For each tool, the numbers of the first and the last line that only it prints.
+    reports: Vec<RangeInclusive<u32>>,
 }
 
 impl<'c> Job<'c> {
@@ -183,7 +188,8 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     if screen != terminal::Screen::Unused {
         record.note("terminal-noise");
     }
-    if job.depth == Depth::Terminal || !ci::filter(&mut sheet, text.all(), job, &mut record) {
+    let is_ci_log = job.depth != Depth::Terminal && ci::filter(&mut sheet, text.all(), job, &mut record);
+    if !is_ci_log {
         passes::run(&mut sheet, job, &mut record);
     }
     sheet.forget_backdrop();
@@ -192,6 +198,8 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     if screen != terminal::Screen::Unused && !record.knows_tool && terminal::colour_may_be_the_meaning(text.all()) {
         record = Record::default();
         account = account.fresh();
+    } else if screen != terminal::Screen::Unused && !record.is_one_named_tool && !is_ci_log {
+        terminal::restore_telling_colours(&mut lines, &text.lines(), &record.reports);
     }
     // A carriage return on some lines only may be the very change or fault.
     for line in &mut lines {

@@ -9,10 +9,11 @@ use super::{
     tools::{self, Tool},
 };
 use crate::document::{
-    account::Action,
+    account::{Action, Loss},
     content::looks_like_log,
     line::{self, Hold},
 };
+use crate::pattern::sets;
 
 /// Recognising a tool that the command does not name takes this many of its lines.
 const CONFIRMING_LINES: usize = 2;
@@ -42,6 +43,15 @@ pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
         let has_own_output = tool.has_totals() || !tool.filter.spec.shapes.is_empty();
         has_own_output && (tool.is_named || tool.signed.len() >= CONFIRMING_LINES)
     });
+    // `make` runs any script, and so does an interpreter, which is known only by its stack traces.
+    let has_own_layout = |tool: &Tool| tool.filter.spec.shapes.iter().any(|&shape| shape != Shape::StackTrace);
+    let is_named_tool = |tool: &Tool| tool.is_named && (tool.has_totals() || has_own_layout(tool));
+    record.is_one_named_tool = job.source.command.programs.len() == 1 && tools.iter().any(is_named_tool);
+    record.reports.extend(tools.iter().filter_map(|tool| Some(*tool.signed.first()?..=*tool.signed.last()?)));
+    if record.is_one_named_tool && !job.is_known_output {
+        // The frames that went were that tool's own meter.
+        sheet.account().loss = Loss::Nothing;
+    }
     if job.depth == Depth::Terminal {
         return;
     }
@@ -107,7 +117,7 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
         record.knows_tool |= tool.has_totals();
         record.has_user_filter |= is_users;
         record.name(&tool.filter.name);
-        sheet.attribute(identity(tool.is_named, tools));
+        sheet.attribute(identity(tool.is_named, tools, job));
         if reading.apply(sheet) {
             record.note("filter-rules");
         }
@@ -117,9 +127,15 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
 }
 
 /// A named tool that has totals of its own answers for the compilers and runtimes that it calls.
-fn identity(is_certain: bool, tools: &[Tool]) -> Identity {
+fn identity(is_named: bool, tools: &[Tool], job: &Job) -> Identity {
     let has_named_report = tools.iter().any(|tool| tool.is_named && tool.has_totals() && !tool.signed.is_empty());
-    if is_certain || has_named_report { Identity::Certain } else { Identity::Presumed }
+    // Beside the named tool, a script may print lines like that tool's.
+    let runs_script = job.source.command.programs.iter().any(|program| {
+        let mut is_known = sets::INSPECTOR.is_match(program);
+        job.catalog.each_for_command(program, |_| is_known = true);
+        !is_known
+    });
+    if (is_named || has_named_report) && !runs_script { Identity::Certain } else { Identity::Presumed }
 }
 
 /// A line that no rule knows, amid a run of tests, is something that a test printed.
@@ -161,9 +177,11 @@ fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, recor
         Expected::No
     };
     // A diff and a commit say in their own lines what they are, and a stack trace counts the frames that it loses.
-    let is_certain =
-        matches!(shape, Shape::Diff | Shape::GitLog | Shape::StackTrace) || users.iter().any(|tool| tool.is_named);
-    sheet.attribute(identity(is_certain, tools));
+    if matches!(shape, Shape::Diff | Shape::GitLog | Shape::StackTrace) {
+        sheet.attribute(Identity::Certain);
+    } else {
+        sheet.attribute(identity(users.iter().any(|tool| tool.is_named), tools, job));
+    }
     if !shape::apply(shape, sheet, Context { intensity: job.settings.intensity, expected }) {
         return;
     }

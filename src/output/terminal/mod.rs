@@ -19,15 +19,19 @@ use crate::{
     document::{
         account::{Account, Action, Loss},
         content::{Content, looks_like_file},
-        line::Line,
+        line::{Hold, Line, Part},
     },
     pattern::sets,
 };
-use rustc_hash::FxHashMap;
+use anstream::adapter::strip_str;
+use rustc_hash::{FxHashMap, FxHashSet};
 use screen::{Fate, Frame};
+use std::ops::RangeInclusive;
 
 /// No terminal is this wide, so an erased frame that is longer also held rows that had scrolled up.
 const WIDEST_ROW: usize = 400;
+/// The shorter runs of letters in a meter are units and labels such as `ETA`.
+const SHORTEST_WORD: usize = 4;
 
 /// How much of a text was written for a terminal.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,10 +74,50 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let ends_lines = lines.len() == 1 && !lines[0].text.contains('\x1b') && !is_redrawing(&lines[0].text);
     let frames = screen::decode(colour::spell_out(lines), &literal);
     let edits = if ends_lines { Vec::new() } else { erasures(&frames) };
+    let loses_words = has_words_of_its_own(&frames, &edits);
     let mut sheet = Sheet::new(frames.into_iter().map(|frame| frame.line).collect(), job.cuts, account);
     sheet.apply(edits);
-    sheet.account().loss = Loss::Nothing;
+    sheet.account().loss = if loses_words { Loss::Presumed } else { Loss::Nothing };
     (sheet, screen)
+}
+
+/// Whether a frame that goes has a word, and not only a number or a unit, that no line that stays has.
+fn has_words_of_its_own(frames: &[Frame], erasures: &[Edit]) -> bool {
+    let is_word = |word: &&str| word.len() >= SHORTEST_WORD && word.chars().all(char::is_alphabetic);
+    let mut lost: FxHashSet<&str> = FxHashSet::default();
+    for edit in erasures {
+        lost.extend(words(&frames[edit.range.start].line.text).filter(is_word));
+    }
+    for (at, frame) in frames.iter().enumerate() {
+        if !lost.is_empty() && erasures.binary_search_by_key(&at, |edit| edit.range.start).is_err() {
+            for word in words(&frame.line.text) {
+                lost.remove(word);
+            }
+        }
+    }
+    !lost.is_empty()
+}
+
+/// Gives lines that no rule knows their colours back, if those may be all that tells them apart.
+pub fn restore_telling_colours<'a>(lines: &mut [Line<'a>], printed: &[Line<'a>], reports: &[RangeInclusive<u32>]) {
+    let first = printed.first().map_or(0, |line| line.mark.origin);
+    let mut unknown = Vec::new();
+    let mut is_in_report = false;
+    for line in lines {
+        let goes_on = is_in_report && (line.indent() > 0 || line.is_blank());
+        is_in_report = goes_on || reports.iter().any(|report| report.contains(&line.mark.origin));
+        let Some(coloured) = printed.get(line.mark.origin.wrapping_sub(first) as usize) else { continue };
+        let is_unknown = !is_in_report && line.mark.hold <= Hold::Answer && line.mark.part == Part::Body;
+        if is_unknown && coloured.text.contains('\x1b') && strip_str(&coloured.text).to_string() == line.text {
+            unknown.push((line, coloured));
+        }
+    }
+    let coloured: Vec<&str> = unknown.iter().map(|(_, coloured)| &*coloured.text).collect();
+    if colour_may_be_the_meaning(&coloured.join("\n")) {
+        for (line, coloured) in unknown {
+            line.text = coloured.text.clone();
+        }
+    }
 }
 
 /// Whether a line is a meter that is being drawn again and again.
@@ -83,7 +127,7 @@ pub fn is_redrawing(line: &str) -> bool {
     else {
         return false;
     };
-    let last = anstream::adapter::strip_str(last).to_string();
+    let last = strip_str(last).to_string();
     last.trim().is_empty() || (is_progress(&last) && (line.contains('\x1b') || sets::METER.is_match(&last)))
 }
 

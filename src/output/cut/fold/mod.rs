@@ -49,7 +49,9 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
             example.mark.part = Part::Entry;
             for at in others {
                 goes[at] = true;
-                example.mark.cut += 1 + lines[at].mark.cut;
+                // A line may stand for all the input up to the next one, as a counted repeat does.
+                let next = lines.get(at + 1).map_or(0, |next| next.mark.origin);
+                example.mark.cut += next.saturating_sub(lines[at].mark.origin).max(1 + lines[at].mark.cut);
             }
             cost += encoding::count_tokens(&note);
             examples.push((kind.entries[0].lines.start, example));

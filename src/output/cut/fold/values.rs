@@ -78,15 +78,14 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
 
 /// The range of a running number reads as if each one were there, so those that are not are named.
 fn gaps_in_count(values: &[&str]) -> String {
-    let Ok(mut numbers) = values.iter().map(|value| value.parse()).collect::<Result<Vec<u64>, _>>() else {
-        return String::new();
-    };
+    let whole = values.iter().map(|value| value.replace(',', "").parse());
+    let Ok(mut numbers) = whole.collect::<Result<Vec<u64>, _>>() else { return String::new() };
     numbers.sort_unstable();
     numbers.dedup();
     let present = numbers.len() as u64;
     let missing = numbers[numbers.len() - 1] - numbers[0] - (present - 1);
-    // Measurements repeat themselves, and where most numbers are absent the count shows it.
-    let is_count = numbers.len() * 2 > values.len() && missing < present;
+    // Measurements repeat themselves.
+    let is_count = numbers.len() * 2 > values.len();
     if !is_count || missing == 0 {
         return String::new();
     }

@@ -74,6 +74,13 @@ pub fn length(lines: &[Line]) -> usize {
     File::parse(lines).map_or(0, |file| file.length)
 }
 
+/// After a file's name and a tab comes its time, or a label such as `(revision 12)` that says which side it is.
+fn has_label(header: &str) -> bool {
+    let Some((_, remark)) = header.split_once('\t') else { return false };
+    let is_time = remark.contains(':') && remark.bytes().all(|byte| byte.is_ascii_digit() || b"-:. +".contains(&byte));
+    !remark.is_empty() && !is_time
+}
+
 struct File<'l, 'a> {
     header: &'l [Line<'a>],
     hunks: Vec<Hunk<'l, 'a>>,
@@ -100,6 +107,9 @@ impl<'l, 'a> File<'l, 'a> {
     }
 
     fn heading(&self) -> Option<Line<'a>> {
+        if self.header.iter().any(|line| has_label(&line.text)) {
+            return None;
+        }
         let mut heading = format!("diff {}", self.name()?);
         for line in self.header {
             let text = &*line.text;
