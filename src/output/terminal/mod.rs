@@ -24,14 +24,12 @@ use crate::{
     pattern::sets,
 };
 use anstream::adapter::strip_str;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use screen::{Fate, Frame};
 use std::ops::RangeInclusive;
 
 /// No terminal is this wide, so an erased frame that is longer also held rows that had scrolled up.
 const WIDEST_ROW: usize = 400;
-/// The shorter runs of letters in a meter are units and labels such as `ETA`.
-const SHORTEST_WORD: usize = 4;
 
 /// How much of a text was written for a terminal.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,28 +72,13 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let ends_lines = lines.len() == 1 && !lines[0].text.contains('\x1b') && !is_redrawing(&lines[0].text);
     let frames = screen::decode(colour::spell_out(lines), &literal);
     let edits = if ends_lines { Vec::new() } else { erasures(&frames) };
-    let loses_words = has_words_of_its_own(&frames, &edits);
     let mut sheet = Sheet::new(frames.into_iter().map(|frame| frame.line).collect(), job.cuts, account);
     sheet.apply(edits);
-    sheet.account().loss = if loses_words { Loss::Presumed } else { Loss::Nothing };
+    if sheet.account().loss == Loss::Noise {
+        // Every word of the frames that went is still there.
+        sheet.account().loss = Loss::Nothing;
+    }
     (sheet, screen)
-}
-
-/// Whether a frame that goes has a word, and not only a number or a unit, that no line that stays has.
-fn has_words_of_its_own(frames: &[Frame], erasures: &[Edit]) -> bool {
-    let is_word = |word: &&str| word.len() >= SHORTEST_WORD && word.chars().all(char::is_alphabetic);
-    let mut lost: FxHashSet<&str> = FxHashSet::default();
-    for edit in erasures {
-        lost.extend(words(&frames[edit.range.start].line.text).filter(is_word));
-    }
-    for (at, frame) in frames.iter().enumerate() {
-        if !lost.is_empty() && erasures.binary_search_by_key(&at, |edit| edit.range.start).is_err() {
-            for word in words(&frame.line.text) {
-                lost.remove(word);
-            }
-        }
-    }
-    !lost.is_empty()
 }
 
 /// Gives lines that no rule knows their colours back, if those may be all that tells them apart.

@@ -121,6 +121,9 @@ impl<'l, 'a> Hunk<'l, 'a> {
             };
             shown.push(stays);
         }
+        if intensity == Intensity::Standard {
+            self.show_enclosing_lines(&mut shown);
+        }
         let kept: Vec<usize> = (0..shown.len()).filter(|&at| shown[at]).collect();
         for pair in kept.windows(2) {
             let between = &self.body[pair[0] + 1..pair[1]];
@@ -129,6 +132,24 @@ impl<'l, 'a> Hunk<'l, 'a> {
             }
         }
         shown
+    }
+
+    /// A change means little without the key or block that it is in. A definition needs no line, for it becomes the label.
+    fn show_enclosing_lines(&self, shown: &mut [bool]) {
+        let mut inner_indent = 0;
+        for (line, is_shown) in self.body.iter().zip(shown).rev() {
+            let source = source_of(line);
+            let indent = source.len() - source.trim_start().len();
+            if !source.contains(char::is_alphanumeric) {
+                continue;
+            }
+            if is_changed(line) {
+                inner_indent = indent;
+            } else if indent < inner_indent {
+                inner_indent = indent;
+                *is_shown |= !sets::DEFINITION.is_match(source);
+            }
+        }
     }
 }
 
