@@ -31,15 +31,21 @@ fn main() -> Result<()> {
         let vocabulary = scope.spawn(|| vocabulary::write(&out));
         rules::write(&out)?;
         catalog::write(&out)?;
-        vocabulary.join().map_err(|_| "building the vocabulary panicked")?
+        vocabulary
+            .join()
+            .map_err(|_| "building the vocabulary panicked")?
     })
 }
 
 /// Relocating the binary's tables and loading libgcc would each take as long as filtering a typical output.
 fn link_for_quick_start() -> Result<()> {
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    let is_static =
+        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if env::var("TARGET")?.ends_with("-linux-gnu") && !is_static {
-        for argument in ["-no-pie", "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state"] {
+        for argument in [
+            "-no-pie",
+            "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state",
+        ] {
             println!("cargo::rustc-link-arg-bins={argument}");
         }
     }

@@ -51,6 +51,8 @@ impl Blob {
         };
         let dfa = self.add(&bytes[padding..]);
         let sources = self.add(patterns.join("\0").as_bytes());
-        Ok(format!("Embedded {{ dfa: {dfa}, sources: {sources}, dense: {dense} }}"))
+        Ok(format!(
+            "Embedded {{ dfa: {dfa}, sources: {sources}, dense: {dense} }}"
+        ))
     }
 }

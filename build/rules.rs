@@ -28,27 +28,43 @@ pub fn write(out: &Path) -> Result<()> {
     // The sources have a file of their own, since only the `rules` command reads them.
     let (mut blob, mut sources, mut lexicon) = (Blob::default(), Blob::default(), BTreeMap::new());
     let mut languages = Vec::new();
-    for (bit, folder) in sorted(Path::new("rules"))?.iter().filter(|folder| folder.join(WORDS).exists()).enumerate() {
-        assert!(bit < MOST_LANGUAGES, "the lexicon has no room for another language");
+    for (bit, folder) in sorted(Path::new("rules"))?
+        .iter()
+        .filter(|folder| folder.join(WORDS).exists())
+        .enumerate()
+    {
+        assert!(
+            bit < MOST_LANGUAGES,
+            "the lexicon has no room for another language"
+        );
         let code = folder.file_name().unwrap_or_default().to_string_lossy();
         let (words, words_text): (Words, _) = read(&folder.join(WORDS))?;
         let protected = [words.negations, words.conditions, words.numbers].concat();
-        for (field, list) in [words.common, protected, words.links].into_iter().enumerate() {
+        for (field, list) in [words.common, protected, words.links]
+            .into_iter()
+            .enumerate()
+        {
             for word in list {
-                *lexicon.entry(word.chars().map(rule_spec::fold).collect::<String>()).or_insert(0) |=
-                    1 << (field * MOST_LANGUAGES + bit);
+                *lexicon
+                    .entry(word.chars().map(rule_spec::fold).collect::<String>())
+                    .or_insert(0) |= 1 << (field * MOST_LANGUAGES + bit);
             }
         }
         let (mut rules, mut texts) = (Vec::new(), Vec::new());
         for path in sorted(folder)?.iter().filter(|path| !path.ends_with(WORDS)) {
             let (pack, text): (Pack, _) = read(path)?;
             if pack.syntax != Syntax::Phrases || pack.language != code {
-                return Err(format!("{}: its syntax must be phrases and its language {code}", path.display()).into());
+                return Err(format!(
+                    "{}: its syntax must be phrases and its language {code}",
+                    path.display()
+                )
+                .into());
             }
             rules.extend(pack.rules);
             texts.push(text);
         }
-        let (table, entries) = rule_spec::compile(&rules).map_err(|error| format!("rules/{code}: {error}"))?;
+        let (table, entries) =
+            rule_spec::compile(&rules).map_err(|error| format!("rules/{code}: {error}"))?;
         languages.push(format!(
             "Builtin {{ code: {code:?}, table: {}, entries: {}, packs: {}, words: {} }}",
             blob.add(&table),
@@ -70,13 +86,24 @@ pub fn write(out: &Path) -> Result<()> {
 
 fn read<T: serde::de::DeserializeOwned>(path: &Path) -> Result<(T, String)> {
     let text = fs::read_to_string(path)?;
-    Ok((serde_json::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?, text))
+    Ok((
+        serde_json::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?,
+        text,
+    ))
 }
 
 /// The folders and JSON files in `folder`.
 fn sorted(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| path.is_dir() || path.extension().is_some_and(|extension| extension == "json"));
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    paths.retain(|path| {
+        path.is_dir()
+            || path
+                .extension()
+                .is_some_and(|extension| extension == "json")
+    });
     paths.sort();
     Ok(paths)
 }

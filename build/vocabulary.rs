@@ -23,8 +23,14 @@ fn ranks() -> Result<Vec<u8>> {
         let token = encoding.decode_bytes(&[rank])?;
         assert!(token.len() <= layout::LONGEST_TOKEN);
         let key = layout::Key::of(&token);
-        let free = (key.slot..layout::SLOTS).find(|&slot| slots[slot] == 0).ok_or("the rank table is full")?;
-        assert!(slots[key.slot..free].iter().all(|&entry| key.rank_in(entry).is_none()));
+        let free = (key.slot..layout::SLOTS)
+            .find(|&slot| slots[slot] == 0)
+            .ok_or("the rank table is full")?;
+        assert!(
+            slots[key.slot..free]
+                .iter()
+                .all(|&entry| key.rank_in(entry).is_none())
+        );
         slots[free] = key.entry(rank);
     }
     assert_eq!(slots.last(), Some(&0), "a search must end on an empty slot");
@@ -43,7 +49,8 @@ fn classes() -> Result<Vec<u8>> {
         (r"\s", Class::SPACE),
         (r"[\r\n]", Class::NEWLINE),
     ] {
-        let HirKind::Class(hir::Class::Unicode(set)) = regex_syntax::parse(pattern)?.into_kind() else {
+        let HirKind::Class(hir::Class::Unicode(set)) = regex_syntax::parse(pattern)?.into_kind()
+        else {
             return Err(format!("{pattern} is not a class").into());
         };
         for range in set.iter() {
@@ -55,7 +62,9 @@ fn classes() -> Result<Vec<u8>> {
         if !blocks.contains(&block) {
             blocks.push(block);
         }
-        index.push(u8::try_from(blocks.iter().take_while(|&&known| known != block).count())?);
+        index.push(u8::try_from(
+            blocks.iter().take_while(|&&known| known != block).count(),
+        )?);
     }
     Ok([index, blocks.concat()].concat())
 }

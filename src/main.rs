@@ -3,7 +3,11 @@ fn main() -> std::process::ExitCode {
 }
 
 /// The only functions that the binary needs of glibc's libm, which would take a tenth of a typical run to load.
-#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[cfg(all(
+    target_os = "linux",
+    target_env = "gnu",
+    not(target_feature = "crt-static")
+))]
 mod maths {
     #[unsafe(no_mangle)]
     extern "C" fn pow(base: f64, exponent: f64) -> f64 {

@@ -27,7 +27,11 @@ impl Remembered for usize {}
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self(Mutex::new(Generations { young: Default::default(), old: Default::default(), young_bytes: 0 }))
+        Self(Mutex::new(Generations {
+            young: Default::default(),
+            old: Default::default(),
+            young_bytes: 0,
+        }))
     }
 }
 
@@ -45,7 +49,8 @@ impl<V: Remembered> Memo<V> {
         if bytes <= GENERATION_BYTES / 4 {
             let generations = &mut *self.lock();
             if generations.young_bytes + bytes > GENERATION_BYTES {
-                (generations.old, generations.young_bytes) = (std::mem::take(&mut generations.young), 0);
+                (generations.old, generations.young_bytes) =
+                    (std::mem::take(&mut generations.young), 0);
             }
             generations.young.insert(key.into(), value.clone());
             generations.young_bytes += bytes;
@@ -64,7 +69,9 @@ mod tests {
 
     #[test]
     fn keeps_what_is_in_use_and_forgets_the_rest() {
-        let (memo, key) = (Memo::<usize>::default(), |n: u8| vec![n; GENERATION_BYTES / 8]);
+        let (memo, key) = (Memo::<usize>::default(), |n: u8| {
+            vec![n; GENERATION_BYTES / 8]
+        });
         for n in 0..20 {
             assert_eq!(memo.get_or(&key(n), || n.into()), usize::from(n));
             assert_eq!(memo.get_or(b"in use", || n.into()), 0);

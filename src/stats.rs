@@ -128,7 +128,12 @@ impl EngineStats {
         }
     }
 
-    pub(crate) fn record(&mut self, saved: usize, techniques: Vec<&'static str>, filters: Vec<String>) {
+    pub(crate) fn record(
+        &mut self,
+        saved: usize,
+        techniques: Vec<&'static str>,
+        filters: Vec<String>,
+    ) {
         self.outcome = Outcome::Saved;
         self.compressed_tokens -= saved;
         unite(&mut self.techniques_used, techniques);
@@ -138,7 +143,8 @@ impl EngineStats {
 
 impl Stats {
     pub(crate) fn of_plan(plan: &Plan, tokens: usize) -> Self {
-        let (mode, source, compression_combo_id) = (plan.mode.clone(), plan.source, plan.profile.clone());
+        let (mode, source, compression_combo_id) =
+            (plan.mode.clone(), plan.source, plan.profile.clone());
         Self {
             original_tokens: tokens,
             compressed_tokens: tokens,
@@ -152,10 +158,16 @@ impl Stats {
 
     /// The stats of a plan none of whose engines ran.
     pub(crate) fn skipped(plan: &Plan, tokens: usize, reason: &str) -> Self {
-        let skipped =
-            |id| EngineStats { reason: Some(reason.into()), ..EngineStats::new(id, Outcome::Skipped, tokens) };
+        let skipped = |id| EngineStats {
+            reason: Some(reason.into()),
+            ..EngineStats::new(id, Outcome::Skipped, tokens)
+        };
         Self {
-            engine_breakdown: plan.stages.iter().map(|stage| skipped(stage.engine.id())).collect(),
+            engine_breakdown: plan
+                .stages
+                .iter()
+                .map(|stage| skipped(stage.engine.id()))
+                .collect(),
             ..Self::of_plan(plan, tokens)
         }
     }
@@ -181,22 +193,42 @@ impl Stats {
         self.is_payload |= other.is_payload;
         self.explanation += &other.explanation;
         self.duration_ms += other.duration_ms;
-        (self.mode, self.source, self.compression_combo_id) = (other.mode, other.source, other.compression_combo_id);
-        self.rtk_raw_output_pointers.extend(other.rtk_raw_output_pointers);
+        (self.mode, self.source, self.compression_combo_id) =
+            (other.mode, other.source, other.compression_combo_id);
+        self.rtk_raw_output_pointers
+            .extend(other.rtk_raw_output_pointers);
         unite(&mut self.notes, other.notes);
-        self.budget = self.budget.take().into_iter().chain(other.budget).max_by_key(|budget| budget.over);
-        let added = self.output_styles.as_ref().map_or(0, |styles| styles.added_tokens);
+        self.budget = self
+            .budget
+            .take()
+            .into_iter()
+            .chain(other.budget)
+            .max_by_key(|budget| budget.over);
+        let added = self
+            .output_styles
+            .as_ref()
+            .map_or(0, |styles| styles.added_tokens);
         self.output_styles = other
             .output_styles
-            .map(|styles| StyleReport { added_tokens: styles.added_tokens + added, ..styles })
+            .map(|styles| StyleReport {
+                added_tokens: styles.added_tokens + added,
+                ..styles
+            })
             .or(self.output_styles.take());
-        other.engine_breakdown.into_iter().for_each(|step| self.add_step(step));
+        other
+            .engine_breakdown
+            .into_iter()
+            .for_each(|step| self.add_step(step));
         self.derive();
     }
 
     pub(crate) fn add_step(&mut self, mut step: EngineStats) {
         unite(&mut self.notes, std::mem::take(&mut step.notes));
-        let Some(own) = self.engine_breakdown.iter_mut().find(|own| own.engine == step.engine) else {
+        let Some(own) = self
+            .engine_breakdown
+            .iter_mut()
+            .find(|own| own.engine == step.engine)
+        else {
             return self.engine_breakdown.push(step);
         };
         own.original_tokens += step.original_tokens;
@@ -212,14 +244,23 @@ impl Stats {
     pub(crate) fn derive(&mut self) {
         self.tokenizer = TOKENIZER;
         self.savings_percent = percent(self.saved_tokens(), self.original_tokens);
-        let savers: Vec<&EngineStats> =
-            self.engine_breakdown.iter().filter(|step| step.outcome == Outcome::Saved).collect();
+        let savers: Vec<&EngineStats> = self
+            .engine_breakdown
+            .iter()
+            .filter(|step| step.outcome == Outcome::Saved)
+            .collect();
         for step in &savers {
             unite(&mut self.techniques_used, step.techniques_used.clone());
             unite(&mut self.filters, step.filters.clone());
         }
         self.filter = self.filters.first().cloned();
-        self.engine = savers.first().map(|only| if savers.len() == 1 { only.engine } else { "stacked" });
+        self.engine = savers.first().map(|only| {
+            if savers.len() == 1 {
+                only.engine
+            } else {
+                "stacked"
+            }
+        });
     }
 }
 

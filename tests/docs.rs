@@ -7,12 +7,20 @@ use std::{fs, path::PathBuf};
 use support::{Sandbox, payloads::conversation, test_report};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let paths = fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
-    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let paths = fs::read_dir("docs")
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain(["README.md".into()]);
+    paths
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks<'p>(page: &'p str, label: &str) -> Vec<&'p str> {
-    page.split(&format!("```{label}\n")).skip(1).map(|rest| rest.split("\n```").next().unwrap()).collect()
+    page.split(&format!("```{label}\n"))
+        .skip(1)
+        .map(|rest| rest.split("\n```").next().unwrap())
+        .collect()
 }
 
 #[test]
@@ -29,7 +37,13 @@ fn the_commands_run() {
                 conversation("chat", &[("cargo test".into(), test_report())]).to_string(),
             );
             let ran = sandbox.shell(&format!("{STAND_INS}\n{block}"));
-            assert_eq!(ran.code, Some(0), "{}:\n{block}\n{}", path.display(), ran.stderr);
+            assert_eq!(
+                ran.code,
+                Some(0),
+                "{}:\n{block}\n{}",
+                path.display(),
+                ran.stderr
+            );
         }
     }
 }
@@ -39,9 +53,23 @@ fn the_settings_and_filters_are_valid() {
     for (path, page) in pages() {
         for block in blocks(&page, "toml") {
             let sandbox = Sandbox::new();
-            let check = if block.contains("[filters.") { ["filters", "test"] } else { ["config", "validate"] };
-            let ran = sandbox.run(&[check[0], check[1], &sandbox.write("example.toml", block)], "");
-            assert_eq!(ran.code, Some(0), "{}: {}{}", path.display(), ran.stdout, ran.stderr);
+            let check = if block.contains("[filters.") {
+                ["filters", "test"]
+            } else {
+                ["config", "validate"]
+            };
+            let ran = sandbox.run(
+                &[check[0], check[1], &sandbox.write("example.toml", block)],
+                "",
+            );
+            assert_eq!(
+                ran.code,
+                Some(0),
+                "{}: {}{}",
+                path.display(),
+                ran.stdout,
+                ran.stderr
+            );
         }
     }
 }
@@ -49,16 +77,33 @@ fn the_settings_and_filters_are_valid() {
 #[test]
 fn the_readme_shows_what_the_filter_prints() {
     let readme = fs::read_to_string("README.md").unwrap();
-    let [before, after] = blocks(&readme, "text")[..] else { panic!("the README has one before and one after") };
-    assert_eq!(Sandbox::new().run(&[], format!("{before}\n")).stdout.trim_end(), after);
+    let [before, after] = blocks(&readme, "text")[..] else {
+        panic!("the README has one before and one after")
+    };
+    assert_eq!(
+        Sandbox::new()
+            .run(&[], format!("{before}\n"))
+            .stdout
+            .trim_end(),
+        after
+    );
 }
 
 #[test]
 fn the_links_lead_somewhere() {
     for (path, page) in pages() {
-        for target in page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            let is_local = !target.contains(':') && (target.ends_with(".md") || target.starts_with("../"));
-            assert!(!is_local || path.parent().unwrap().join(target).exists(), "{}: {target}", path.display());
+        for target in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next())
+        {
+            let is_local =
+                !target.contains(':') && (target.ends_with(".md") || target.starts_with("../"));
+            assert!(
+                !is_local || path.parent().unwrap().join(target).exists(),
+                "{}: {target}",
+                path.display()
+            );
         }
     }
 }

@@ -27,8 +27,17 @@ const SETTINGS: &str = r#"{
 
 /// Every file and folder below `folder`.
 fn tree(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| tree(&path).into_iter().chain([(path.clone(), fs::read(path).unwrap_or_default())])).collect()
+    let paths = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .flat_map(|path| {
+            tree(&path)
+                .into_iter()
+                .chain([(path.clone(), fs::read(path).unwrap_or_default())])
+        })
+        .collect()
 }
 
 fn init(sandbox: &Sandbox, arguments: &[&str]) -> String {
@@ -47,22 +56,39 @@ fn each_agent_is_set_up_once_and_leaves_no_trace() {
         ("claude", ".claude/settings.json", ".claude/settings.json"),
         ("codex", ".codex/hooks.json", ".codex/hooks.json"),
         ("gemini", ".gemini/settings.json", ".gemini/settings.json"),
-        ("opencode", ".opencode/plugins/omnicompress.js", ".config/opencode/plugins/omnicompress.js"),
-        ("copilot", ".github/hooks/omnicompress.json", ".copilot/hooks/omnicompress.json"),
+        (
+            "opencode",
+            ".opencode/plugins/omnicompress.js",
+            ".config/opencode/plugins/omnicompress.js",
+        ),
+        (
+            "copilot",
+            ".github/hooks/omnicompress.json",
+            ".copilot/hooks/omnicompress.json",
+        ),
         ("cursor", ".cursor/hooks.json", ".cursor/hooks.json"),
     ] {
-        for (scope, root, file) in [(&[agent][..], "project", project), (&[agent, "--global"], "user", global)] {
+        for (scope, root, file) in [
+            (&[agent][..], "project", project),
+            (&[agent, "--global"], "user", global),
+        ] {
             let sandbox = Sandbox::new();
             sandbox.write("user/notes", "mine");
             let state = || (tree(&sandbox.path("project")), tree(&sandbox.path("user")));
             let clean = state();
             let preview = init(&sandbox, &[scope, &["--dry-run"]].concat());
-            assert!(preview.contains("Would create") && preview.contains("\n+"), "{preview}");
+            assert!(
+                preview.contains("Would create") && preview.contains("\n+"),
+                "{preview}"
+            );
             assert!(state() == clean && !sandbox.path("home").exists());
 
             init(&sandbox, scope);
             let text = read(&sandbox, &format!("{root}/{file}"));
-            assert!(text.contains(agent) && text.contains(BINARY) == (root == "user"), "{text}");
+            assert!(
+                text.contains(agent) && text.contains(BINARY) == (root == "user"),
+                "{text}"
+            );
             let installed = state();
             assert!(init(&sandbox, scope).contains("already set up"));
             assert!(state() == installed);
@@ -83,10 +109,20 @@ fn the_users_settings_keep_their_comments_order_and_later_edits() {
     init(&sandbox, &["claude"]);
     let installed = read(&sandbox, CLAUDE);
     let mut rest = installed.chars();
-    assert!(SETTINGS.chars().all(|own| rest.any(|written| written == own)), "{installed}");
+    assert!(
+        SETTINGS
+            .chars()
+            .all(|own| rest.any(|written| written == own)),
+        "{installed}"
+    );
     assert!(installed.find("fmt é") < installed.find("omnicompress hook claude"));
 
-    sandbox.write(CLAUDE, installed.replace("null", "2").replace("hook claude", "hook claude --mode safe"));
+    sandbox.write(
+        CLAUDE,
+        installed
+            .replace("null", "2")
+            .replace("hook claude", "hook claude --mode safe"),
+    );
     assert!(init(&sandbox, &["claude"]).contains("already set up"));
     init(&sandbox, &["claude", "--uninstall"]);
     assert_eq!(read(&sandbox, CLAUDE), SETTINGS.replace("null", "2"));
@@ -132,7 +168,9 @@ fn a_file_that_cannot_be_understood_is_refused_and_nothing_is_written() {
         let before = tree(&sandbox.path("project"));
         let ran = sandbox.run(&["init", "gemini"], "");
         assert!(
-            ran.code == Some(2) && ran.stderr.contains(cause) && ran.stderr.contains("settings.json"),
+            ran.code == Some(2)
+                && ran.stderr.contains(cause)
+                && ran.stderr.contains("settings.json"),
             "{}",
             ran.stderr
         );
@@ -144,7 +182,12 @@ fn a_file_that_cannot_be_understood_is_refused_and_nothing_is_written() {
 fn what_is_not_ours_is_neither_replaced_nor_removed() {
     let (sandbox, plugin) = (Sandbox::new(), "project/.opencode/plugins/omnicompress.js");
     sandbox.write(plugin, "// mine\n");
-    assert!(sandbox.run(&["init", "opencode"], "").stderr.contains("did not write it"));
+    assert!(
+        sandbox
+            .run(&["init", "opencode"], "")
+            .stderr
+            .contains("did not write it")
+    );
     init(&sandbox, &["opencode", "--uninstall"]);
     assert_eq!(read(&sandbox, plugin), "// mine\n");
 
@@ -161,12 +204,20 @@ fn links_and_permissions_survive() {
     fs::set_permissions(&target, fs::Permissions::from_mode(0o444)).unwrap();
     fs::create_dir(sandbox.path("project/.claude")).unwrap();
     symlink(&target, sandbox.path(CLAUDE)).unwrap();
-    assert!(sandbox.run(&["init", "claude"], "").stderr.contains("read-only"));
+    assert!(
+        sandbox
+            .run(&["init", "claude"], "")
+            .stderr
+            .contains("read-only")
+    );
 
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     init(&sandbox, &["claude"]);
     assert!(read(&sandbox, "dotfiles/settings.json").contains("hook claude"));
-    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(&target).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
     fs::remove_dir_all(sandbox.path("home")).unwrap();
     init(&sandbox, &["claude", "--uninstall"]);
     assert!(sandbox.path(CLAUDE).is_symlink() && read(&sandbox, CLAUDE) == "{}\n");
@@ -180,7 +231,9 @@ fn the_instruction_is_announced_and_can_be_left_out() {
         assert!(init(&sandbox, &[agent]).contains("no safe hook"));
     }
     let memory = read(&sandbox, "project/GEMINI.md");
-    assert!(memory.starts_with("# Notes\r\n\r\n") && memory.contains("omnicompress run -- COMMAND"));
+    assert!(
+        memory.starts_with("# Notes\r\n\r\n") && memory.contains("omnicompress run -- COMMAND")
+    );
     assert!(read(&sandbox, "project/.cursor/rules/omnicompress.mdc").contains("alwaysApply: true"));
     assert!(read(&sandbox, "project/.codex/hooks.json").contains("SessionStart"));
 
@@ -200,13 +253,38 @@ fn a_moved_program_replaces_the_old_entry_and_its_path_stays_text() {
     init(&sandbox, &["claude"]);
     let moved = sandbox.path("it's $(touch oops) \"x\"/omnicompress");
     fs::create_dir(moved.parent().unwrap()).unwrap();
-    assert!(sandbox.program("cp").arg(BINARY).arg(&moved).status().unwrap().success());
-    finish(sandbox.program(moved.to_str().unwrap()).args(["init", "claude"]), "");
+    assert!(
+        sandbox
+            .program("cp")
+            .arg(BINARY)
+            .arg(&moved)
+            .status()
+            .unwrap()
+            .success()
+    );
+    finish(
+        sandbox
+            .program(moved.to_str().unwrap())
+            .args(["init", "claude"]),
+        "",
+    );
 
     let settings: serde_json::Value = serde_json::from_str(&read(&sandbox, CLAUDE)).unwrap();
-    let [entry] = settings["hooks"]["SessionStart"].as_array().unwrap().as_slice() else { panic!("{settings}") };
-    let hook =
-        || finish(sandbox.program("sh").args(["-c", entry["hooks"][0]["command"].as_str().unwrap()]), "nonsense");
+    let [entry] = settings["hooks"]["SessionStart"]
+        .as_array()
+        .unwrap()
+        .as_slice()
+    else {
+        panic!("{settings}")
+    };
+    let hook = || {
+        finish(
+            sandbox
+                .program("sh")
+                .args(["-c", entry["hooks"][0]["command"].as_str().unwrap()]),
+            "nonsense",
+        )
+    };
     assert!(hook().stderr.contains("not valid JSON") && !sandbox.path("project/oops").exists());
     fs::remove_file(moved).unwrap();
     assert_eq!(hook().code, Some(0));
@@ -215,7 +293,13 @@ fn a_moved_program_replaces_the_old_entry_and_its_path_stays_text() {
 #[test]
 fn variables_move_the_global_files_and_a_second_hook_is_pointed_out() {
     let sandbox = Sandbox::new();
-    finish(sandbox.program(BINARY).args(["init", "codex", "-g"]).env("CODEX_HOME", sandbox.path("moved")), "");
+    finish(
+        sandbox
+            .program(BINARY)
+            .args(["init", "codex", "-g"])
+            .env("CODEX_HOME", sandbox.path("moved")),
+        "",
+    );
     assert!(sandbox.path("moved/hooks.json").exists());
     for agent in ["claude", "opencode"] {
         init(&sandbox, &[agent, "--global"]);
@@ -226,19 +310,40 @@ fn variables_move_the_global_files_and_a_second_hook_is_pointed_out() {
 #[test]
 fn options_outlast_a_move_and_a_change_of_events() {
     for (agent, file, call, edited) in [
-        ("codex", ".codex/hooks.json", "hook codex", "hook codex --mode safe"),
-        ("copilot", ".github/hooks/omnicompress.json", "hook copilot", "hook copilot --mode safe"),
-        ("opencode", ".opencode/plugins/omnicompress.js", "\"opencode\"]", "\"opencode\", \"--mode=safe\"]"),
+        (
+            "codex",
+            ".codex/hooks.json",
+            "hook codex",
+            "hook codex --mode safe",
+        ),
+        (
+            "copilot",
+            ".github/hooks/omnicompress.json",
+            "hook copilot",
+            "hook copilot --mode safe",
+        ),
+        (
+            "opencode",
+            ".opencode/plugins/omnicompress.js",
+            "\"opencode\"]",
+            "\"opencode\", \"--mode=safe\"]",
+        ),
     ] {
         let (sandbox, file) = (Sandbox::new(), format!("project/{file}"));
         init(&sandbox, &[agent]);
         let wanted = read(&sandbox, &file).replace(call, edited);
-        let moved = wanted.replace("\"omnicompress", "\"/old/omnicompress").replace("'omni", "'/an old/omni");
+        let moved = wanted
+            .replace("\"omnicompress", "\"/old/omnicompress")
+            .replace("'omni", "'/an old/omni");
         assert!(moved != wanted && wanted.contains(edited));
         sandbox.write(&file, moved);
         for arguments in [&[agent][..], &[agent], &[agent, "--hooks-only"], &[agent]] {
             init(&sandbox, arguments);
-            assert!(arguments.len() > 1 || read(&sandbox, &file) == wanted, "{}", read(&sandbox, &file));
+            assert!(
+                arguments.len() > 1 || read(&sandbox, &file) == wanted,
+                "{}",
+                read(&sandbox, &file)
+            );
         }
         init(&sandbox, &[agent, "--uninstall"]);
         assert!(!sandbox.path(&file).exists(), "{agent}");
@@ -256,19 +361,35 @@ fn what_the_user_adds_to_our_files_is_never_lost() {
         sandbox.write(file, read(&sandbox, file) + "// Mine.\n");
         assert!(init(&sandbox, &[agent]).contains("already set up"));
         let ran = sandbox.run(&["init", agent, "--uninstall"], "");
-        assert!(ran.code == Some(status) && ran.stderr.contains("edited") == (status != 0), "{}", ran.stderr);
+        assert!(
+            ran.code == Some(status) && ran.stderr.contains("edited") == (status != 0),
+            "{}",
+            ran.stderr
+        );
         let left = read(&sandbox, file);
-        assert!(left.ends_with("// Mine.\n") && !left.contains("omnicompress run"), "{left}");
+        assert!(
+            left.ends_with("// Mine.\n") && !left.contains("omnicompress run"),
+            "{left}"
+        );
     }
 }
 
 #[test]
 fn a_hook_with_redirections_or_variables_is_still_ours() {
-    for line in ["omnicompress hook claude 2>&1 || true", "A=1 omnicompress hook claude &>/dev/null; exit 0"] {
+    for line in [
+        "omnicompress hook claude 2>&1 || true",
+        "A=1 omnicompress hook claude &>/dev/null; exit 0",
+    ] {
         let sandbox = Sandbox::new();
         init(&sandbox, &["claude"]);
-        sandbox.write(CLAUDE, read(&sandbox, CLAUDE).replace("omnicompress hook claude || true", line));
-        assert!(init(&sandbox, &["claude"]).contains("already set up"), "{line}");
+        sandbox.write(
+            CLAUDE,
+            read(&sandbox, CLAUDE).replace("omnicompress hook claude || true", line),
+        );
+        assert!(
+            init(&sandbox, &["claude"]).contains("already set up"),
+            "{line}"
+        );
         assert!(sandbox.run(&["doctor"], "").stdout.contains("Claude Code"));
         init(&sandbox, &["claude", "--uninstall"]);
         assert!(!sandbox.path(CLAUDE).exists());

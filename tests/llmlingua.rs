@@ -33,21 +33,49 @@ fn hub(fault: Fault) -> String {
             let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
             let path = request[0].split(' ').nth(1).unwrap();
             let (status, header, body) = match path {
-                _ if path.ends_with(".json") => {
-                    (200, format!("ETag: W/\"{}\"", hex::encode(sha1::Sha1::digest("blob 2\0{}"))), "{}")
-                }
+                _ if path.ends_with(".json") => (
+                    200,
+                    format!(
+                        "ETag: W/\"{}\"",
+                        hex::encode(sha1::Sha1::digest("blob 2\0{}"))
+                    ),
+                    "{}",
+                ),
                 _ if path.ends_with(&format!("{COMMIT}/onnx/model.onnx")) => {
-                    let hash =
-                        if fault == Fault::NoHash { "1".into() } else { hex::encode(sha2::Sha256::digest("graph")) };
-                    (302, format!("Location: /blob\r\nX-Linked-ETag: \"{hash}\""), "")
+                    let hash = if fault == Fault::NoHash {
+                        "1".into()
+                    } else {
+                        hex::encode(sha2::Sha256::digest("graph"))
+                    };
+                    (
+                        302,
+                        format!("Location: /blob\r\nX-Linked-ETag: \"{hash}\""),
+                        "",
+                    )
                 }
-                "/blob" => (200, "ETag: \"2\"".into(), if fault == Fault::OtherBytes { "other" } else { "graph" }),
+                "/blob" => (
+                    200,
+                    "ETag: \"2\"".into(),
+                    if fault == Fault::OtherBytes {
+                        "other"
+                    } else {
+                        "graph"
+                    },
+                ),
                 _ => (404, "X-Error-Code: EntryNotFound".into(), ""),
             };
             let length = body.len() + usize::from(path == "/blob" && fault == Fault::CutShort);
-            let body = if request[0].starts_with("HEAD") { "" } else { body };
-            let head = format!("X-Repo-Commit: {COMMIT}\r\nContent-Length: {length}\r\nConnection: close");
-            _ = write!(stream, "HTTP/1.1 {status} Status\r\n{header}\r\n{head}\r\n\r\n{body}");
+            let body = if request[0].starts_with("HEAD") {
+                ""
+            } else {
+                body
+            };
+            let head =
+                format!("X-Repo-Commit: {COMMIT}\r\nContent-Length: {length}\r\nConnection: close");
+            _ = write!(
+                stream,
+                "HTTP/1.1 {status} Status\r\n{header}\r\n{head}\r\n\r\n{body}"
+            );
         }
     });
     address
@@ -55,12 +83,20 @@ fn hub(fault: Fault) -> String {
 
 /// Runs the binary with a runtime that is not there, whatever the machine has.
 fn run(sandbox: &Sandbox, args: &[&str], input: &str) -> Ran {
-    finish(sandbox.program(BINARY).env("ORT_DYLIB_PATH", sandbox.path("runtime")).args(args), input)
+    finish(
+        sandbox
+            .program(BINARY)
+            .env("ORT_DYLIB_PATH", sandbox.path("runtime"))
+            .args(args),
+        input,
+    )
 }
 
 fn pull(sandbox: &Sandbox, name: &str, fault: Fault) -> Ran {
     let mut command = sandbox.program(BINARY);
-    command.env("HF_ENDPOINT", hub(fault)).env("ORT_DYLIB_PATH", sandbox.path("runtime"));
+    command
+        .env("HF_ENDPOINT", hub(fault))
+        .env("ORT_DYLIB_PATH", sandbox.path("runtime"));
     finish(command.args(["models", "pull", name]), "")
 }
 
@@ -69,14 +105,23 @@ fn tinybert(sandbox: &Sandbox) -> Value {
 }
 
 fn folders(sandbox: &Sandbox) -> usize {
-    fs::read_dir(sandbox.path("home/models")).unwrap().flatten().filter(|entry| entry.path().is_dir()).count()
+    fs::read_dir(sandbox.path("home/models"))
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().is_dir())
+        .count()
 }
 
 /// What the engine says as it passes the text through.
 fn complaint(sandbox: &Sandbox) -> String {
     let ran = run(sandbox, &["--pipeline", "llmlingua"], PROSE);
     assert_eq!((ran.stdout.as_str(), ran.code), (PROSE, Some(0)));
-    assert!(ran.stderr.starts_with("omnicompress: llmlingua left text as it was: "), "{}", ran.stderr);
+    assert!(
+        ran.stderr
+            .starts_with("omnicompress: llmlingua left text as it was: "),
+        "{}",
+        ran.stderr
+    );
     ran.stderr
 }
 
@@ -84,20 +129,54 @@ fn complaint(sandbox: &Sandbox) -> String {
 fn a_model_is_pulled_listed_and_removed() {
     let sandbox = Sandbox::new();
     assert_eq!(tinybert(&sandbox)["state"], "not installed");
-    sandbox.write("home/models/tinybert.partial/model.onnx", "left by an interrupted pull");
-    let pulled = pull(&sandbox, "atjsh/llmlingua-2-js-tinybert-meetingbank", Fault::None);
+    sandbox.write(
+        "home/models/tinybert.partial/model.onnx",
+        "left by an interrupted pull",
+    );
+    let pulled = pull(
+        &sandbox,
+        "atjsh/llmlingua-2-js-tinybert-meetingbank",
+        Fault::None,
+    );
     assert_eq!(pulled.code, Some(0), "{}", pulled.stderr);
-    assert!(pulled.stdout.contains("config set llmlingua.model tinybert") && pulled.stderr.contains("ONNX Runtime"));
+    assert!(
+        pulled
+            .stdout
+            .contains("config set llmlingua.model tinybert")
+            && pulled.stderr.contains("ONNX Runtime")
+    );
     let graph = sandbox.path(TINYBERT).join("model.onnx");
-    assert_eq!((fs::read_to_string(&graph).unwrap().as_str(), folders(&sandbox)), ("graph", 1));
+    assert_eq!(
+        (
+            fs::read_to_string(&graph).unwrap().as_str(),
+            folders(&sandbox)
+        ),
+        ("graph", 1)
+    );
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::MetadataExt::mode(&graph.metadata().unwrap()) & 0o077, 0);
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&graph.metadata().unwrap()) & 0o077,
+        0
+    );
     let listed = tinybert(&sandbox);
-    assert_eq!((&listed["state"], &listed["commit"]), (&json!("installed"), &json!(COMMIT)));
-    assert!(pull(&sandbox, "tinybert", Fault::OtherBytes).stdout.contains("already installed"));
+    assert_eq!(
+        (&listed["state"], &listed["commit"]),
+        (&json!("installed"), &json!(COMMIT))
+    );
+    assert!(
+        pull(&sandbox, "tinybert", Fault::OtherBytes)
+            .stdout
+            .contains("already installed")
+    );
 
-    assert_eq!(run(&sandbox, &["models", "remove", "tinybert"], "").stdout, "tinybert was removed\n");
-    assert_eq!(run(&sandbox, &["models", "remove", "tinybert"], "").stdout, "tinybert is not installed\n");
+    assert_eq!(
+        run(&sandbox, &["models", "remove", "tinybert"], "").stdout,
+        "tinybert was removed\n"
+    );
+    assert_eq!(
+        run(&sandbox, &["models", "remove", "tinybert"], "").stdout,
+        "tinybert is not installed\n"
+    );
     assert_eq!(folders(&sandbox), 0);
 }
 
@@ -112,7 +191,11 @@ fn a_download_that_cannot_be_verified_installs_nothing() {
     ] {
         let sandbox = Sandbox::new();
         let ran = pull(&sandbox, name, fault);
-        assert!(ran.code == Some(2) && ran.stderr.contains(message), "{}", ran.stderr);
+        assert!(
+            ran.code == Some(2) && ran.stderr.contains(message),
+            "{}",
+            ran.stderr
+        );
         assert_eq!(folders(&sandbox), 0);
     }
 }
@@ -124,7 +207,10 @@ fn a_damaged_model_is_named_and_a_pull_repairs_it() {
     pull(&sandbox, "tinybert", Fault::None);
     sandbox.write(&format!("{TINYBERT}/model.onnx"), "gra");
     assert_eq!(tinybert(&sandbox)["state"], "damaged");
-    assert!(complaint(&sandbox).contains("model.onnx is damaged; run: omnicompress models pull tinybert"));
+    assert!(
+        complaint(&sandbox)
+            .contains("model.onnx is damaged; run: omnicompress models pull tinybert")
+    );
     let graph = sandbox.write(&format!("{TINYBERT}/model.onnx"), "grape");
     pull(&sandbox, "tinybert", Fault::None);
     assert_eq!(fs::read_to_string(graph).unwrap(), "graph");
@@ -136,37 +222,80 @@ fn doctor_says_what_is_missing_and_minds_only_if_it_is_needed() {
     let findings = |settings: &str| {
         sandbox.write("home/config.toml", settings);
         let report = run(&sandbox, &["doctor", "--json"], "").json();
-        report["findings"].as_array().unwrap().iter().filter(|it| it["area"] == "models").cloned().collect::<Vec<_>>()
+        report["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|it| it["area"] == "models")
+            .cloned()
+            .collect::<Vec<_>>()
     };
-    for (settings, status) in
-        [("", "ok"), ("ultraEngine = 'slm'", "problem"), ("profiles.own.pipeline = ['llmlingua']", "problem")]
-    {
-        let [runtime, model] = &findings(settings)[..] else { panic!("two findings were expected") };
-        assert!(runtime["status"] == status && runtime.to_string().contains("pip install"), "{runtime}");
-        assert!(model["status"] == status && model.to_string().contains("models pull bert-multilingual"), "{model}");
+    for (settings, status) in [
+        ("", "ok"),
+        ("ultraEngine = 'slm'", "problem"),
+        ("profiles.own.pipeline = ['llmlingua']", "problem"),
+    ] {
+        let [runtime, model] = &findings(settings)[..] else {
+            panic!("two findings were expected")
+        };
+        assert!(
+            runtime["status"] == status && runtime.to_string().contains("pip install"),
+            "{runtime}"
+        );
+        assert!(
+            model["status"] == status
+                && model.to_string().contains("models pull bert-multilingual"),
+            "{model}"
+        );
     }
     pull(&sandbox, "tinybert", Fault::None);
     sandbox.write(&format!("{TINYBERT}/model.onnx"), "grape");
     let damaged = &findings("llmlingua.model = 'tinybert'")[1];
-    assert!(damaged["message"].as_str().unwrap().ends_with("model.onnx is damaged"), "{damaged}");
+    assert!(
+        damaged["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("model.onnx is damaged"),
+        "{damaged}"
+    );
     assert_eq!(damaged["fix"], "run: omnicompress models pull tinybert");
 }
 
 #[test]
 fn a_wrong_name_gets_the_nearest() {
     let sandbox = Sandbox::new();
-    for args in [&["models", "remove", "../tinybert"][..], &["config", "set", "llmlingua.model", "tinybret"]] {
+    for args in [
+        &["models", "remove", "../tinybert"][..],
+        &["config", "set", "llmlingua.model", "tinybret"],
+    ] {
         let ran = run(&sandbox, args, "");
-        assert!(ran.code == Some(2) && ran.stderr.contains("did you mean \"tinybert\""), "{}", ran.stderr);
+        assert!(
+            ran.code == Some(2) && ran.stderr.contains("did you mean \"tinybert\""),
+            "{}",
+            ran.stderr
+        );
     }
 }
 
 #[test]
 fn each_missing_part_is_named_and_the_text_passes() {
     let sandbox = Sandbox::new();
-    assert!(complaint(&sandbox).contains("not installed; run: omnicompress models pull bert-multilingual"));
-    let stats = run(&sandbox, &["--pipeline", "llmlingua", "--stats", "json"], PROSE).stats();
-    assert!(stats["notes"][0].as_str().unwrap().contains("not installed"));
+    assert!(
+        complaint(&sandbox)
+            .contains("not installed; run: omnicompress models pull bert-multilingual")
+    );
+    let stats = run(
+        &sandbox,
+        &["--pipeline", "llmlingua", "--stats", "json"],
+        PROSE,
+    )
+    .stats();
+    assert!(
+        stats["notes"][0]
+            .as_str()
+            .unwrap()
+            .contains("not installed")
+    );
 
     sandbox.write("home/config.toml", "llmlingua.modelPath = '~/own'");
     assert!(complaint(&sandbox).contains("own does not exist"));
@@ -183,7 +312,8 @@ fn each_missing_part_is_named_and_the_text_passes() {
 #[test]
 fn no_model_is_needed_where_there_is_nothing_to_score() {
     let sandbox = Sandbox::new();
-    let system = json!({ "model": "local", "messages": [{ "role": "system", "content": PROSE }] }).to_string();
+    let system = json!({ "model": "local", "messages": [{ "role": "system", "content": PROSE }] })
+        .to_string();
     for (settings, input) in [
         ("", system),
         ("", format!("```\n{PROSE}```\n")),
@@ -192,7 +322,10 @@ fn no_model_is_needed_where_there_is_nothing_to_score() {
     ] {
         sandbox.write("home/config.toml", settings);
         let ran = run(&sandbox, &["--pipeline", "llmlingua"], &input);
-        assert_eq!((ran.stdout.trim_end(), ran.stderr.as_str()), (input.trim_end(), ""));
+        assert_eq!(
+            (ran.stdout.trim_end(), ran.stderr.as_str()),
+            (input.trim_end(), "")
+        );
     }
 }
 
@@ -205,6 +338,10 @@ fn ultra_falls_back_to_its_heuristic_and_says_so() {
         sandbox.write("home/config.toml", settings);
         let ran = run(&sandbox, &["--mode", "ultra"], PROSE);
         assert_eq!(ran.stdout, heuristic.stdout);
-        assert!(ran.stderr.contains("ultra used its heuristic tier: "), "{}", ran.stderr);
+        assert!(
+            ran.stderr.contains("ultra used its heuristic tier: "),
+            "{}",
+            ran.stderr
+        );
     }
 }

@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use support::{Ran, Sandbox, seeded};
 
-const WORDY: &str = "Could you please look at the parser in order to find the bug? Thanks in advance!";
+const WORDY: &str =
+    "Could you please look at the parser in order to find the bug? Thanks in advance!";
 const TERSE: &str = "Look at parser to find bug?";
 const SPANISH: &str = "Voy a revisar la configuración del servidor porque el proceso se detiene cada noche a las tres.";
 
@@ -41,12 +42,24 @@ impl Home {
 
 /// The text after a mode with default settings. The guard must have had nothing to undo.
 fn shortened(mode: &str, text: &str) -> String {
-    let options = omnicompress::Options { choice: omnicompress::Choice::Mode(mode.into()), ..Default::default() };
-    let body = json!({ "model": "local", "messages": [{ "role": "user", "content": text }] }).to_string();
-    let compressed = omnicompress::Compressor::default().compress(body.as_bytes(), &options).unwrap();
+    let options = omnicompress::Options {
+        choice: omnicompress::Choice::Mode(mode.into()),
+        ..Default::default()
+    };
+    let body =
+        json!({ "model": "local", "messages": [{ "role": "user", "content": text }] }).to_string();
+    let compressed = omnicompress::Compressor::default()
+        .compress(body.as_bytes(), &options)
+        .unwrap();
     let stats = serde_json::to_string(&compressed.stats).unwrap();
-    assert!(!stats.contains("protected text") && !stats.contains("internal error"), "{text:?}: {stats}");
-    serde_json::from_slice::<Value>(&compressed.output).unwrap()["messages"][0]["content"].as_str().unwrap().into()
+    assert!(
+        !stats.contains("protected text") && !stats.contains("internal error"),
+        "{text:?}: {stats}"
+    );
+    serde_json::from_slice::<Value>(&compressed.output).unwrap()["messages"][0]["content"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -54,8 +67,11 @@ fn every_built_in_rule_passes_its_checks() {
     let home = Home::with("");
     let output = home.run(&["rules", "test"]);
     assert!(output.code == Some(0), "{}", output.stdout);
-    let rules: Vec<Value> = serde_json::from_str(&home.run(&["rules", "list", "--json"]).stdout).unwrap();
-    for language in ["en", "es", "pt-BR", "id", "de", "fr", "it", "ja", "ru", "zh", "hu"] {
+    let rules: Vec<Value> =
+        serde_json::from_str(&home.run(&["rules", "list", "--json"]).stdout).unwrap();
+    for language in [
+        "en", "es", "pt-BR", "id", "de", "fr", "it", "ja", "ru", "zh", "hu",
+    ] {
         for category in ["filler", "context", "structural", "dedup", "ultra"] {
             let is_it = |rule: &Value| rule["language"] == language && rule["category"] == category;
             assert!(rules.iter().any(is_it), "{language} has no {category} rule");
@@ -84,17 +100,37 @@ fn protected_text_is_exact_in_every_mode() {
         "<system-reminder>\nPlease follow the rules of the project.\n</system-reminder>",
         "cat <<EOF\nPlease read the notice in the hall.\nEOF",
     ];
-    let inline =
-        ["\"the very end\"", "“a  quoted thing”", "'the key'", "$a + the$", "a = b", "f(a, the)", "MAX_THE", "v1.2.3"];
+    let inline = [
+        "\"the very end\"",
+        "“a  quoted thing”",
+        "'the key'",
+        "$a + the$",
+        "a = b",
+        "f(a, the)",
+        "MAX_THE",
+        "v1.2.3",
+    ];
     for mode in ["standard", "stacked", "ultra"] {
         for piece in pieces {
             let after = shortened(mode, &format!("{WORDY}\n\n{piece}\n\n{WORDY}"));
-            let exact = piece.trim_start_matches("Run ").trim_start_matches("Open ").trim_end_matches(" now.");
-            assert!(after.contains(exact) && !after.contains("Could you"), "{mode}: {after}");
+            let exact = piece
+                .trim_start_matches("Run ")
+                .trim_start_matches("Open ")
+                .trim_end_matches(" now.");
+            assert!(
+                after.contains(exact) && !after.contains("Could you"),
+                "{mode}: {after}"
+            );
         }
         for piece in inline {
-            let after = shortened(mode, &format!("Please look at the value of {piece} in the report that I sent you."));
-            assert!(after.contains(piece) && !after.contains("Please"), "{mode}: {after}");
+            let after = shortened(
+                mode,
+                &format!("Please look at the value of {piece} in the report that I sent you."),
+            );
+            assert!(
+                after.contains(piece) && !after.contains("Please"),
+                "{mode}: {after}"
+            );
         }
     }
 }
@@ -110,11 +146,19 @@ fn negations_and_conditions_survive_pruning() {
             "Lösche den Ordner bitte nicht, wenn die Tests noch laufen, und starte nie den Server.",
             &["nicht", "wenn", "nie"],
         ),
-        ("Пожалуйста, не удаляй эту ветку, если тесты ещё идут, и никогда не трогай базу.", &["не", "если", "никогда"]),
+        (
+            "Пожалуйста, не удаляй эту ветку, если тесты ещё идут, и никогда не трогай базу.",
+            &["не", "если", "никогда"],
+        ),
     ] {
         let after = shortened("ultra", text);
         assert!(after.len() < text.len(), "{after}");
-        kept.iter().for_each(|word| assert!(after.split([' ', ',']).any(|own| own == *word), "{word}: {after}"));
+        kept.iter().for_each(|word| {
+            assert!(
+                after.split([' ', ',']).any(|own| own == *word),
+                "{word}: {after}"
+            )
+        });
     }
 }
 
@@ -123,7 +167,10 @@ fn one_language_s_rules_leave_another_alone() {
     let english_only = Home::with("[languageConfig]\nenabledPacks = ['en']");
     assert_eq!(english_only.standard(SPANISH), SPANISH);
     let mixed = english_only.standard(&format!("{WORDY} {WORDY}\n{SPANISH}"));
-    assert!(mixed.starts_with(TERSE) && mixed.ends_with(SPANISH), "{mixed}");
+    assert!(
+        mixed.starts_with(TERSE) && mixed.ends_with(SPANISH),
+        "{mixed}"
+    );
     let dutch = "Ik wil de tests in de map opnieuw draaien, want die van gisteren zijn allemaal mislukt door een fout.";
     assert_eq!(shortened("ultra", dutch), dutch);
     let profile = Home::with("[profiles.german]\npipeline = ['caveman']\nlanguagePacks = ['de']");
@@ -134,28 +181,50 @@ fn one_language_s_rules_leave_another_alone() {
 fn settings_choose_the_rules() {
     assert_eq!(Home::with("").standard(WORDY), TERSE);
     assert_eq!(
-        Home::with("").standard(&format!("\u{feff}{WORDY}\r\n")).trim_start_matches('\u{feff}'),
+        Home::with("")
+            .standard(&format!("\u{feff}{WORDY}\r\n"))
+            .trim_start_matches('\u{feff}'),
         format!("{TERSE}\r\n")
     );
     for (settings, expected) in [
         ("intensity = 'lite'", "Look at the parser to find the bug?"),
-        ("skipRules = ['thanks']", "Look at parser to find bug? Thanks in advance!"),
-        ("preservePatterns = ['the p\\w+']", "Look at the parser to find bug?"),
+        (
+            "skipRules = ['thanks']",
+            "Look at parser to find bug? Thanks in advance!",
+        ),
+        (
+            "preservePatterns = ['the p\\w+']",
+            "Look at the parser to find bug?",
+        ),
         ("minMessageLength = 500", WORDY),
     ] {
-        assert_eq!(Home::with(&format!("[caveman]\n{settings}")).standard(WORDY), expected);
+        assert_eq!(
+            Home::with(&format!("[caveman]\n{settings}")).standard(WORDY),
+            expected
+        );
     }
-    assert_eq!(Home::with("").filter(&["--mode", "standard", "--command", "cat notes.txt"], WORDY), WORDY);
-    assert_eq!(Home::with("stackedPipeline = ['lite']").filter(&["--mode", "stacked"], WORDY), WORDY);
+    assert_eq!(
+        Home::with("").filter(&["--mode", "standard", "--command", "cat notes.txt"], WORDY),
+        WORDY
+    );
+    assert_eq!(
+        Home::with("stackedPipeline = ['lite']").filter(&["--mode", "stacked"], WORDY),
+        WORDY
+    );
 }
 
 #[test]
 fn bad_settings_are_refused() {
-    for (key, value) in
-        [("ultra.compressionRate", "1.5"), ("languageConfig.defaultLanguage", "xx"), ("caveman.intensity", "loud")]
-    {
+    for (key, value) in [
+        ("ultra.compressionRate", "1.5"),
+        ("languageConfig.defaultLanguage", "xx"),
+        ("caveman.intensity", "loud"),
+    ] {
         let output = Home::with("").run(&["config", "set", key, value]);
-        assert!(output.code == Some(2) && output.stderr.contains(value), "{key}");
+        assert!(
+            output.code == Some(2) && output.stderr.contains(value),
+            "{key}"
+        );
     }
 }
 
@@ -169,7 +238,13 @@ fn only_open_roles_change() {
     });
     let changed = |settings: &str, body: &Value| {
         let after = Home::with(settings).payload("standard", body);
-        let places = ["/system", "/tools/0/description", "/tools/0/input_schema", "/messages/0", "/messages/1"];
+        let places = [
+            "/system",
+            "/tools/0/description",
+            "/tools/0/input_schema",
+            "/messages/0",
+            "/messages/1",
+        ];
         places.map(|place| after.pointer(place) != body.pointer(place))
     };
     let open = "preserveSystemPrompt = false\nmcpDescriptionCompressionEnabled = true\n\
@@ -189,9 +264,15 @@ fn a_user_s_pack_loads_and_cannot_touch_protected_text() {
         { "name": "mapped", "pattern": "\\bpull\\s+request\\b|\\bnot\\b", "replacementMap": { "pull request": "PR", "not": "" } },
         { "name": "article", "pattern": "\\bzzz\\b", "replacement": "" },
     ]});
-    let own = home.0.write("home/rules/en/terse.json", format!("\u{feff}{pack}"));
-    let text = "Do not run the continuous delivery pipeline for this pull request or `pull request`.";
-    assert_eq!(home.standard(text), "Do not run the delivery for this PR or `pull request`.");
+    let own = home
+        .0
+        .write("home/rules/en/terse.json", format!("\u{feff}{pack}"));
+    let text =
+        "Do not run the continuous delivery pipeline for this pull request or `pull request`.";
+    assert_eq!(
+        home.standard(text),
+        "Do not run the delivery for this PR or `pull request`."
+    );
     assert!(home.run(&["rules", "test", &own]).code == Some(0));
 
     let broken = home.0.write(
@@ -207,14 +288,24 @@ fn a_user_s_pack_loads_and_cannot_touch_protected_text() {
 fn ultra_obeys_its_rate_and_keeps_order() {
     let text = "The scheduler is a small program that runs on the server, and it has been moving jobs from the queue \
         to the workers since the spring, which is why the queue is so short now.";
-    let at =
-        |rate: f64| Home::with(&format!("[ultra]\ncompressionRate = {rate}")).filter(&["--pipeline", "ultra"], text);
+    let at = |rate: f64| {
+        Home::with(&format!("[ultra]\ncompressionRate = {rate}"))
+            .filter(&["--pipeline", "ultra"], text)
+    };
     assert_eq!(at(1.0), text);
     let count = |text: &str| text.split(' ').count();
     assert_eq!(count(&at(0.8)), (count(text) * 4).div_ceil(5));
     let (pruned, mut source) = (at(0.5), text.split([' ', ',', '.']));
-    assert!(count(&pruned) < count(&at(0.8)) && pruned.contains("scheduler"), "{pruned}");
-    assert!(pruned.split([' ', ',', '.']).all(|word| word.is_empty() || source.any(|own| own == word)), "{pruned}");
+    assert!(
+        count(&pruned) < count(&at(0.8)) && pruned.contains("scheduler"),
+        "{pruned}"
+    );
+    assert!(
+        pruned
+            .split([' ', ',', '.'])
+            .all(|word| word.is_empty() || source.any(|own| own == word)),
+        "{pruned}"
+    );
 }
 
 #[test]
@@ -226,9 +317,14 @@ fn stacked_folds_a_repeated_error_line() {
         { "role": "user", "content": [{ "type": "tool_result", "tool_use_id": "t", "content": line.repeat(300) }] },
     ]});
     let after = Home::with("").payload("stacked", &body);
-    let result = after["messages"][2]["content"][0]["content"].as_str().unwrap();
+    let result = after["messages"][2]["content"][0]["content"]
+        .as_str()
+        .unwrap();
     assert_eq!(after["messages"][0]["content"], TERSE);
-    assert!(result.contains(line.trim_end()) && result.contains("300") && result.len() < 2 * line.len(), "{result}");
+    assert!(
+        result.contains(line.trim_end()) && result.contains("300") && result.len() < 2 * line.len(),
+        "{result}"
+    );
 }
 
 proptest! {

@@ -8,9 +8,16 @@ use support::Sandbox;
 fn copy(sandbox: &Sandbox, from: &Path, to: &str) {
     for entry in fs::read_dir(from).unwrap().flatten() {
         let to = format!("{to}/{}", entry.file_name().display());
-        let project_file = serde_json::to_string(&sandbox.path("project").join(".rtk").join("filters.toml")).unwrap();
+        let project_file =
+            serde_json::to_string(&sandbox.path("project").join(".rtk").join("filters.toml"))
+                .unwrap();
         match fs::read_to_string(entry.path()) {
-            Ok(text) => _ = sandbox.write(&to, text.replace("\"/home/dev/shop/.rtk/filters.toml\"", &project_file)),
+            Ok(text) => {
+                _ = sandbox.write(
+                    &to,
+                    text.replace("\"/home/dev/shop/.rtk/filters.toml\"", &project_file),
+                )
+            }
             Err(_) => copy(sandbox, &entry.path(), &to),
         }
     }
@@ -28,7 +35,15 @@ fn version_1_opens() {
         ("minimal\n", ""),
         "the project's file is still trusted"
     );
-    assert!(sandbox.run(&["stats", "--since", "all"], "").stdout.contains("ticker"));
+    assert!(
+        sandbox
+            .run(&["stats", "--since", "all"], "")
+            .stdout
+            .contains("ticker")
+    );
     let original = sandbox.run(&["show", "f2508984"], "").stdout;
-    assert_eq!(sandbox.run(&["--command", "ticker"], original).stdout, "[3 tick lines]\nresult: 42\n");
+    assert_eq!(
+        sandbox.run(&["--command", "ticker"], original).stdout,
+        "[3 tick lines]\nresult: 42\n"
+    );
 }

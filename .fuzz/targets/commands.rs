@@ -4,7 +4,12 @@ use omnicompress::{Compressor, Options};
 
 // The command line, a form feed, and its output.
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let (command, output) = input.split_once('\x0c').unwrap_or((input, "a/b.py:1:x\na/b.py:2:y\n"));
-    let options = Options { command: Some(command.into()), ..Options::default() };
+    let (command, output) = input
+        .split_once('\x0c')
+        .unwrap_or((input, "a/b.py:1:x\na/b.py:2:y\n"));
+    let options = Options {
+        command: Some(command.into()),
+        ..Options::default()
+    };
     omnicompress_fuzz::compress(&Compressor::for_fuzzing(None), output.as_bytes(), options);
 });

@@ -17,9 +17,15 @@ impl Echo {
             return Some(written);
         }
         let (event, copy) = (json::parse(event).ok()?, json::parse(&written).ok()?);
-        let original = self.in_event.iter().try_fold(&event, |node, key| node.get(key))?;
+        let original = self
+            .in_event
+            .iter()
+            .try_fold(&event, |node, key| node.get(key))?;
         let original = original.string().unwrap_or(original.raw.into());
-        let copy = self.in_reply.iter().try_fold(&copy, |node, key| node.get(key))?;
+        let copy = self
+            .in_reply
+            .iter()
+            .try_fold(&copy, |node, key| node.get(key))?;
         let mut edits = Vec::new();
         pair_numbers(copy, &json::parse(&original).ok()?, &mut |own, exact| {
             edits.push((own.span_in(&written), exact.into()))
@@ -41,7 +47,16 @@ fn pair_numbers(copy: &Node, original: &Node, found: &mut impl FnMut(&Node, &str
     if copy.is_number() {
         return original.is_number().then(|| found(copy, original.raw));
     }
-    let items = copy.items().iter().enumerate().map(|(at, item)| (item, original.items().get(at)));
-    let members = copy.members().iter().map(|(key, member)| (member, original.get(key)));
-    items.chain(members).try_for_each(|(own, other)| pair_numbers(own, other.unwrap_or(&Node::NULL), found))
+    let items = copy
+        .items()
+        .iter()
+        .enumerate()
+        .map(|(at, item)| (item, original.items().get(at)));
+    let members = copy
+        .members()
+        .iter()
+        .map(|(key, member)| (member, original.get(key)));
+    items
+        .chain(members)
+        .try_for_each(|(own, other)| pair_numbers(own, other.unwrap_or(&Node::NULL), found))
 }

@@ -66,7 +66,12 @@ impl Agent {
     /// The reply to a hook's event, or `None` to leave the result as it is.
     pub fn answer(self, shrinker: &mut Shrinker, event: &str) -> Result<Option<String>> {
         let Adapter { answer, echo, .. } = self.adapter();
-        let reply = answer(shrinker, serde_json::from_str(event).context("the event is not valid JSON")?);
-        Ok(reply.and_then(|reply| echo.map_or_else(|| Some(reply.to_string()), |echo| echo.write(&reply, event))))
+        let reply = answer(
+            shrinker,
+            serde_json::from_str(event).context("the event is not valid JSON")?,
+        );
+        Ok(reply.and_then(|reply| {
+            echo.map_or_else(|| Some(reply.to_string()), |echo| echo.write(&reply, event))
+        }))
     }
 }

@@ -44,14 +44,26 @@ pub struct McpCall<'a> {
 
 impl<'a> McpCall<'a> {
     pub fn new(tool: &'a str, arguments: &'a Value, limit: usize) -> Self {
-        Self { tool, arguments, limit, room: usize::MAX }
+        Self {
+            tool,
+            arguments,
+            limit,
+            room: usize::MAX,
+        }
     }
 }
 
 impl<'a> Output<'a> {
     /// Output on which the agent has yet to make its cut.
     pub fn uncut(bytes: &'a [u8], command: &'a str, limit: usize) -> Self {
-        Self { bytes, command, exit_code: None, limit, budget: Some(limit), room: usize::MAX }
+        Self {
+            bytes,
+            command,
+            exit_code: None,
+            limit,
+            budget: Some(limit),
+            room: usize::MAX,
+        }
     }
 
     /// Output that the agent passes on whole, so that its limit is at least that long.
@@ -61,7 +73,11 @@ impl<'a> Output<'a> {
 
     /// Output that the agent moved to a file, leaving `shown` bytes. Those are better than a replacement that does not fit.
     pub fn spilled(bytes: &'a [u8], command: &'a str, limit: usize, shown: usize) -> Self {
-        Self { limit: shown, room: limit, ..Self::uncut(bytes, command, limit) }
+        Self {
+            limit: shown,
+            room: limit,
+            ..Self::uncut(bytes, command, limit)
+        }
     }
 
     pub fn exited(self, exit_code: Option<i32>) -> Self {
@@ -81,27 +97,50 @@ impl Shrinker {
             None => settings.store.retention = Retention::Never,
         }
         let (command, exit_code) = (Some(output.command.into()), output.exit_code);
-        let options = Options { command, exit_code, ..self.options(Input::Text) };
+        let options = Options {
+            command,
+            exit_code,
+            ..self.options(Input::Text)
+        };
         let compressed = self.compressor.compress(output.bytes, &options).ok()?;
         let text = String::from_utf8_lossy(&compressed.output);
         let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
-        self.record(&options, compressed.stats, output.limit, output.room, is_used);
+        self.record(
+            &options,
+            compressed.stats,
+            output.limit,
+            output.room,
+            is_used,
+        );
         is_used.then(|| text.into())
     }
 
     /// The replacement for the content blocks of an MCP tool's result. It is never cut.
     pub fn mcp(&mut self, call: McpCall, blocks: &Value) -> Option<Value> {
-        let McpCall { tool, arguments, limit, room } = call;
+        let McpCall {
+            tool,
+            arguments,
+            limit,
+            room,
+        } = call;
         let arguments = arguments.to_string();
         let source = tools::source(tool, &json::parse(&arguments).ok()?);
-        if crate::mcp::is_own_tool(tool) || source.must_stay_exact() || asks_for_original(&source.command) {
+        if crate::mcp::is_own_tool(tool)
+            || source.must_stay_exact()
+            || asks_for_original(&source.command)
+        {
             return None;
         }
-        let (result, options) = (json!({ "content": blocks.as_array()? }).to_string(), self.options(Input::Mcp));
+        let (result, options) = (
+            json!({ "content": blocks.as_array()? }).to_string(),
+            self.options(Input::Mcp),
+        );
         let compressed = self.compressor.compress(result.as_bytes(), &options).ok()?;
         let is_used = compressed.stats.saved_tokens() > 0 && compressed.output.len() <= room;
         self.record(&options, compressed.stats, limit, room, is_used);
-        is_used.then(|| Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take()))?
+        is_used.then(|| {
+            Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take())
+        })?
     }
 
     /// The same, for a result that the agent has made into one text.
@@ -111,24 +150,51 @@ impl Shrinker {
     }
 
     fn options(&self, input: Input) -> Options {
-        Options { choice: self.choice.clone(), input, ..Options::default() }
+        Options {
+            choice: self.choice.clone(),
+            input,
+            ..Options::default()
+        }
     }
 
-    fn record(&self, options: &Options, mut stats: Stats, limit: usize, room: usize, is_used: bool) {
+    fn record(
+        &self,
+        options: &Options,
+        mut stats: Stats,
+        limit: usize,
+        room: usize,
+        is_used: bool,
+    ) {
         if !is_used {
-            (stats.compressed_tokens, stats.compressed_bytes) = (stats.original_tokens, stats.original_bytes);
-            (stats.engine_breakdown, stats.rtk_raw_output_pointers, stats.filter) = Default::default();
+            (stats.compressed_tokens, stats.compressed_bytes) =
+                (stats.original_tokens, stats.original_bytes);
+            (
+                stats.engine_breakdown,
+                stats.rtk_raw_output_pointers,
+                stats.filter,
+            ) = Default::default();
         } else if room < usize::MAX {
             // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
             stats.compressed_bytes = stats.compressed_bytes.min(limit);
         }
-        self.compressor.record(options, &stats, Delivery { limit: Some(limit), ..Via::Hook.into() });
+        self.compressor.record(
+            options,
+            &stats,
+            Delivery {
+                limit: Some(limit),
+                ..Via::Hook.into()
+            },
+        );
     }
 }
 
 /// The agent's limit takes the place of the default. A user's own lower limit, or 0 for none, stands.
 fn budget_under(agent: usize, own: &settings::Output) -> usize {
-    if own.is_chosen { own.max_bytes.min(agent) } else { agent }
+    if own.is_chosen {
+        own.max_bytes.min(agent)
+    } else {
+        agent
+    }
 }
 
 /// Whether the output was asked for as it is, or has been through us already and fits.
@@ -137,21 +203,32 @@ fn is_settled(output: &Output) -> bool {
         return false;
     }
     let command = Command::parse(output.command);
-    let bypasses = output.command.to_ascii_lowercase().replace(['"', '\''], "").contains("omnicompress_mode=off");
-    bypasses || asks_for_original(&command) || (own_calls(&command).count() > 0 && output.bytes.len() <= output.limit)
+    let bypasses = output
+        .command
+        .to_ascii_lowercase()
+        .replace(['"', '\''], "")
+        .contains("omnicompress_mode=off");
+    bypasses
+        || asks_for_original(&command)
+        || (own_calls(&command).count() > 0 && output.bytes.len() <= output.limit)
 }
 
 fn asks_for_original(command: &Command) -> bool {
     own_calls(command).any(|arguments| {
         let options = arguments.split(" -- ").next().unwrap_or(arguments);
         arguments.starts_with(" show")
-            || [" --mode off", " --mode=off", " -m off"].iter().any(|it| options.contains(it))
+            || [" --mode off", " --mode=off", " -m off"]
+                .iter()
+                .any(|it| options.contains(it))
     })
 }
 
 /// The arguments of each call of this program.
 fn own_calls(command: &Command) -> impl Iterator<Item = &str> {
-    let rests = command.spellings.iter().filter_map(|spelling| spelling.strip_prefix("omnicompress"));
+    let rests = command
+        .spellings
+        .iter()
+        .filter_map(|spelling| spelling.strip_prefix("omnicompress"));
     rests.filter(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
@@ -167,8 +244,17 @@ pub fn exit_code(value: &Value) -> Option<i32> {
 /// The file in which an agent put output that was too long for it.
 pub fn read_spill(path: impl AsRef<Path>) -> Option<Vec<u8>> {
     // Neither a link, which could lead anywhere, nor a pipe, which could block.
-    let size = path.as_ref().symlink_metadata().ok().filter(|it| it.is_file() && it.len() <= LARGEST_SPILL)?.len();
+    let size = path
+        .as_ref()
+        .symlink_metadata()
+        .ok()
+        .filter(|it| it.is_file() && it.len() <= LARGEST_SPILL)?
+        .len();
     let mut bytes = Vec::with_capacity(size as usize);
-    File::open(path).ok()?.take(size).read_to_end(&mut bytes).ok()?;
+    File::open(path)
+        .ok()?
+        .take(size)
+        .read_to_end(&mut bytes)
+        .ok()?;
     Some(bytes)
 }

@@ -1,7 +1,9 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
 use super::{config, eval, filters, hook, init, mcp, preview, rules, run, show, stats};
-use crate::{Choice, Compressor, Input, Options, output::filter::Intensity, store::originals::Retention};
+use crate::{
+    Choice, Compressor, Input, Options, output::filter::Intensity, store::originals::Retention,
+};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 
@@ -112,7 +114,14 @@ pub struct SourceArgs {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub exit_code: Option<i32>,
     /// auto, text, payload, chat, responses, anthropic, gemini or mcp
-    #[arg(long, value_enum, value_name = "KIND", default_value_t, ignore_case = true, hide_possible_values = true)]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "KIND",
+        default_value_t,
+        ignore_case = true,
+        hide_possible_values = true
+    )]
     pub input: Input,
 }
 
@@ -143,7 +152,13 @@ pub struct PlanArgs {
     #[arg(long)]
     pub no_fold: bool,
     /// Which originals to save: cuts, failures, always or never
-    #[arg(long, value_enum, value_name = "WHEN", ignore_case = true, hide_possible_values = true)]
+    #[arg(
+        long,
+        value_enum,
+        value_name = "WHEN",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
     pub retention: Option<Retention>,
 }
 
@@ -167,7 +182,10 @@ pub enum StatsFormat {
 }
 
 #[derive(Clone, Copy, serde::Deserialize)]
-#[serde(untagged, expecting = "a level is minimal, standard, aggressive, lite, full or ultra")]
+#[serde(
+    untagged,
+    expecting = "a level is minimal, standard, aggressive, lite, full or ultra"
+)]
 pub enum Level {
     Filters(Intensity),
     Prose(crate::engine::caveman::Intensity),
@@ -184,7 +202,9 @@ impl PlanArgs {
             && source.command.is_none()
             && matches!(self.choice(), Choice::Settings)
             && self.budget.is_none()
-            && file.is_some_and(|file| crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy()))
+            && file.is_some_and(|file| {
+                crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy())
+            })
     }
 
     /// Puts the flags that stand for settings into effect, and gives the rest as options.
@@ -199,12 +219,26 @@ impl PlanArgs {
         settings.rtk.fold_logs &= !self.no_fold;
         settings.store.retention = self.retention.unwrap_or(settings.store.retention);
         let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);
-        let (budget, styles) = if is_bypassed() { Default::default() } else { (self.budget, self.style.clone()) };
-        Options { choice: self.choice(), command, exit_code, input, budget, styles, ..Options::default() }
+        let (budget, styles) = if is_bypassed() {
+            Default::default()
+        } else {
+            (self.budget, self.style.clone())
+        };
+        Options {
+            choice: self.choice(),
+            command,
+            exit_code,
+            input,
+            budget,
+            styles,
+            ..Options::default()
+        }
     }
 
     fn choice(&self) -> Choice {
-        let environment = std::env::var("OMNICOMPRESS_MODE").ok().filter(|mode| !mode.trim().is_empty());
+        let environment = std::env::var("OMNICOMPRESS_MODE")
+            .ok()
+            .filter(|mode| !mode.trim().is_empty());
         match (environment, &self.mode, &self.profile) {
             _ if is_bypassed() => Choice::Mode("off".into()),
             (_, Some(mode), _) => Choice::Mode(mode.clone()),

@@ -75,7 +75,10 @@ pub fn main(args: Args) -> Result<ExitCode> {
             writeln!(
                 io::stdout(),
                 "{}",
-                value.as_str().filter(|_| !args.json).map_or(value.to_string(), String::from)
+                value
+                    .as_str()
+                    .filter(|_| !args.json)
+                    .map_or(value.to_string(), String::from)
             )?;
         }
         Command::Set { key, value } => change(&args, &edit::nest(key, parse_value(key, value)?))?,
@@ -88,9 +91,14 @@ pub fn main(args: Args) -> Result<ExitCode> {
                 serde_json::from_str(&store::text_of(&bytes)).context("invalid settings JSON")?;
             let (changes, ignored) = import::translate(&theirs.into());
             change(&args, &changes)?;
-            edit::leaves(&changes).iter().try_for_each(|(key, value)| writeln!(io::stdout(), "{key} = {value}"))?;
+            edit::leaves(&changes)
+                .iter()
+                .try_for_each(|(key, value)| writeln!(io::stdout(), "{key} = {value}"))?;
             if !ignored.is_empty() {
-                warn(format_args!("not imported, having no counterpart here: {}", ignored.join(", ")));
+                warn(format_args!(
+                    "not imported, having no counterpart here: {}",
+                    ignored.join(", ")
+                ));
             }
         }
         Command::Path => writeln!(io::stdout(), "{}", target(&args)?.display())?,
@@ -112,8 +120,10 @@ fn target(args: &Args) -> Result<PathBuf> {
 fn change(args: &Args, changes: &Value) -> Result<()> {
     let (home, path) = (Home::require()?, target(args)?);
     let _lock = store::lock(&files::global(&home))?;
-    let is_unseen =
-        sources::find(Some(&home)).0.iter().any(|file| file.path == path && file.standing != Standing::Trusted);
+    let is_unseen = sources::find(Some(&home))
+        .0
+        .iter()
+        .any(|file| file.path == path && file.standing != Standing::Trusted);
     edit::apply(&path, changes)?;
     // The user's own edit keeps a project's file trusted, and does not make it so.
     if args.project && !is_unseen {
@@ -124,30 +134,50 @@ fn change(args: &Args, changes: &Value) -> Result<()> {
 }
 
 fn lookup<'v>(settings: &'v Value, key: &str) -> Result<&'v Value> {
-    settings.pointer(&format!("/{}", key.replace('.', "/"))).with_context(|| {
-        let keys = edit::leaves(settings);
-        format!("unknown key \"{key}\"{}", suggest(key, keys.iter().map(|(key, _)| key.as_str())))
-    })
+    settings
+        .pointer(&format!("/{}", key.replace('.', "/")))
+        .with_context(|| {
+            let keys = edit::leaves(settings);
+            format!(
+                "unknown key \"{key}\"{}",
+                suggest(key, keys.iter().map(|(key, _)| key.as_str()))
+            )
+        })
 }
 
 fn parse_value(key: &str, text: &str) -> Result<Value> {
     let defaults = serde_json::to_value(
-        Settings::default().with(json!({ "profiles": { key.split('.').nth(1).unwrap_or_default(): {} } }))?,
+        Settings::default()
+            .with(json!({ "profiles": { key.split('.').nth(1).unwrap_or_default(): {} } }))?,
     )?;
     // Tables whose keys are the user's own have no defaults to go by.
-    let is_open =
-        key.rsplit_once('.').is_some_and(|(table, _)| lookup(&defaults, table).is_ok_and(|table| *table == json!({})));
-    let default = if is_open { &Value::Null } else { lookup(&defaults, key)? };
+    let is_open = key
+        .rsplit_once('.')
+        .is_some_and(|(table, _)| lookup(&defaults, table).is_ok_and(|table| *table == json!({})));
+    let default = if is_open {
+        &Value::Null
+    } else {
+        lookup(&defaults, key)?
+    };
     let literal = toml::from_str::<Value>(&format!("value = {text}"))
         .ok()
         .and_then(|mut table| table.get_mut("value").map(Value::take));
-    Ok(match (default, literal.or_else(|| text.to_lowercase().parse().ok())) {
-        (Value::String(_), Some(Value::String(quoted))) => quoted.into(),
-        (Value::Array(_), Some(Value::Array(items))) => items.into(),
-        (Value::Array(_), _) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
-        (Value::String(_), _) | (_, None) => text.into(),
-        (_, Some(value)) => value,
-    })
+    Ok(
+        match (
+            default,
+            literal.or_else(|| text.to_lowercase().parse().ok()),
+        ) {
+            (Value::String(_), Some(Value::String(quoted))) => quoted.into(),
+            (Value::Array(_), Some(Value::Array(items))) => items.into(),
+            (Value::Array(_), _) => text
+                .split(',')
+                .map(str::trim)
+                .filter(|item| !item.is_empty())
+                .collect(),
+            (Value::String(_), _) | (_, None) => text.into(),
+            (_, Some(value)) => value,
+        },
+    )
 }
 
 fn show(json: bool) -> Result<()> {
@@ -157,10 +187,20 @@ fn show(json: bool) -> Result<()> {
         .0
         .into_iter()
         .filter(|file| file.is_settings && file.standing == Standing::Trusted);
-    let files: Vec<_> = in_force.filter_map(|file| Some((files::parse(&file.path, &file.bytes).ok()?, file))).collect();
+    let files: Vec<_> = in_force
+        .filter_map(|file| Some((files::parse(&file.path, &file.bytes).ok()?, file)))
+        .collect();
     let origin = |key: &str| match files.iter().find(|(keys, _)| lookup(keys, key).is_ok()) {
         Some((_, file)) => {
-            format!("{} ({})", if file.scope == Scope::Project { "project" } else { "global" }, file.path.display())
+            format!(
+                "{} ({})",
+                if file.scope == Scope::Project {
+                    "project"
+                } else {
+                    "global"
+                },
+                file.path.display()
+            )
         }
         None => "default".into(),
     };
@@ -169,12 +209,18 @@ fn show(json: bool) -> Result<()> {
         true => screen::json(
             &rows
                 .iter()
-                .map(|(key, value)| (key.clone(), json!({ "value": value, "origin": origin(key) })))
+                .map(|(key, value)| {
+                    (
+                        key.clone(),
+                        json!({ "value": value, "origin": origin(key) }),
+                    )
+                })
                 .collect::<Value>(),
         ),
         false => screen::table(
             &["KEY", "ORIGIN", "VALUE"],
-            rows.iter().map(|(key, value)| vec![key.clone(), origin(key), value.to_string()]),
+            rows.iter()
+                .map(|(key, value)| vec![key.clone(), origin(key), value.to_string()]),
         ),
     }
 }
@@ -192,11 +238,15 @@ fn validate(file: Option<PathBuf>) -> Result<ExitCode> {
     let mut settings = Settings::default();
     let paths: Vec<PathBuf> = file.map_or_else(found, |file| vec![file]);
     for path in &paths {
-        let Ok(bytes) = fs::read(path) else { bail!("cannot read {}", path.display()) };
-        let checked = files::parse(path, &bytes).and_then(|keys| settings.with(keys)).and_then(|merged| {
-            edit::check(&merged).context(path.display().to_string())?;
-            Ok(merged)
-        });
+        let Ok(bytes) = fs::read(path) else {
+            bail!("cannot read {}", path.display())
+        };
+        let checked = files::parse(path, &bytes)
+            .and_then(|keys| settings.with(keys))
+            .and_then(|merged| {
+                edit::check(&merged).context(path.display().to_string())?;
+                Ok(merged)
+            });
         match checked {
             Ok(merged) => settings = merged,
             Err(error) => {
@@ -207,7 +257,10 @@ fn validate(file: Option<PathBuf>) -> Result<ExitCode> {
         writeln!(io::stdout(), "{} is valid", path.display())?;
     }
     if paths.is_empty() {
-        writeln!(io::stdout(), "there is no settings file, so the defaults apply")?;
+        writeln!(
+            io::stdout(),
+            "there is no settings file, so the defaults apply"
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -23,11 +23,24 @@ pub fn main(json: bool) -> Result<()> {
     if json {
         return screen::json(&engines.collect::<Value>());
     }
-    let (mut out, text) = (anstream::stdout(), |value: &Value| value.as_str().unwrap_or_default().to_string());
+    let (mut out, text) = (anstream::stdout(), |value: &Value| {
+        value.as_str().unwrap_or_default().to_string()
+    });
     for engine in engines {
-        writeln!(out, "{BOLD}{}{BOLD:#}: {}", text(&engine["id"]), text(&engine["summary"]))?;
+        writeln!(
+            out,
+            "{BOLD}{}{BOLD:#}: {}",
+            text(&engine["id"]),
+            text(&engine["summary"])
+        )?;
         for setting in engine["settings"].as_array().into_iter().flatten() {
-            writeln!(out, "  {} = {}  ({})", text(&setting["key"]), setting["default"], text(&setting["type"]))?;
+            writeln!(
+                out,
+                "  {} = {}  ({})",
+                text(&setting["key"]),
+                setting["default"],
+                text(&setting["type"])
+            )?;
         }
     }
     Ok(())
@@ -40,8 +53,17 @@ fn type_of(key: &str, default: &Value) -> String {
         Value::Array(_) => "list".into(),
         Value::Object(_) => "table".into(),
         // A setting with a fixed choice names the alternatives when it is given none of them.
-        _ => Settings::default().with(edit::nest(key, "?".into())).err().map_or("string".into(), |error| {
-            error.to_string().split('`').skip(3).step_by(2).collect::<Vec<_>>().join(" | ")
-        }),
+        _ => Settings::default()
+            .with(edit::nest(key, "?".into()))
+            .err()
+            .map_or("string".into(), |error| {
+                error
+                    .to_string()
+                    .split('`')
+                    .skip(3)
+                    .step_by(2)
+                    .collect::<Vec<_>>()
+                    .join(" | ")
+            }),
     }
 }

@@ -29,7 +29,10 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
     let mut input = open(args.file.as_deref())?;
     if args.jsonl {
         // With a byte-order mark the input is decoded; without, its bytes pass as they are.
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(input);
         let (stats, failures) = lines::compress(
             &compressor,
             &options,
@@ -40,7 +43,11 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
         let missed = report::missed_budget(&stats);
         compressor.record(&options, &stats, Via::Filter);
         report::stats(&stats, &args.report);
-        return Ok(ExitCode::from(if failures > 0 { 1 } else { missed.unwrap_or(0) }));
+        return Ok(ExitCode::from(if failures > 0 {
+            1
+        } else {
+            missed.unwrap_or(0)
+        }));
     }
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
     pump::catch_signals();
@@ -54,7 +61,9 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
 /// The file, or standard input for none or `-`.
 pub fn open(file: Option<&Path>) -> Result<File> {
     match file.filter(|&file| file != "-") {
-        Some(file) if file.is_dir() => anyhow::bail!("cannot read {}: it is a folder", file.display()),
+        Some(file) if file.is_dir() => {
+            anyhow::bail!("cannot read {}: it is a folder", file.display())
+        }
         Some(file) => File::open(file).with_context(|| format!("cannot read {}", file.display())),
         None => pump::unbuffered_stdin().context("cannot read standard input"),
     }

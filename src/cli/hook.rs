@@ -15,7 +15,10 @@ use std::{
 };
 
 #[derive(Parser)]
-#[command(bin_name = "omnicompress hook", about = "Answer a coding agent's hook; `init` sets this up")]
+#[command(
+    bin_name = "omnicompress hook",
+    about = "Answer a coding agent's hook; `init` sets this up"
+)]
 pub struct Args {
     /// The agent whose event is on standard input
     #[arg(value_enum, ignore_case = true)]
@@ -42,10 +45,15 @@ fn answer(args: &Args) -> Result<()> {
         return Ok(());
     }
     if io::stdin().is_terminal() {
-        bail!("an agent runs this command; set that up with `omnicompress init {}`", args.agent.id());
+        bail!(
+            "an agent runs this command; set that up with `omnicompress init {}`",
+            args.agent.id()
+        );
     }
     let mut event = Vec::with_capacity(16 << 10);
-    io::stdin().read_to_end(&mut event).context("cannot read the event")?;
+    io::stdin()
+        .read_to_end(&mut event)
+        .context("cannot read the event")?;
     if let Some(reply) = args.agent.answer(&mut shrinker(args)?, &text_of(&event))? {
         io::stdout().write_all(format!("{reply}\n").as_bytes())?;
     }
@@ -54,7 +62,10 @@ fn answer(args: &Args) -> Result<()> {
 
 fn shrinker(args: &Args) -> Result<Shrinker> {
     let mut compressor: Compressor = super::load();
-    let choice = args.plan.apply(&SourceArgs::default(), &mut compressor).choice;
+    let choice = args
+        .plan
+        .apply(&SourceArgs::default(), &mut compressor)
+        .choice;
     compressor.settings.output.is_chosen |= args.plan.max_bytes.is_some();
     Plan::choose(&compressor.settings, &choice, &Subject::default())?;
     Ok(Shrinker { compressor, choice })

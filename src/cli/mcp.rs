@@ -55,15 +55,27 @@ pub fn main(args: Args) -> Result<ExitCode> {
 fn wrap(args: &Args, mut compressor: Compressor, options: Options) -> Result<ExitCode> {
     compressor.settings.mcp_description_compression_enabled |= args.descriptions;
     // The ledger counts results under the server's name.
-    let options = Options { command: run::line_of(&args.server), ..options };
+    let options = Options {
+        command: run::line_of(&args.server),
+        ..options
+    };
     let wrapper = Arc::new(Wrapper::new(compressor, options, args.text_only));
     let (program, arguments) = (&args.server[0], &args.server[1..]);
-    let mut child = match Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn() {
+    let mut child = match Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+    {
         Ok(child) => child,
         Err(error) => return Ok(run::not_started(program, &error)),
     };
     pump::pass_signals_to(child.id());
-    let (requests, responses) = child.stdin.take().zip(child.stdout.take()).context("the server has no pipes")?;
+    let (requests, responses) = child
+        .stdin
+        .take()
+        .zip(child.stdout.take())
+        .context("the server has no pipes")?;
     // When the client's input ends, so does the server's, which tells it to stop.
     let upstream = wrapper.clone();
     std::thread::spawn(move || upstream.relay_requests(io::stdin().lock(), requests));

@@ -36,14 +36,20 @@ use std::{
 };
 
 pub fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|word| word == "hook") {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|word| word == "hook")
+    {
         return hook::main();
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // The status of a usage error would block the agent.
         Err(error)
-            if error.use_stderr() && std::env::args_os().take_while(|word| word != "--").any(|word| word == "hook") =>
+            if error.use_stderr()
+                && std::env::args_os()
+                    .take_while(|word| word != "--")
+                    .any(|word| word == "hook") =>
         {
             warn("options go after `hook AGENT`");
             return ExitCode::SUCCESS;
@@ -100,5 +106,7 @@ fn warn(message: impl std::fmt::Display) {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -51,10 +51,16 @@ pub fn main(command: Command) -> Result<()> {
     let (settings, scorer) = (&compressor.settings.llmlingua, &compressor.catalog.scorer);
     let models = || Home::require().map(|home| Models::new(&home));
     match command {
-        Command::Pull { name } => pull(&models()?, name.unwrap_or(settings.model), settings, scorer),
+        Command::Pull { name } => {
+            pull(&models()?, name.unwrap_or(settings.model), settings, scorer)
+        }
         Command::List { json } => list(&models()?, settings, json),
         Command::Remove { name } => {
-            let state = if models()?.remove(name)? { "was removed" } else { "is not installed" };
+            let state = if models()?.remove(name)? {
+                "was removed"
+            } else {
+                "is not installed"
+            };
             Ok(writeln!(io::stdout(), "{name} {state}")?)
         }
         Command::Score { file, jsonl } => score(file.as_deref(), jsonl, settings, scorer),
@@ -65,19 +71,35 @@ fn pull(models: &Models, name: Name, settings: &Settings, scorer: &Scorer) -> Re
     let bar = Bar(ProgressBar::no_length());
     let pulled = models.pull(name, &bar);
     bar.0.finish_and_clear();
-    let state = if pulled? { "installed" } else { "already installed" };
-    writeln!(io::stdout(), "{name} is {state} in {}", models.folder(name).display())?;
+    let state = if pulled? {
+        "installed"
+    } else {
+        "already installed"
+    };
+    writeln!(
+        io::stdout(),
+        "{name} is {state} in {}",
+        models.folder(name).display()
+    )?;
     if name != settings.model {
-        writeln!(io::stdout(), "To use it, run: omnicompress config set llmlingua.model {name}")?;
+        writeln!(
+            io::stdout(),
+            "To use it, run: omnicompress config set llmlingua.model {name}"
+        )?;
     }
-    _ = scorer.runtime().inspect_err(|error| warn(format_args!("{error:#}")));
+    _ = scorer
+        .runtime()
+        .inspect_err(|error| warn(format_args!("{error:#}")));
     Ok(())
 }
 
 fn list(models: &Models, settings: &Settings, as_json: bool) -> Result<()> {
     let entries = Name::all().map(|name| {
         let (folder, model) = (models.folder(name), name.model());
-        let manifest = Manifest::read(&folder).ok().flatten().filter(|own| own.verify_sizes(&folder).is_ok());
+        let manifest = Manifest::read(&folder)
+            .ok()
+            .flatten()
+            .filter(|own| own.verify_sizes(&folder).is_ok());
         let state = match &manifest {
             Some(_) => "installed",
             None if folder.exists() => "damaged",
@@ -98,22 +120,50 @@ fn list(models: &Models, settings: &Settings, as_json: bool) -> Result<()> {
         return screen::json(&entries.collect::<Value>());
     }
     let row = |entry: Value| {
-        let cell = |key| entry[key].as_str().map_or_else(|| entry[key].to_string(), String::from);
+        let cell = |key| {
+            entry[key]
+                .as_str()
+                .map_or_else(|| entry[key].to_string(), String::from)
+        };
         let name = cell("name") + if entry["selected"] == true { " *" } else { "" };
-        vec![name, cell("state"), cell("downloadMb"), cell("diskMb"), cell("repository")]
+        vec![
+            name,
+            cell("state"),
+            cell("downloadMb"),
+            cell("diskMb"),
+            cell("repository"),
+        ]
     };
-    screen::table(&["MODEL", "STATE", "DOWNLOAD MB", "DISK MB", "REPOSITORY"], entries.map(row))
+    screen::table(
+        &["MODEL", "STATE", "DOWNLOAD MB", "DISK MB", "REPOSITORY"],
+        entries.map(row),
+    )
 }
 
 fn score(file: Option<&Path>, jsonl: bool, settings: &Settings, scorer: &Scorer) -> Result<()> {
     let mut bytes = Vec::new();
     super::filter::open(file)?.read_to_end(&mut bytes)?;
     let input = text_of(&bytes);
-    let parse = |(at, line)| serde_json::from_str(line).with_context(|| format!("line {} is no JSON string", at + 1));
-    let lines = input.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
-    let texts: Vec<String> = if jsonl { lines.map(parse).collect::<Result<_>>()? } else { vec![input.to_string()] };
+    let parse = |(at, line)| {
+        serde_json::from_str(line).with_context(|| format!("line {} is no JSON string", at + 1))
+    };
+    let lines = input
+        .lines()
+        .enumerate()
+        .filter(|(_, line)| !line.trim().is_empty());
+    let texts: Vec<String> = if jsonl {
+        lines.map(parse).collect::<Result<_>>()?
+    } else {
+        vec![input.to_string()]
+    };
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let (scores, failure) = scorer.score(&texts, &Settings { timeout_ms: 0, ..settings.clone() });
+    let (scores, failure) = scorer.score(
+        &texts,
+        &Settings {
+            timeout_ms: 0,
+            ..settings.clone()
+        },
+    );
     failure.map_or(Ok(()), Err)?;
     for (text, scores) in texts.iter().zip(scores.iter().flatten()) {
         let words = select::verdicts(text, scores, settings.compression_rate.0)
@@ -132,9 +182,14 @@ impl Progress for Bar {
         if self.0.is_hidden() {
             return warn(step);
         }
-        let template =
-            if bytes.is_some() { "{msg} {wide_bar} {decimal_bytes}/{decimal_total_bytes} {eta}" } else { "{msg}" };
-        self.0.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let template = if bytes.is_some() {
+            "{msg} {wide_bar} {decimal_bytes}/{decimal_total_bytes} {eta}"
+        } else {
+            "{msg}"
+        };
+        self.0.set_style(
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
         self.0.set_length(bytes.unwrap_or(0));
         self.0.set_message(step.to_string());
         self.0.reset();

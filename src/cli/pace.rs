@@ -38,7 +38,8 @@ impl Pace {
     }
 
     pub fn release_what_is_due(&mut self, stream: &mut Stream<impl Write>) -> Result<()> {
-        let has_waited = |since: Option<Instant>, wait| since.is_some_and(|since| since.elapsed() >= wait);
+        let has_waited =
+            |since: Option<Instant>, wait| since.is_some_and(|since| since.elapsed() >= wait);
         if has_waited(self.unfinished_since, PROMPT_WAIT) {
             self.unfinished_since = None;
             stream.release_unfinished()?;

@@ -51,7 +51,12 @@ pub fn main(args: &Args) -> Result<()> {
     }
     let preview = compressor.preview(&input, &options)?;
     if let Some(folder) = &args.pages {
-        for (page, number) in preview.changes.iter().flat_map(|change| &change.pages).zip(1..) {
+        for (page, number) in preview
+            .changes
+            .iter()
+            .flat_map(|change| &change.pages)
+            .zip(1..)
+        {
             let path = folder.join(format!("page-{number:03}.png"));
             crate::store::write_atomically(&path, &page.png)
                 .with_context(|| format!("cannot write {}", path.display()))?;
@@ -67,15 +72,26 @@ pub fn main(args: &Args) -> Result<()> {
 }
 
 fn figures(before: usize, after: usize) -> [String; 3] {
-    [before.to_string(), after.to_string(), format!("{:.1}%", percent(before.saturating_sub(after), before))]
+    [
+        before.to_string(),
+        after.to_string(),
+        format!("{:.1}%", percent(before.saturating_sub(after), before)),
+    ]
 }
 
 fn heading(text: &str) -> Result<()> {
-    Ok(writeln!(anstream::stdout(), "{BOLD}{}{BOLD:#}", screen::fit(&screen::visible(text)))?)
+    Ok(writeln!(
+        anstream::stdout(),
+        "{BOLD}{}{BOLD:#}",
+        screen::fit(&screen::visible(text))
+    )?)
 }
 
 fn show_change(change: &Change) -> Result<()> {
-    heading(&format!("{}: {} -> {} tokens", change.label, change.original_tokens, change.compressed_tokens))?;
+    heading(&format!(
+        "{}: {} -> {} tokens",
+        change.label, change.original_tokens, change.compressed_tokens
+    ))?;
     screen::diff(&change.original, &change.compressed)?;
     heading("")
 }
@@ -85,21 +101,36 @@ fn summarise(preview: &Preview) -> Result<()> {
     const MOST_ROWS: usize = 40;
     let stats = &preview.stats;
     let all = preview.messages.len() <= MOST_ROWS;
-    let (listed, rest): (Vec<_>, Vec<_>) =
-        preview.messages.iter().partition(|message| all || message.compressed_tokens != message.original_tokens);
-    let row =
-        |number: String, before, after, label: String| [&[number][..], &figures(before, after), &[label]].concat();
+    let (listed, rest): (Vec<_>, Vec<_>) = preview
+        .messages
+        .iter()
+        .partition(|message| all || message.compressed_tokens != message.original_tokens);
+    let row = |number: String, before, after, label: String| {
+        [&[number][..], &figures(before, after), &[label]].concat()
+    };
     let rows = listed.iter().map(|message| {
         row(
-            message.index.map_or(String::new(), |index| index.to_string()),
+            message
+                .index
+                .map_or(String::new(), |index| index.to_string()),
             message.original_tokens,
             message.compressed_tokens,
             message.label.clone(),
         )
     });
     let unchanged = rest.iter().map(|message| message.original_tokens).sum();
-    let rest = (!all).then(|| row(String::new(), unchanged, unchanged, format!("{} unchanged messages", rest.len())));
-    screen::table(&["#", "BEFORE", "AFTER", "SAVED", "MESSAGE"], rows.chain(rest))?;
+    let rest = (!all).then(|| {
+        row(
+            String::new(),
+            unchanged,
+            unchanged,
+            format!("{} unchanged messages", rest.len()),
+        )
+    });
+    screen::table(
+        &["#", "BEFORE", "AFTER", "SAVED", "MESSAGE"],
+        rows.chain(rest),
+    )?;
     heading("")?;
 
     let steps = stats.engine_breakdown.iter().map(|step| {
@@ -109,7 +140,12 @@ fn summarise(preview: &Preview) -> Result<()> {
             (Outcome::Saved, _) => step.techniques_used.join(", "),
             _ => "saved nothing".into(),
         };
-        row(step.engine.into(), step.original_tokens, step.compressed_tokens, what)
+        row(
+            step.engine.into(),
+            step.original_tokens,
+            step.compressed_tokens,
+            what,
+        )
     });
     screen::table(&["ENGINE", "BEFORE", "AFTER", "SAVED", "WHAT"], steps)?;
 
@@ -118,7 +154,11 @@ fn summarise(preview: &Preview) -> Result<()> {
         out,
         "\nPlan: {}{}, {}",
         stats.mode,
-        stats.compression_combo_id.as_ref().map(|id| format!(" (profile {id})")).unwrap_or_default(),
+        stats
+            .compression_combo_id
+            .as_ref()
+            .map(|id| format!(" (profile {id})"))
+            .unwrap_or_default(),
         why(stats.source)
     )?;
     for line in preview
@@ -130,7 +170,9 @@ fn summarise(preview: &Preview) -> Result<()> {
         writeln!(out, "{}", screen::fit(&screen::visible(&line)))?;
     }
     if let Some(budget) = &stats.budget {
-        let verdict = budget.reason.map_or("fits".into(), |reason| format!("{} over, because {reason}", budget.over));
+        let verdict = budget.reason.map_or("fits".into(), |reason| {
+            format!("{} over, because {reason}", budget.over)
+        });
         writeln!(
             out,
             "Budget: {} tokens, {verdict}; steps added: [{}]; turns dropped: {}",
@@ -141,7 +183,9 @@ fn summarise(preview: &Preview) -> Result<()> {
     }
     super::report::styles(stats).map_or(Ok(()), |styles| writeln!(out, "Note: {styles}"))?;
     let [before, after, saved] = figures(stats.original_tokens, stats.compressed_tokens);
-    heading(&format!("Total: {before} -> {after} {TOKENIZER} tokens, {saved} saved"))
+    heading(&format!(
+        "Total: {before} -> {after} {TOKENIZER} tokens, {saved} saved"
+    ))
 }
 
 fn why(source: &str) -> &str {
@@ -158,9 +202,15 @@ fn why(source: &str) -> &str {
 }
 
 fn compare(compressor: &Compressor, input: &[u8], options: &Options, json: bool) -> Result<()> {
-    let options = |mode: &str| Options { choice: Choice::Mode(mode.into()), dry_run: true, ..options.clone() };
-    let results: Vec<_> =
-        MODES.iter().map(|mode| Ok(compressor.compress(input, &options(mode.name))?.stats)).collect::<Result<_>>()?;
+    let options = |mode: &str| Options {
+        choice: Choice::Mode(mode.into()),
+        dry_run: true,
+        ..options.clone()
+    };
+    let results: Vec<_> = MODES
+        .iter()
+        .map(|mode| Ok(compressor.compress(input, &options(mode.name))?.stats))
+        .collect::<Result<_>>()?;
     if json {
         return screen::json(&results);
     }
@@ -168,7 +218,10 @@ fn compare(compressor: &Compressor, input: &[u8], options: &Options, json: bool)
         [
             &[mode.name.into()][..],
             &figures(stats.original_tokens, stats.compressed_tokens),
-            &[format!("{:.1}", stats.duration_ms), stats.techniques_used.join(", ")],
+            &[
+                format!("{:.1}", stats.duration_ms),
+                stats.techniques_used.join(", "),
+            ],
         ]
         .concat()
     });

@@ -17,7 +17,11 @@ const LARGEST_READ: usize = 128 << 10;
 const TICK: Duration = Duration::from_millis(50);
 
 /// Reads until the input closes, which gives `true`, or until shortly after `is_over` says so.
-pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl FnMut() -> bool) -> Result<bool> {
+pub fn pump(
+    input: &mut File,
+    stream: &mut Stream<impl Write>,
+    mut is_over: impl FnMut() -> bool,
+) -> Result<bool> {
     let mut buffer = vec![0; 8 << 10];
     // All of a file is there already, however long it takes to read.
     let is_live = !input.metadata().is_ok_and(|metadata| metadata.is_file());
@@ -33,8 +37,16 @@ pub fn pump(input: &mut File, stream: &mut Stream<impl Write>, mut is_over: impl
                     // Most output is short, and fresh memory is much of its cost.
                     buffer.resize((2 * length).clamp(buffer.len(), LARGEST_READ), 0);
                 }
-                Err(error) if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
-                Err(error) => return stream.release_all().and(Err(error).context("cannot read the input")),
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock
+                    ) => {}
+                Err(error) => {
+                    return stream
+                        .release_all()
+                        .and(Err(error).context("cannot read the input"));
+                }
             }
         }
         if is_live {
@@ -76,19 +88,32 @@ mod platform {
     }
 
     pub fn is_readable(input: &File, wait: Duration) -> bool {
-        let mut watched = libc::pollfd { fd: input.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        let mut watched = libc::pollfd {
+            fd: input.as_raw_fd(),
+            events: libc::POLLIN,
+            revents: 0,
+        };
         // SAFETY: the pointer is to one valid entry.
         unsafe { libc::poll(&mut watched, 1, wait.as_millis() as i32) > 0 }
     }
 
     pub fn is_stdout_closed() -> bool {
-        let mut watched = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+        let mut watched = libc::pollfd {
+            fd: libc::STDOUT_FILENO,
+            events: 0,
+            revents: 0,
+        };
         // SAFETY: the pointer is to one valid entry.
-        unsafe { libc::poll(&mut watched, 1, 0) > 0 && watched.revents & (libc::POLLERR | libc::POLLHUP) != 0 }
+        unsafe {
+            libc::poll(&mut watched, 1, 0) > 0
+                && watched.revents & (libc::POLLERR | libc::POLLHUP) != 0
+        }
     }
 
     pub fn catch_signals() {
-        [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().for_each(catch);
+        [libc::SIGINT, libc::SIGTERM, libc::SIGHUP]
+            .into_iter()
+            .for_each(catch);
         // SAFETY: this touches no memory. Past a limit on file size, saving then fails and the output still flows.
         unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     }
@@ -97,7 +122,9 @@ mod platform {
         CHILD.store(child as i32, Ordering::Relaxed);
         if child != 0 {
             catch_signals();
-            [libc::SIGQUIT, libc::SIGUSR1, libc::SIGUSR2].into_iter().for_each(catch);
+            [libc::SIGQUIT, libc::SIGUSR1, libc::SIGUSR2]
+                .into_iter()
+                .for_each(catch);
         }
     }
 
@@ -116,7 +143,9 @@ mod platform {
         unsafe {
             let mut current: libc::sigaction = std::mem::zeroed();
             // Under `nohup` a signal is ignored, and must stay so.
-            if libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction != libc::SIG_IGN {
+            if libc::sigaction(signal, std::ptr::null(), &mut current) == 0
+                && current.sa_sigaction != libc::SIG_IGN
+            {
                 _ = signal_hook_registry::register_sigaction(signal, action);
             }
         }

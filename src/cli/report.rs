@@ -13,9 +13,13 @@ const WORTH_A_LINE: usize = 1000;
 pub fn stats(stats: &Stats, args: &ReportArgs) {
     _ = io::stderr().write_all(stats.explanation.as_bytes());
     if args.stats == Some(StatsFormat::Json) {
-        _ = io::stderr().write_all((serde_json::to_string(stats).unwrap_or_default() + "\n").as_bytes());
+        _ = io::stderr()
+            .write_all((serde_json::to_string(stats).unwrap_or_default() + "\n").as_bytes());
     } else if !args.quiet {
-        if args.stats.is_some() || stats.saved_tokens() >= WORTH_A_LINE || io::stderr().is_terminal() {
+        if args.stats.is_some()
+            || stats.saved_tokens() >= WORTH_A_LINE
+            || io::stderr().is_terminal()
+        {
             warn(line(stats));
         }
         stats.notes.iter().for_each(warn);
@@ -36,18 +40,28 @@ pub fn missed_budget(stats: &Stats) -> Option<u8> {
 
 pub fn styles(stats: &Stats) -> Option<String> {
     let styles = stats.output_styles.as_ref()?;
-    Some(
-        styles
-            .skipped
-            .map_or(format!("styles add {} tokens", styles.added_tokens), |reason| format!("no style added: {reason}")),
-    )
+    Some(styles.skipped.map_or(
+        format!("styles add {} tokens", styles.added_tokens),
+        |reason| format!("no style added: {reason}"),
+    ))
 }
 
 fn line(stats: &Stats) -> String {
-    let Stats { original_tokens, compressed_tokens, savings_percent, .. } = stats;
-    let original = stats.rtk_raw_output_pointers.last().map(|pointer| format!("; original {}", pointer.id));
+    let Stats {
+        original_tokens,
+        compressed_tokens,
+        savings_percent,
+        ..
+    } = stats;
+    let original = stats
+        .rtk_raw_output_pointers
+        .last()
+        .map(|pointer| format!("; original {}", pointer.id));
     format!(
         "{original_tokens} -> {compressed_tokens} {TOKENIZER} tokens, {savings_percent:.0}% saved{}",
-        original.into_iter().chain(styles(stats).map(|styles| format!("; {styles}"))).collect::<String>()
+        original
+            .into_iter()
+            .chain(styles(stats).map(|styles| format!("; {styles}")))
+            .collect::<String>()
     )
 }

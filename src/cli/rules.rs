@@ -31,24 +31,41 @@ pub enum Command {
 
 pub fn main(command: Command) -> Result<ExitCode> {
     match command {
-        Command::List { language, json } => list(language.as_deref(), json).map(|()| ExitCode::SUCCESS),
+        Command::List { language, json } => {
+            list(language.as_deref(), json).map(|()| ExitCode::SUCCESS)
+        }
         Command::Test { files } => test(files).map(|passed| ExitCode::from(u8::from(!passed))),
     }
 }
 
 /// Each pack with its source: those in `files`, or else the user's and the built-in ones.
 fn packs(mut files: Vec<PathBuf>) -> Vec<(String, Result<Pack, String>)> {
-    let builtin = if files.is_empty() { &builtin::ALL[..] } else { &[] };
+    let builtin = if files.is_empty() {
+        &builtin::ALL[..]
+    } else {
+        &[]
+    };
     if files.is_empty() {
         files = super::load().catalog.rules.files();
     }
     files.retain(|path| !path.ends_with(user::WORD_LISTS));
-    let own = files.iter().map(|path| (path.display().to_string(), user::read(path)));
-    own.chain(builtin.iter().flat_map(|language| language.packs()).map(|pack| (BUILT_IN.into(), Ok(pack)))).collect()
+    let own = files
+        .iter()
+        .map(|path| (path.display().to_string(), user::read(path)));
+    own.chain(
+        builtin
+            .iter()
+            .flat_map(|language| language.packs())
+            .map(|pack| (BUILT_IN.into(), Ok(pack))),
+    )
+    .collect()
 }
 
 fn list(language: Option<&str>, as_json: bool) -> Result<()> {
-    let wanted = language.map(Language::of_code).transpose().map_err(Error::msg)?;
+    let wanted = language
+        .map(Language::of_code)
+        .transpose()
+        .map_err(Error::msg)?;
     let mut rules = Vec::new();
     for (source, pack) in packs(Vec::new()) {
         match pack {
@@ -74,21 +91,36 @@ fn list(language: Option<&str>, as_json: bool) -> Result<()> {
         let values = rule.as_object().into_iter().flat_map(|rule| rule.values());
         values.filter_map(Value::as_str).map(String::from).collect()
     };
-    let header = ["LANGUAGE", "RULE", "CATEGORY", "INTENSITY", "CONTEXT", "SOURCE", "DESCRIPTION"];
+    let header = [
+        "LANGUAGE",
+        "RULE",
+        "CATEGORY",
+        "INTENSITY",
+        "CONTEXT",
+        "SOURCE",
+        "DESCRIPTION",
+    ];
     screen::table(&header, rules.iter().map(cells))
 }
 
 fn test(files: Vec<PathBuf>) -> Result<bool> {
     let (mut out, mut passed, mut failed, mut untested) = (anstream::stdout(), 0, 0, 0);
     for (source, pack) in packs(files) {
-        let place = pack.as_ref().map_or(source.clone(), |pack| format!("{source}: {}", pack.language));
+        let place = pack.as_ref().map_or(source.clone(), |pack| {
+            format!("{source}: {}", pack.language)
+        });
         for compiled in pack.map_or_else(|cause| vec![Err(cause)], |pack| user::compile(&pack)) {
-            let is_untested = compiled.as_ref().is_ok_and(|compiled| compiled.rule.tests.is_empty());
+            let is_untested = compiled
+                .as_ref()
+                .is_ok_and(|compiled| compiled.rule.tests.is_empty());
             let faults = compiled.map_or_else(
                 |cause| vec![cause],
                 |compiled| {
                     let faults = check::faults(&compiled, source == BUILT_IN);
-                    faults.iter().map(|fault| format!("{}: {fault}", compiled.rule.scope.name)).collect()
+                    faults
+                        .iter()
+                        .map(|fault| format!("{}: {fault}", compiled.rule.scope.name))
+                        .collect()
                 },
             );
             *match () {
@@ -97,11 +129,19 @@ fn test(files: Vec<PathBuf>) -> Result<bool> {
                 _ => &mut passed,
             } += 1;
             for fault in faults {
-                writeln!(out, "{RED}FAIL{RED:#} {}", screen::visible(&format!("{place}: {fault}")))?;
+                writeln!(
+                    out,
+                    "{RED}FAIL{RED:#} {}",
+                    screen::visible(&format!("{place}: {fault}"))
+                )?;
             }
         }
     }
-    let untested = if untested > 0 { format!(", {untested} without tests") } else { String::new() };
+    let untested = if untested > 0 {
+        format!(", {untested} without tests")
+    } else {
+        String::new()
+    };
     writeln!(out, "{passed} passed, {failed} failed{untested}")?;
     Ok(failed == 0)
 }

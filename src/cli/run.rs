@@ -27,14 +27,24 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<ExitCode> {
     let command = line_of(&args.words);
     let mut compressor = super::load();
-    let mut options = args.plan.apply(&SourceArgs { command, exit_code: None, input: Input::Text }, &mut compressor);
+    let mut options = args.plan.apply(
+        &SourceArgs {
+            command,
+            exit_code: None,
+            input: Input::Text,
+        },
+        &mut compressor,
+    );
     options.explain = args.report.explain;
     let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
 
     // One pipe for both streams keeps their order.
     let (reader, writer) = io::pipe()?;
-    let spawned =
-        Command::new(&args.words[0]).args(&args.words[1..]).stdout(writer.try_clone()?).stderr(writer).spawn();
+    let spawned = Command::new(&args.words[0])
+        .args(&args.words[1..])
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .spawn();
     let mut child = match spawned {
         Ok(child) => child,
         Err(error) => return Ok(not_started(&args.words[0], &error)),
@@ -76,14 +86,22 @@ pub fn line_of(words: &[OsString]) -> Option<String> {
 /// Reports a program that could not be started, with a shell's status for that.
 pub fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
     let missing = error.kind() == io::ErrorKind::NotFound;
-    let cause = if missing { "command not found".into() } else { error.to_string() };
+    let cause = if missing {
+        "command not found".into()
+    } else {
+        error.to_string()
+    };
     warn(format_args!("{}: {cause}", program.display()));
     ExitCode::from(if missing { 127 } else { 126 })
 }
 
 /// A background process still holds the pipe, and would die of SIGPIPE if nothing read it.
 fn keep_draining(pipe: File) {
-    _ = Command::new("cat").stdin(pipe).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    _ = Command::new("cat")
+        .stdin(pipe)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn();
 }
 
 pub fn code_of(status: ExitStatus) -> i32 {

@@ -12,18 +12,27 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 /// `text` with its control characters and direction overrides spelt out.
 pub fn visible(text: &str) -> String {
     let is_hidden = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     text.replace("\r\n", "\n")
         .chars()
-        .map(|c| if is_hidden(c) { c.escape_debug().to_string() } else { c.into() })
+        .map(|c| {
+            if is_hidden(c) {
+                c.escape_debug().to_string()
+            } else {
+                c.into()
+            }
+        })
         .collect()
 }
 
 /// `line`, cut to the terminal's width if there is one.
 pub fn fit(line: &str) -> String {
     match terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0)) {
-        Some(width @ 1..) if line.chars().count() > width => line.chars().take(width - 1).chain(['…']).collect(),
+        Some(width @ 1..) if line.chars().count() > width => {
+            line.chars().take(width - 1).chain(['…']).collect()
+        }
         _ => line.into(),
     }
 }
@@ -44,46 +53,83 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
     let rows: Vec<Vec<String>> = [header]
         .into_iter()
         .chain(rows)
-        .map(|row| row.iter().map(|cell| visible(cell).replace(['\n', '\t'], " ")).collect())
+        .map(|row| {
+            row.iter()
+                .map(|cell| visible(cell).replace(['\n', '\t'], " "))
+                .collect()
+        })
         .collect();
     let column = |at: usize| rows.iter().filter_map(move |row| row.get(at));
-    let is_number = |cell: &String| cell.chars().all(|c| c.is_ascii_digit() || ".,%+-".contains(c));
+    let is_number = |cell: &String| {
+        cell.chars()
+            .all(|c| c.is_ascii_digit() || ".,%+-".contains(c))
+    };
     let layout: Vec<(usize, bool)> = (0..rows[0].len())
-        .map(|at| (column(at).map(|cell| cell.chars().count()).max().unwrap_or(0), column(at).skip(1).all(is_number)))
+        .map(|at| {
+            (
+                column(at)
+                    .map(|cell| cell.chars().count())
+                    .max()
+                    .unwrap_or(0),
+                column(at).skip(1).all(is_number),
+            )
+        })
         .collect();
     let mut out = anstream::stdout().lock();
     for (at, row) in rows.iter().enumerate() {
-        let cells = row
-            .iter()
-            .zip(&layout)
-            .map(|(cell, &(width, right))| if right { format!("{cell:>width$}") } else { format!("{cell:width$}") });
+        let cells = row.iter().zip(&layout).map(|(cell, &(width, right))| {
+            if right {
+                format!("{cell:>width$}")
+            } else {
+                format!("{cell:width$}")
+            }
+        });
         let style = if at == 0 { BOLD } else { Style::new() };
-        writeln!(out, "{style}{}{style:#}", fit(cells.collect::<Vec<_>>().join("  ").trim_end()))?;
+        writeln!(
+            out,
+            "{style}{}{style:#}",
+            fit(cells.collect::<Vec<_>>().join("  ").trim_end())
+        )?;
     }
     Ok(())
 }
 
 /// Prints the lines that differ, with a little context.
 pub fn diff(before: &str, after: &str) -> Result<()> {
-    let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_millis(500)).diff_lines(before, after);
+    let diff = similar::TextDiff::configure()
+        .timeout(std::time::Duration::from_millis(500))
+        .diff_lines(before, after);
     let mut out = anstream::stdout().lock();
     for (at, group) in diff.grouped_ops(2).iter().enumerate() {
         if at > 0 {
             writeln!(out, "{DIM}…{DIM:#}")?;
         }
-        for change in group.iter().flat_map(|operation| diff.iter_changes(operation)) {
+        for change in group
+            .iter()
+            .flat_map(|operation| diff.iter_changes(operation))
+        {
             let style = match change.tag() {
                 similar::ChangeTag::Delete => RED,
                 similar::ChangeTag::Insert => GREEN,
                 similar::ChangeTag::Equal => DIM,
             };
-            let line = visible(change.value()).trim_end_matches('\n').replace('\t', "    ");
-            writeln!(out, "{style}{}{style:#}", fit(&format!("{}{line}", change.tag())))?;
+            let line = visible(change.value())
+                .trim_end_matches('\n')
+                .replace('\t', "    ");
+            writeln!(
+                out,
+                "{style}{}{style:#}",
+                fit(&format!("{}{line}", change.tag()))
+            )?;
         }
     }
     Ok(())
 }
 
 pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+    Ok(writeln!(
+        io::stdout(),
+        "{}",
+        serde_json::to_string_pretty(value)?
+    )?)
 }

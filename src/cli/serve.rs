@@ -53,34 +53,74 @@ pub fn main(args: Args) -> Result<ExitCode> {
     let settings = crate::Compressor::load().0.settings.serve;
     let (address, upstreams) = (args.address(&settings)?, args.upstreams(&settings)?);
     let token = args.token(address)?;
-    let Args { plan, words, allow_remote: is_remote, .. } = args;
+    let Args {
+        plan,
+        words,
+        allow_remote: is_remote,
+        ..
+    } = args;
     let load = move || {
         let mut compressor = super::load();
         let options = plan.apply(&SourceArgs::default(), &mut compressor);
-        Loaded { compressor, options, is_bypassed: args::is_bypassed() }
+        Loaded {
+            compressor,
+            options,
+            is_bypassed: args::is_bypassed(),
+        }
     };
-    let server = Server::bind(Config { address, upstreams, token, is_remote, settings, load: Box::new(load) })?;
-    if words.is_empty() { stand_alone(server) } else { wrap(server, &words) }
+    let server = Server::bind(Config {
+        address,
+        upstreams,
+        token,
+        is_remote,
+        settings,
+        load: Box::new(load),
+    })?;
+    if words.is_empty() {
+        stand_alone(server)
+    } else {
+        wrap(server, &words)
+    }
 }
 
 impl Args {
     fn address(&self, settings: &Settings) -> Result<SocketAddr> {
-        let given = self.listen.as_deref().unwrap_or(if self.words.is_empty() { &settings.listen } else { "0" }).trim();
-        let port = given.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>();
+        let given = self
+            .listen
+            .as_deref()
+            .unwrap_or(if self.words.is_empty() {
+                &settings.listen
+            } else {
+                "0"
+            })
+            .trim();
+        let port = given
+            .trim_start_matches("localhost")
+            .trim_start_matches(':')
+            .parse::<u16>();
         port.map(|port| (Ipv4Addr::LOCALHOST, port).into())
             .or_else(|_| given.parse())
             .ok()
-            .with_context(|| format!("cannot listen on \"{given}\": give a port, or IP:PORT such as 127.0.0.1:20129"))
+            .with_context(|| {
+                format!(
+                    "cannot listen on \"{given}\": give a port, or IP:PORT such as 127.0.0.1:20129"
+                )
+            })
     }
 
     fn token(&self, address: SocketAddr) -> Result<Token> {
         let given = variable(TOKEN_VARIABLE);
-        ensure!(given.is_some() || !self.allow_remote, "--allow-remote needs a token in {TOKEN_VARIABLE}");
+        ensure!(
+            given.is_some() || !self.allow_remote,
+            "--allow-remote needs a token in {TOKEN_VARIABLE}"
+        );
         ensure!(
             address.ip().is_loopback() || self.allow_remote,
             "{address} can be reached from other machines; that needs --allow-remote and a token in {TOKEN_VARIABLE}"
         );
-        given.map_or_else(Token::random, |given| Token::of(given).context(TOKEN_VARIABLE))
+        given.map_or_else(Token::random, |given| {
+            Token::of(given).context(TOKEN_VARIABLE)
+        })
     }
 
     fn upstreams(&self, settings: &Settings) -> Result<Upstreams> {
@@ -104,9 +144,19 @@ fn variable(name: &str) -> Option<String> {
 fn stand_alone(server: Server) -> Result<ExitCode> {
     let interrupted = server.interrupts()?;
     let routes = Provider::ALL.map(|provider| {
-        format!("  {}={}  -> {}\n", provider.variable(), server.base_url(provider), server.upstreams().of(provider))
+        format!(
+            "  {}={}  -> {}\n",
+            provider.variable(),
+            server.base_url(provider),
+            server.upstreams().of(provider)
+        )
     });
-    let banner = format!("Listening on {}\n{}Page: {}\n", server.url(), routes.concat(), server.link());
+    let banner = format!(
+        "Listening on {}\n{}Page: {}\n",
+        server.url(),
+        routes.concat(),
+        server.link()
+    );
     io::stdout().write_all(banner.as_bytes())?;
     server.run(interrupted, None);
     Ok(ExitCode::SUCCESS)
@@ -117,13 +167,19 @@ fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
     command.args(&words[1..]).env_remove(TOKEN_VARIABLE);
     command.envs(Provider::ALL.map(|provider| (provider.variable(), server.base_url(provider))));
     // With any base URL of its own, Claude Code would send every MCP tool in full.
-    if server.upstreams().of(Provider::Anthropic).is_default && variable("ENABLE_TOOL_SEARCH").is_none() {
+    if server.upstreams().of(Provider::Anthropic).is_default
+        && variable("ENABLE_TOOL_SEARCH").is_none()
+    {
         command.env("ENABLE_TOOL_SEARCH", "true");
     }
     // A company's proxy cannot reach this machine's loopback.
     let exempt = variable("no_proxy").or(variable("NO_PROXY"));
     if exempt.as_deref() != Some("*") {
-        let exempt = exempt.into_iter().chain([server.address().ip().to_string()]).collect::<Vec<_>>().join(",");
+        let exempt = exempt
+            .into_iter()
+            .chain([server.address().ip().to_string()])
+            .collect::<Vec<_>>()
+            .join(",");
         command.env("NO_PROXY", &exempt).env("no_proxy", &exempt);
     }
     warn(format_args!("page: {}", server.link()));
@@ -142,6 +198,11 @@ fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
     #[cfg(windows)]
     let _ignored = server.interrupts()?;
     server.run(stop, Some(AFTER_COMMAND));
-    let status = waiter.join().ok().context("cannot wait for the command")??;
-    Ok(ExitCode::from(u8::try_from(run::code_of(status)).unwrap_or(1)))
+    let status = waiter
+        .join()
+        .ok()
+        .context("cannot wait for the command")??;
+    Ok(ExitCode::from(
+        u8::try_from(run::code_of(status)).unwrap_or(1),
+    ))
 }

@@ -50,10 +50,25 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 fn print(compressor: &Compressor, args: &Args) -> Result<ExitCode> {
     let mut original = match &args.id {
         Some(id) => compressor.original(id)?,
-        None => compressor.original(&compressor.saved()?.list().first().context(NOTHING_SAVED)?.name)?,
+        None => compressor.original(
+            &compressor
+                .saved()?
+                .list()
+                .first()
+                .context(NOTHING_SAVED)?
+                .name,
+        )?,
     };
-    let selection = Selection { lines: args.lines.clone(), pattern: args.grep.clone() };
-    let found = compressor.fetch(&mut original, &selection, None, BufWriter::new(io::stdout().lock()));
+    let selection = Selection {
+        lines: args.lines.clone(),
+        pattern: args.grep.clone(),
+    };
+    let found = compressor.fetch(
+        &mut original,
+        &selection,
+        None,
+        BufWriter::new(io::stdout().lock()),
+    );
     // A reader that closed the pipe early has seen markers too.
     if let Some(notice) = Redactions::notice(original.redactions.given()) {
         super::warn(notice);
@@ -81,8 +96,17 @@ fn list(store: &Originals) -> Result<()> {
     }
     let rows = entries.iter().map(|entry| {
         let short = &entry.name[..ID_LENGTH];
-        let id = if sharers[short] == 1 { short } else { &entry.name };
-        vec![id.into(), age(entry.age()), screen::grouped(entry.bytes), first_line(store, entry).unwrap_or_default()]
+        let id = if sharers[short] == 1 {
+            short
+        } else {
+            &entry.name
+        };
+        vec![
+            id.into(),
+            age(entry.age()),
+            screen::grouped(entry.bytes),
+            first_line(store, entry).unwrap_or_default(),
+        ]
     });
     screen::table(&["ID", "Age", "Bytes", "First line"], rows)
 }
@@ -100,9 +124,17 @@ fn age(age: Duration) -> String {
 /// The start of the first line that is not blank, without terminal codes or control characters.
 fn first_line(store: &Originals, entry: &Entry) -> Option<String> {
     let mut start = Vec::new();
-    std::fs::File::open(store.folder().join(&entry.name)).ok()?.take(PREVIEW_BYTES).read_to_end(&mut start).ok()?;
+    std::fs::File::open(store.folder().join(&entry.name))
+        .ok()?
+        .take(PREVIEW_BYTES)
+        .read_to_end(&mut start)
+        .ok()?;
     let plain = anstream::adapter::strip_str(&String::from_utf8_lossy(&start)).to_string();
-    let line = plain.split(['\n', '\r']).map(str::trim).find(|line| !line.is_empty())?.replace('\t', " ");
+    let line = plain
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .find(|line| !line.is_empty())?
+        .replace('\t', " ");
     let mut characters = line.chars().filter(|character| !character.is_control());
     let mut preview: String = characters.by_ref().take(PREVIEW_CHARACTERS).collect();
     if characters.next().is_some() {
@@ -113,7 +145,13 @@ fn first_line(store: &Originals, entry: &Entry) -> Option<String> {
 
 fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     let (first, last) = text.split_once(['-', ':', ',']).unwrap_or((text, text));
-    let number = |text: &str, absent| if text.trim().is_empty() { Ok(absent) } else { text.trim().parse() };
+    let number = |text: &str, absent| {
+        if text.trim().is_empty() {
+            Ok(absent)
+        } else {
+            text.trim().parse()
+        }
+    };
     match (number(first, 1), number(last, usize::MAX)) {
         (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
         _ => Err("a range is FIRST-LAST, counted from 1, such as 100-200"),

@@ -40,23 +40,43 @@ enum Group {
 pub fn main(args: &Args) -> Result<()> {
     let compressor = super::load();
     let (ledger, since) = (compressor.ledger()?, summary::since(&args.since)?);
-    let summary =
-        ledger.summary(since, |_| true).with_context(|| format!("cannot read {}", ledger.folder().display()))?;
+    let summary = ledger
+        .summary(since, |_| true)
+        .with_context(|| format!("cannot read {}", ledger.folder().display()))?;
     if !compressor.settings.usage.enabled {
-        super::warn("recording is off; to turn it on, run: omnicompress config set usage.enabled true");
+        super::warn(
+            "recording is off; to turn it on, run: omnicompress config set usage.enabled true",
+        );
     }
     if args.json {
         return screen::json(&summary);
     }
     let mut out = anstream::stdout();
     if summary.by_day.is_empty() {
-        let period = if since.is_some() { "in that time" } else { "yet" };
-        return Ok(writeln!(out, "No calls are recorded {period}. `omnicompress init AGENT` sets up an agent.")?);
+        let period = if since.is_some() {
+            "in that time"
+        } else {
+            "yet"
+        };
+        return Ok(writeln!(
+            out,
+            "No calls are recorded {period}. `omnicompress init AGENT` sets up an agent."
+        )?);
     }
     headline(&summary, &mut out)?;
     let top = if args.top == 0 { usize::MAX } else { args.top };
-    let usual = [Group::Day, Group::Command, Group::Filter, Group::Engine, Group::Profile];
-    for &group in if args.by.is_empty() { &usual[..] } else { &args.by } {
+    let usual = [
+        Group::Day,
+        Group::Command,
+        Group::Filter,
+        Group::Engine,
+        Group::Profile,
+    ];
+    for &group in if args.by.is_empty() {
+        &usual[..]
+    } else {
+        &args.by
+    } {
         let (title, rows) = match group {
             Group::Day => ("DAY", &summary.by_day),
             Group::Command => ("COMMAND", &summary.by_command),
@@ -71,40 +91,94 @@ pub fn main(args: &Args) -> Result<()> {
             (Group::Day, is_last) => is_last,
             (_, is_last) => at < top || (is_last && row.tally.saved_tokens < 0),
         };
-        let shown: Vec<&Row> = rows.iter().enumerate().filter(is_shown).map(|(_, row)| row).collect();
+        let shown: Vec<&Row> = rows
+            .iter()
+            .enumerate()
+            .filter(is_shown)
+            .map(|(_, row)| row)
+            .collect();
         if !shown.is_empty() {
             writeln!(out)?;
             savings(title, &shown)?;
         }
         if shown.len() < rows.len() {
-            writeln!(out, "({} more; --top 0 shows all)", rows.len() - shown.len())?;
+            writeln!(
+                out,
+                "({} more; --top 0 shows all)",
+                rows.len() - shown.len()
+            )?;
         }
     }
-    if let Some(most) = summary.passed_through.first().filter(|_| args.by.is_empty()) {
+    if let Some(most) = summary
+        .passed_through
+        .first()
+        .filter(|_| args.by.is_empty())
+    {
         writeln!(out, "\nCandidates for a filter (omnicompress filters new):")?;
-        let rows = summary.passed_through.iter().take(top).map(|Row { name, tally }| {
-            let bar = bar(tally.compressed_tokens as i64, most.tally.compressed_tokens);
-            vec![name.clone(), grouped(tally.calls), grouped(tally.compressed_tokens), bar]
-        });
+        let rows = summary
+            .passed_through
+            .iter()
+            .take(top)
+            .map(|Row { name, tally }| {
+                let bar = bar(tally.compressed_tokens as i64, most.tally.compressed_tokens);
+                vec![
+                    name.clone(),
+                    grouped(tally.calls),
+                    grouped(tally.compressed_tokens),
+                    bar,
+                ]
+            });
         screen::table(&["PASSED THROUGH", "CALLS", "TOKENS", ""], rows)?;
     }
     Ok(())
 }
 
 fn headline(summary: &Summary, out: &mut impl Write) -> Result<()> {
-    let Summary { total, tokenizer, .. } = summary;
-    let (saved, share, calls) = (grouped(total.saved_tokens), total.savings_percent, total.calls as usize);
-    writeln!(out, "{BOLD}{saved} {tokenizer} tokens saved ({share:.1}%){BOLD:#} in {}", counted(calls, "calls"))?;
+    let Summary {
+        total, tokenizer, ..
+    } = summary;
+    let (saved, share, calls) = (
+        grouped(total.saved_tokens),
+        total.savings_percent,
+        total.calls as usize,
+    );
+    writeln!(
+        out,
+        "{BOLD}{saved} {tokenizer} tokens saved ({share:.1}%){BOLD:#} in {}",
+        counted(calls, "calls")
+    )?;
     let mut line = |label: &str, tokens: u64, note: String| {
-        writeln!(out, "{}", format!("  {label:<22}{:>13}  {note}", grouped(tokens)).trim_end())
+        writeln!(
+            out,
+            "{}",
+            format!("  {label:<22}{:>13}  {note}", grouped(tokens)).trim_end()
+        )
     };
     let unread = summary.uncut_tokens.saturating_sub(total.original_tokens);
-    let not_counted = format!("not counting {} past the reader's own limit", grouped(unread));
-    line("would have been read", total.original_tokens, if unread > 0 { not_counted } else { String::new() })?;
+    let not_counted = format!(
+        "not counting {} past the reader's own limit",
+        grouped(unread)
+    );
+    line(
+        "would have been read",
+        total.original_tokens,
+        if unread > 0 {
+            not_counted
+        } else {
+            String::new()
+        },
+    )?;
     line("read", total.compressed_tokens, String::new())?;
-    let (fetched, saved) = (summary.calls_fetched_back, counted(summary.calls_with_original as usize, "originals"));
+    let (fetched, saved) = (
+        summary.calls_fetched_back,
+        counted(summary.calls_with_original as usize, "originals"),
+    );
     let times = counted(total.fetches as usize, "times");
-    line("fetched back", total.fetched_tokens, format!("{times}, from {fetched} of {saved}"))?;
+    line(
+        "fetched back",
+        total.fetched_tokens,
+        format!("{times}, from {fetched} of {saved}"),
+    )?;
     if let Some(usage) = summary.provider {
         let parts = [
             ("input", usage.input),
@@ -112,16 +186,26 @@ fn headline(summary: &Summary, out: &mut impl Write) -> Result<()> {
             ("cache write", usage.cache_write),
             ("output", usage.output),
         ];
-        let parts: Vec<String> =
-            parts.iter().filter_map(|&(name, n)| Some(format!("{} {name}", grouped(n?)))).collect();
+        let parts: Vec<String> = parts
+            .iter()
+            .filter_map(|&(name, n)| Some(format!("{} {name}", grouped(n?))))
+            .collect();
         let calls = counted(summary.provider_calls as usize, "calls");
-        writeln!(out, "Providers reported, in their own tokens, for {calls}: {}", parts.join(", "))?;
+        writeln!(
+            out,
+            "Providers reported, in their own tokens, for {calls}: {}",
+            parts.join(", ")
+        )?;
     }
     Ok(())
 }
 
 fn savings(title: &str, rows: &[&Row]) -> Result<()> {
-    let most = rows.iter().map(|row| row.tally.saved_tokens.unsigned_abs()).max().unwrap_or(0);
+    let most = rows
+        .iter()
+        .map(|row| row.tally.saved_tokens.unsigned_abs())
+        .max()
+        .unwrap_or(0);
     let rows = rows.iter().map(|Row { name, tally }| {
         vec![
             name.clone(),
@@ -137,7 +221,8 @@ fn savings(title: &str, rows: &[&Row]) -> Result<()> {
 
 /// A bar in eighths of a cell, or a shaded one for a loss.
 fn bar(value: i64, most: u64) -> String {
-    let eighths = (u128::from(value.unsigned_abs()) * u128::from(BAR_CELLS * 8)).div_ceil(most.max(1).into()) as usize;
+    let eighths = (u128::from(value.unsigned_abs()) * u128::from(BAR_CELLS * 8))
+        .div_ceil(most.max(1).into()) as usize;
     match value < 0 {
         true => "░".repeat(eighths.div_ceil(8)),
         false => "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8],

@@ -33,7 +33,9 @@ pub fn main(args: &Args) -> Result<()> {
     } else {
         screen::table(
             &["STYLE", "ASKS FOR"],
-            styles::catalog().into_iter().map(|style| vec![style.id, style.description]),
+            styles::catalog()
+                .into_iter()
+                .map(|style| vec![style.id, style.description]),
         )
     }
 }

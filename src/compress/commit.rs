@@ -23,11 +23,22 @@ pub fn run_and_save<'t>(
     run: impl Fn(&mut Document<'t>, Store) -> Result<Stats>,
     reset: impl FnOnce(&mut Document<'t>) -> Result<()>,
 ) -> Result<Stats> {
-    let Some(save) = save else { return run(document, Store::Absent) };
+    let Some(save) = save else {
+        return run(document, Store::Absent);
+    };
     let stats = run(document, Store::Usable)?;
-    let needed = document.segments.iter().filter(|segment| segment.saves_original);
-    match needed.map(|segment| save(segment.whole_original())).collect() {
-        Ok(pointers) => Ok(Stats { rtk_raw_output_pointers: pointers, ..stats }),
+    let needed = document
+        .segments
+        .iter()
+        .filter(|segment| segment.saves_original);
+    match needed
+        .map(|segment| save(segment.whole_original()))
+        .collect()
+    {
+        Ok(pointers) => Ok(Stats {
+            rtk_raw_output_pointers: pointers,
+            ..stats
+        }),
         Err(error) => {
             reset(document)?;
             let mut stats = run(document, Store::Absent)?;

@@ -23,9 +23,14 @@ pub fn fit(
 ) -> Result<Stats> {
     let dial = &compressor.settings.context_budget;
     let is_on = document.request.is_some()
-        && (dial.mode == Mode::Floor || (dial.mode == Mode::ReplaceAutotrigger && plan.stages.is_empty()));
+        && (dial.mode == Mode::Floor
+            || (dial.mode == Mode::ReplaceAutotrigger && plan.stages.is_empty()));
     let configured = || (is_on && !plan.is_bypassed()).then(|| dial.target(&plan.subject))?;
-    let Some(target) = options.budget.or_else(configured).filter(|_| !plan.is_switched_off()) else {
+    let Some(target) = options
+        .budget
+        .or_else(configured)
+        .filter(|_| !plan.is_switched_off())
+    else {
         return Ok(run(plan, document));
     };
 
@@ -33,11 +38,21 @@ pub fn fit(
     let attempt = |plan: &Plan, dropped: &[Range<usize>]| {
         let mut document = fresh.clone();
         document.drop_messages(dropped);
-        (Stats { original_tokens: fresh.tokens(), ..run(plan, &mut document) }, document)
+        (
+            Stats {
+                original_tokens: fresh.tokens(),
+                ..run(plan, &mut document)
+            },
+            document,
+        )
     };
     let (mut best, mut applied, mut plan) = (attempt(plan, &[]), Vec::new(), plan.clone());
     let fits = |(stats, _): &(Stats, Document)| stats.compressed_tokens <= target;
-    for step in if plan.may_rewrite_history { dial.ladder() } else { Vec::new() } {
+    for step in if plan.may_rewrite_history {
+        dial.ladder()
+    } else {
+        Vec::new()
+    } {
         let stage = step.stage(&compressor.settings)?;
         let id = stage.engine.id();
         if fits(&best) || (plan.runs(id) && matches!(stage.settings, Cow::Borrowed(_))) {
@@ -45,7 +60,11 @@ pub fn fit(
         }
         plan.stages.retain(|own| own.engine.id() != id);
         plan.stages.push(stage);
-        plan.stages.sort_by_key(|stage| ENGINES.iter().position(|engine| engine.id() == stage.engine.id()));
+        plan.stages.sort_by_key(|stage| {
+            ENGINES
+                .iter()
+                .position(|engine| engine.id() == stage.engine.id())
+        });
         let result = attempt(&plan, &[]);
         if result.0.compressed_tokens < best.0.compressed_tokens {
             best = result;
@@ -55,23 +74,44 @@ pub fn fit(
     let mut dropped = 0;
     if !fits(&best) && plan.may_rewrite_history {
         let turns = droppable_turns(&fresh);
-        let bytes = best.1.segments.iter().map(|segment| segment.text().len()).sum::<usize>();
-        let most = if fresh.request.is_some() { turns.len() } else { bytes.saturating_sub(FEWEST_BYTES) };
+        let bytes = best
+            .1
+            .segments
+            .iter()
+            .map(|segment| segment.text().len())
+            .sum::<usize>();
+        let most = if fresh.request.is_some() {
+            turns.len()
+        } else {
+            bytes.saturating_sub(FEWEST_BYTES)
+        };
         let resort = |amount: usize| match fresh.request {
             Some(_) => attempt(&plan, &turns[..amount]),
-            None => attempt(&Plan { max_bytes: Some(bytes - amount), ..plan.clone() }, &[]),
+            None => attempt(
+                &Plan {
+                    max_bytes: Some(bytes - amount),
+                    ..plan.clone()
+                },
+                &[],
+            ),
         };
         let amount = least(most, |amount| fits(&resort(amount)));
-        if let Some(result) =
-            Some(resort(amount)).filter(|result| result.0.compressed_tokens < best.0.compressed_tokens)
+        if let Some(result) = Some(resort(amount))
+            .filter(|result| result.0.compressed_tokens < best.0.compressed_tokens)
         {
             (best, dropped) = (result, amount.min(turns.len()));
-            applied.push(if fresh.request.is_some() { "drop-turns" } else { "output-budget" });
+            applied.push(if fresh.request.is_some() {
+                "drop-turns"
+            } else {
+                "output-budget"
+            });
         }
     }
 
     let reason = match (plan.may_rewrite_history, &fresh.request) {
-        (false, _) => "signed thinking depends on the earlier turns, so no further step may rewrite them",
+        (false, _) => {
+            "signed thinking depends on the earlier turns, so no further step may rewrite them"
+        }
         (_, Some(_)) => {
             "what is left is the system prompt, the tools, the task statement, the latest request and the last turn"
         }
@@ -101,22 +141,31 @@ fn least(most: usize, is_enough: impl Fn(usize) -> bool) -> usize {
     let (mut low, mut high) = (0, most);
     while low < high {
         let middle = low + (high - low) / 2;
-        if is_enough(middle) { high = middle } else { low = middle + 1 }
+        if is_enough(middle) {
+            high = middle
+        } else {
+            low = middle + 1
+        }
     }
     high
 }
 
 /// The messages of each turn that may go, oldest first. A turn is what the model said and all that answered it.
 fn droppable_turns(document: &Document) -> Vec<Range<usize>> {
-    let Some(request) = &document.request else { return Vec::new() };
+    let Some(request) = &document.request else {
+        return Vec::new();
+    };
     let (latest, mut start) = (document.latest_request(), 0);
-    let turns = request.messages.chunk_by(|a, b| a.turn == b.turn).filter_map(|turn| {
-        let range = start..start + turn.len();
-        start = range.end;
-        let stays = turn[0].turn == 0
-            || range.end == request.messages.len()
-            || turn.iter().any(|message| message.role == Role::System);
-        (!stays && latest.is_none_or(|latest| !range.contains(&latest))).then_some(range)
-    });
+    let turns = request
+        .messages
+        .chunk_by(|a, b| a.turn == b.turn)
+        .filter_map(|turn| {
+            let range = start..start + turn.len();
+            start = range.end;
+            let stays = turn[0].turn == 0
+                || range.end == request.messages.len()
+                || turn.iter().any(|message| message.role == Role::System);
+            (!stays && latest.is_none_or(|latest| !range.contains(&latest))).then_some(range)
+        });
     turns.collect()
 }

@@ -22,12 +22,20 @@ pub enum Footer {
 impl Footer {
     pub fn of(segment: &Segment, window: &Window, store: Store) -> Option<Self> {
         let earlier = &window.earlier;
-        let cut = earlier.cut_lines + segment.marks.iter().map(|mark| mark.cut as usize).sum::<usize>();
+        let cut = earlier.cut_lines
+            + segment
+                .marks
+                .iter()
+                .map(|mark| mark.cut as usize)
+                .sum::<usize>();
         if cut > 0 {
-            let input_lines = earlier.input_lines as usize + segment.whole_original().lines().count();
+            let input_lines =
+                earlier.input_lines as usize + segment.whole_original().lines().count();
             return Some(Self::Cut(cut.min(input_lines)));
         }
-        if window.end == End::Pause || segment.account.loss.max(earlier.account.loss) < Loss::Presumed {
+        if window.end == End::Pause
+            || segment.account.loss.max(earlier.account.loss) < Loss::Presumed
+        {
             return None;
         }
         if store == Store::Usable && !segment.source.command.is_unknown() {
@@ -44,14 +52,24 @@ impl Footer {
         let footer = match self {
             Self::Cut(lines) => {
                 let lines = counted(lines, "lines");
-                format!("[{lines} cut; full output: omnicompress show {} (--lines A-B, --grep RE)]", id())
+                format!(
+                    "[{lines} cut; full output: omnicompress show {} (--lines A-B, --grep RE)]",
+                    id()
+                )
             }
             Self::TrimmedAndSaved => format!("[trimmed; full output: omnicompress show {}]", id()),
             Self::Trimmed => TRIMMED.into(),
         };
-        let mut text = segment.rewritten.take().unwrap_or_else(|| segment.original.to_string());
+        let mut text = segment
+            .rewritten
+            .take()
+            .unwrap_or_else(|| segment.original.to_string());
         // In live output, the last line may have been written already.
-        let written = if text.is_empty() { segment.whole_original() } else { &text };
+        let written = if text.is_empty() {
+            segment.whole_original()
+        } else {
+            &text
+        };
         if !written.is_empty() && !written.ends_with('\n') {
             text.push('\n');
         }

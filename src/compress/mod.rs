@@ -109,8 +109,15 @@ impl Compressor {
         self.compress_window(input, options, &Window::default())
     }
 
-    fn compress_window<'a>(&self, input: &'a [u8], options: &Options, window: &Window) -> Result<Compressed<'a>> {
-        self.or_unchanged(input, options, window, || Ok(self.examine_window(input, options, window, |_| ())?.0))
+    fn compress_window<'a>(
+        &self,
+        input: &'a [u8],
+        options: &Options,
+        window: &Window,
+    ) -> Result<Compressed<'a>> {
+        self.or_unchanged(input, options, window, || {
+            Ok(self.examine_window(input, options, window, |_| ())?.0)
+        })
     }
 
     /// Gives the input back if `work` panics.
@@ -124,11 +131,21 @@ impl Compressor {
         if let Ok(result) = catch_unwind(AssertUnwindSafe(work)) {
             return result;
         }
-        let mut stats = Stats::after_panic(&Plan::choose(&self.settings, &options.choice, &Subject::default())?);
-        stats.rtk_raw_output_pointers.extend(window.earlier.original.clone());
+        let mut stats = Stats::after_panic(&Plan::choose(
+            &self.settings,
+            &options.choice,
+            &Subject::default(),
+        )?);
+        stats
+            .rtk_raw_output_pointers
+            .extend(window.earlier.original.clone());
         stats.derive();
         let earlier = encoding::into_bytes(line::join(&window.earlier.lines));
-        let output = if earlier.is_empty() { input.into() } else { [&earlier, input].concat().into() };
+        let output = if earlier.is_empty() {
+            input.into()
+        } else {
+            [&earlier, input].concat().into()
+        };
         Ok(Compressed { output, stats })
     }
 
@@ -158,10 +175,19 @@ impl Compressor {
         let started = Instant::now();
         // Only the start of a stream says how it is encoded and whether it is a payload.
         let is_start = window.earlier.input_tokens == 0 && window.backdrop.is_none();
-        let text = if is_start { text_of(input, options) } else { encoding::decode(input) };
+        let text = if is_start {
+            text_of(input, options)
+        } else {
+            encoding::decode(input)
+        };
         let json = text.trim_start_matches('\u{feff}');
-        let payload = if is_start { payload::read(json, options)? } else { None };
-        let mut document = payload.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
+        let payload = if is_start {
+            payload::read(json, options)?
+        } else {
+            None
+        };
+        let mut document =
+            payload.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
         for segment in &mut document.segments {
             segment.account = options.account();
             segment.first_line = window.earlier.input_lines.saturating_add(1);
@@ -178,7 +204,10 @@ impl Compressor {
             self.catalog.scorer.save();
         }
         compressed.stats.duration_ms = (started.elapsed().as_secs_f64() * 1e6).round() / 1e3;
-        (compressed.stats.original_bytes, compressed.stats.compressed_bytes) = (input.len(), compressed.output.len());
+        (
+            compressed.stats.original_bytes,
+            compressed.stats.compressed_bytes,
+        ) = (input.len(), compressed.output.len());
         compressed.stats.is_payload = document.request.is_some();
         compressed.stats.derive();
         Ok((compressed, look(&document)))
@@ -186,24 +215,46 @@ impl Compressor {
 
     /// Reports a wrong name in `options` before any input is read.
     pub(crate) fn check(&self, options: &Options) -> Result<()> {
-        options.styles.iter().try_for_each(|style| style.parse::<styles::Chosen>().map(drop))?;
+        options
+            .styles
+            .iter()
+            .try_for_each(|style| style.parse::<styles::Chosen>().map(drop))?;
         Plan::choose(&self.settings, &options.choice, &Subject::default()).map(drop)
     }
 
     /// The store, unless nothing may be saved.
     pub(crate) fn originals(&self) -> Option<Originals> {
-        let home = self.home.as_ref().filter(|_| self.settings.store.retention > Retention::Never)?;
+        let home = self
+            .home
+            .as_ref()
+            .filter(|_| self.settings.store.retention > Retention::Never)?;
         Some(Originals::new(home, &self.settings.store))
     }
 
-    fn add_styles(&self, plan: &Plan, document: &mut Document, options: &Options) -> Result<Option<StyleReport>> {
-        let mut chosen: Vec<styles::Chosen> =
-            options.styles.iter().map(|style| style.parse()).collect::<Result<_>>()?;
+    fn add_styles(
+        &self,
+        plan: &Plan,
+        document: &mut Document,
+        options: &Options,
+    ) -> Result<Option<StyleReport>> {
+        let mut chosen: Vec<styles::Chosen> = options
+            .styles
+            .iter()
+            .map(|style| style.parse())
+            .collect::<Result<_>>()?;
         if chosen.is_empty() && document.request.is_some() && !plan.is_bypassed() {
-            let of_profile = plan.profile.as_ref().map(|name| &self.settings.profiles[name].output_styles);
-            chosen.clone_from(of_profile.filter(|styles| !styles.is_empty()).unwrap_or(&self.settings.output_styles));
+            let of_profile = plan
+                .profile
+                .as_ref()
+                .map(|name| &self.settings.profiles[name].output_styles);
+            chosen.clone_from(
+                of_profile
+                    .filter(|styles| !styles.is_empty())
+                    .unwrap_or(&self.settings.output_styles),
+            );
         }
-        Ok((!chosen.is_empty() && !plan.is_switched_off()).then(|| styles::apply(document, &chosen, &self.settings)))
+        Ok((!chosen.is_empty() && !plan.is_switched_off())
+            .then(|| styles::apply(document, &chosen, &self.settings)))
     }
 
     /// The reader of raw output can fetch what is cut from the store. A payload's reader may have no way to.
@@ -231,8 +282,12 @@ impl Compressor {
             guard::run(stage.engine, document, &environment)
         };
         let may_save = store == Store::Usable;
-        let done = self.recall.as_ref().map_or(0, |recall| recall.run(plan, document, may_save, &mut stats, run));
-        plan.stages[done..].iter().for_each(|stage| stats.add_step(run(stage, document)));
+        let done = self.recall.as_ref().map_or(0, |recall| {
+            recall.run(plan, document, may_save, &mut stats, run)
+        });
+        plan.stages[done..]
+            .iter()
+            .for_each(|stage| stats.add_step(run(stage, document)));
         stats.compressed_tokens = document.tokens();
         stats
     }
@@ -243,17 +298,33 @@ fn text_of<'a>(input: &'a [u8], options: &Options) -> Cow<'a, str> {
     if let Some(text) = encoding::from_utf16(input) {
         return text.into();
     }
-    if !options.demands_payload() && encoding::is_binary(input) { "".into() } else { encoding::decode(input) }
+    if !options.demands_payload() && encoding::is_binary(input) {
+        "".into()
+    } else {
+        encoding::decode(input)
+    }
 }
 
 impl Options {
     fn source(&self) -> Arc<Source> {
-        let source = self.command.as_deref().map(Source::of_command).unwrap_or_default();
-        Source { shows_file: self.is_file, ..source }.into()
+        let source = self
+            .command
+            .as_deref()
+            .map(Source::of_command)
+            .unwrap_or_default();
+        Source {
+            shows_file: self.is_file,
+            ..source
+        }
+        .into()
     }
 
     fn account(&self) -> Account {
-        if self.explain { Account::detailed() } else { Account::default() }
+        if self.explain {
+            Account::detailed()
+        } else {
+            Account::default()
+        }
     }
 
     fn demands_payload(&self) -> bool {
@@ -264,7 +335,10 @@ impl Options {
     fn may_be_payload(&self) -> bool {
         self.input == Input::Auto
             && !self.is_file
-            && self.command.as_ref().is_none_or(|command| command.trim().is_empty())
+            && self
+                .command
+                .as_ref()
+                .is_none_or(|command| command.trim().is_empty())
     }
 }
 
@@ -276,7 +350,9 @@ mod tests {
     fn a_panic_gives_back_the_input_after_what_came_before_it() {
         let mut window = Window::default();
         window.earlier.lines = line::split("earlier\n", 1).collect();
-        let result = Compressor::default().or_unchanged(b"now\n", &Options::default(), &window, || panic!("a fault"));
+        let result =
+            Compressor::default()
+                .or_unchanged(b"now\n", &Options::default(), &window, || panic!("a fault"));
         let compressed = result.unwrap();
         assert_eq!(*compressed.output, *b"earlier\nnow\n");
         assert!(compressed.stats.notes[0].contains("internal error"));

@@ -22,8 +22,11 @@ pub fn is_open(head: &str, options: &Options) -> bool {
     let head = head.trim_start_matches('\u{feff}').trim_start();
     // A bracket and a few digits may as well begin a counter.
     let has_begun = head.starts_with(['{', '[']) && head.contains(['"', '\n']);
-    let is_unfinished = || serde_json::from_str::<serde::de::IgnoredAny>(head).is_err_and(|error| error.is_eof());
-    options.demands_payload() || resembles(head.as_bytes(), options) || (has_begun && is_unfinished())
+    let is_unfinished =
+        || serde_json::from_str::<serde::de::IgnoredAny>(head).is_err_and(|error| error.is_eof());
+    options.demands_payload()
+        || resembles(head.as_bytes(), options)
+        || (has_begun && is_unfinished())
 }
 
 /// Whether the input starts as a request does. If it then is none, cutting it would only hide that.
@@ -71,7 +74,11 @@ pub fn compress<'a, 't>(
     document: &mut Document<'t>,
     options: &Options,
 ) -> Result<Compressed<'a>> {
-    let plan = Plan::choose(&compressor.settings, &options.choice, &Subject::of(document, options.model.as_deref()))?;
+    let plan = Plan::choose(
+        &compressor.settings,
+        &options.choice,
+        &Subject::of(document, options.model.as_deref()),
+    )?;
     let store = compressor.originals();
     let save = |text: &str| match &store {
         Some(store) if !options.dry_run => store.save(text),
@@ -79,7 +86,9 @@ pub fn compress<'a, 't>(
     };
     let save: Option<Save> = if store.is_some() { Some(&save) } else { None };
     let run = |document: &mut Document, store| {
-        dial::fit(compressor, &plan, document, options, |plan, document| compressor.run(plan, document, store))
+        dial::fit(compressor, &plan, document, options, |plan, document| {
+            compressor.run(plan, document, store)
+        })
     };
     let reset = |document: &mut Document<'t>| {
         *document = read(text, options)?.context("the payload was read before")?;
@@ -90,7 +99,11 @@ pub fn compress<'a, 't>(
     let edits = wire::edits(document);
     let is_as_given = edits.is_empty() && (plan.stages.is_empty() || text.as_bytes() == input);
     Ok(Compressed {
-        output: if is_as_given { input.into() } else { encoding::into_bytes(wire::splice(text, edits)).into() },
+        output: if is_as_given {
+            input.into()
+        } else {
+            encoding::into_bytes(wire::splice(text, edits)).into()
+        },
         stats,
     })
 }

@@ -46,27 +46,51 @@ impl Compressor {
     pub(crate) fn preview(&self, input: &[u8], options: &Options) -> Result<Preview> {
         let look = |document: &Document| {
             let places: Vec<String> = document.segments.iter().map(place).collect();
-            (document.request.as_ref().map(|request| request.format), messages(document), changes(document), places)
+            (
+                document.request.as_ref().map(|request| request.format),
+                messages(document),
+                changes(document),
+                places,
+            )
         };
-        let (compressed, (format, messages, changes, places)) =
-            self.examine(input, &Options { dry_run: true, ..options.clone() }, look)?;
+        let (compressed, (format, messages, changes, places)) = self.examine(
+            input,
+            &Options {
+                dry_run: true,
+                ..options.clone()
+            },
+            look,
+        )?;
         let stats = compressed.stats;
         let undone = stats.engine_breakdown.iter().flat_map(|step| {
-            step.undone
-                .iter()
-                .map(|undone| format!("{}, because {}, in {}", step.engine, undone.reason, places[undone.segment]))
+            step.undone.iter().map(|undone| {
+                format!(
+                    "{}, because {}, in {}",
+                    step.engine, undone.reason, places[undone.segment]
+                )
+            })
         });
-        Ok(Preview { undone: undone.collect(), stats, format, messages, changes })
+        Ok(Preview {
+            undone: undone.collect(),
+            stats,
+            format,
+            messages,
+            changes,
+        })
     }
 }
 
 fn messages(document: &Document) -> Vec<Message> {
-    let is_definition = |segment: &Segment| segment.message.is_none() && segment.role != Role::System;
+    let is_definition =
+        |segment: &Segment| segment.message.is_none() && segment.role != Role::System;
     let messages = document
         .segments
         .chunk_by(|a, b| a.message == b.message && is_definition(a) == is_definition(b))
         .map(|segments| {
-            let main = segments.iter().find(|segment| segment.role != Role::Fixed).unwrap_or(&segments[0]);
+            let main = segments
+                .iter()
+                .find(|segment| segment.role != Role::Fixed)
+                .unwrap_or(&segments[0]);
             Message {
                 index: main.message,
                 label: if is_definition(main) && document.request.is_some() {
@@ -97,17 +121,25 @@ fn changes(document: &Document) -> Vec<Change> {
 }
 
 pub(super) fn place(segment: &Segment) -> String {
-    segment.message.map_or_else(|| label(segment), |index| format!("message {index}, {}", label(segment)))
+    segment.message.map_or_else(
+        || label(segment),
+        |index| format!("message {index}, {}", label(segment)),
+    )
 }
 
 fn label(segment: &Segment) -> String {
     let source = &segment.source;
-    let subject = source.path.as_deref().or(source.command.files().next()).or(source
-        .command
-        .programs
-        .first()
-        .map(String::as_str));
-    let subject: String = subject.unwrap_or_default().chars().take_while(|&c| c != '\n').take(60).collect();
+    let subject = source
+        .path
+        .as_deref()
+        .or(source.command.files().next())
+        .or(source.command.programs.first().map(String::as_str));
+    let subject: String = subject
+        .unwrap_or_default()
+        .chars()
+        .take_while(|&c| c != '\n')
+        .take(60)
+        .collect();
     let kind = match segment.role {
         Role::Tool if segment.span.is_empty() => "text",
         Role::Tool => "result",
@@ -117,5 +149,9 @@ fn label(segment: &Segment) -> String {
         Role::Description => "tool description",
         Role::Image => "image",
     };
-    [kind, &source.tool, &subject].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+    [kind, &source.tool, &subject]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -19,7 +19,10 @@ const COUNTED_BYTES: usize = 1 << 20;
 impl Compressor {
     /// The ledger, for reading.
     pub(crate) fn ledger(&self) -> Result<Ledger> {
-        Ok(Ledger::new(self.home.as_ref().context(NO_HOME)?, &self.settings.usage))
+        Ok(Ledger::new(
+            self.home.as_ref().context(NO_HOME)?,
+            &self.settings.usage,
+        ))
     }
 
     /// Records a call whose output was delivered.
@@ -27,14 +30,22 @@ impl Compressor {
         let delivery = delivery.into();
         if !options.dry_run && (stats.original_tokens > 0 || delivery.provider.is_some()) {
             self.append(|| {
-                Entry::of_call(options.command.as_deref(), stats, delivery, self.settings.usage.reader_limit_bytes)
+                Entry::of_call(
+                    options.command.as_deref(),
+                    stats,
+                    delivery,
+                    self.settings.usage.reader_limit_bytes,
+                )
             });
         }
     }
 
     /// The saved originals, for reading.
     pub(crate) fn saved(&self) -> Result<Originals> {
-        Ok(Originals::new(self.home.as_ref().context(NO_HOME)?, &self.settings.store))
+        Ok(Originals::new(
+            self.home.as_ref().context(NO_HOME)?,
+            &self.settings.store,
+        ))
     }
 
     /// Writes part of a saved original and charges it against the saving. Says whether any line was selected.
@@ -46,8 +57,14 @@ impl Compressor {
         out: impl Write,
     ) -> Result<bool> {
         let limit = limit.unwrap_or(self.settings.usage.reader_limit_bytes);
-        let mut tap = Tap { out, head: Vec::new(), bytes: 0 };
-        let found = selection.copy(original, &mut tap).and_then(|found| tap.flush().map(|()| found));
+        let mut tap = Tap {
+            out,
+            head: Vec::new(),
+            bytes: 0,
+        };
+        let found = selection
+            .copy(original, &mut tap)
+            .and_then(|found| tap.flush().map(|()| found));
         self.append(|| Entry::of_fetch(&original.hash, tap.tokens(limit)));
         Ok(found?)
     }
@@ -58,7 +75,11 @@ impl Compressor {
 
     fn append(&self, entry: impl FnOnce() -> Entry) {
         // A settings file that is broken turns `enabled` off, and may be the one that forbids the ledger.
-        if let Some(home) = self.home.as_ref().filter(|_| self.settings.enabled && self.settings.usage.enabled) {
+        if let Some(home) = self
+            .home
+            .as_ref()
+            .filter(|_| self.settings.enabled && self.settings.usage.enabled)
+        {
             _ = Ledger::new(home, &self.settings.usage).append(&entry());
         }
     }
@@ -76,17 +97,22 @@ struct Tap<W> {
 impl<W> Tap<W> {
     /// The tokens that a reader with this limit gets.
     fn tokens(&self, limit: usize) -> usize {
-        let read = if limit == 0 { self.bytes } else { self.bytes.min(limit) };
+        let read = if limit == 0 {
+            self.bytes
+        } else {
+            self.bytes.min(limit)
+        };
         let counted = &self.head[..read.min(self.head.len())];
-        (encoding::count_tokens(&encoding::decode(counted)) as u128 * read as u128 / counted.len().max(1) as u128)
-            as usize
+        (encoding::count_tokens(&encoding::decode(counted)) as u128 * read as u128
+            / counted.len().max(1) as u128) as usize
     }
 }
 
 impl<W: Write> Write for Tap<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.out.write(bytes)?;
-        self.head.extend_from_slice(&bytes[..written.min(COUNTED_BYTES - self.head.len())]);
+        self.head
+            .extend_from_slice(&bytes[..written.min(COUNTED_BYTES - self.head.len())]);
         self.bytes += written;
         Ok(written)
     }

@@ -46,12 +46,19 @@ struct Entry {
 
 impl Account {
     pub fn detailed() -> Self {
-        Self { entries: Some(Vec::new()), loss: Loss::Nothing }
+        Self {
+            entries: Some(Vec::new()),
+            loss: Loss::Nothing,
+        }
     }
 
     /// An empty account that is as detailed as this one.
     pub fn fresh(&self) -> Self {
-        if self.is_detailed() { Self::detailed() } else { Self::default() }
+        if self.is_detailed() {
+            Self::detailed()
+        } else {
+            Self::default()
+        }
     }
 
     pub fn is_detailed(&self) -> bool {
@@ -74,7 +81,10 @@ impl Account {
         if !self.is_detailed() {
             return;
         }
-        let unchanged: FxHashSet<(u32, &str)> = new.iter().map(|line| (line.mark.origin, &*line.text)).collect();
+        let unchanged: FxHashSet<(u32, &str)> = new
+            .iter()
+            .map(|line| (line.mark.origin, &*line.text))
+            .collect();
         for line in old.iter().filter(|line| !line.mark.is_backdrop) {
             if !unchanged.contains(&(line.mark.origin, &*line.text)) {
                 self.record_range(action, rule, line.mark.origin, line.mark.origin);
@@ -83,7 +93,9 @@ impl Account {
     }
 
     pub fn record_range(&mut self, action: Action, rule: &dyn Display, first: u32, last: u32) {
-        let Some(entries) = &mut self.entries else { return };
+        let Some(entries) = &mut self.entries else {
+            return;
+        };
         let rule = rule.to_string();
         if let Some(open) = entries.last_mut()
             && (open.action, &open.rule) == (action, &rule)
@@ -91,7 +103,12 @@ impl Account {
         {
             open.last = open.last.max(last);
         } else if first > 0 {
-            entries.push(Entry { first, last, action, rule });
+            entries.push(Entry {
+                first,
+                last,
+                action,
+                rule,
+            });
         }
     }
 
@@ -113,8 +130,16 @@ impl Account {
         for run in rows.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1) {
             let (first, done) = &run[0];
             let last = run[run.len() - 1].0;
-            let range = if last == *first { first.to_string() } else { format!("{first}-{last}") };
-            let done = if done.is_empty() { "kept".into() } else { done.join("; ") };
+            let range = if last == *first {
+                first.to_string()
+            } else {
+                format!("{first}-{last}")
+            };
+            let done = if done.is_empty() {
+                "kept".into()
+            } else {
+                done.join("; ")
+            };
             _ = writeln!(text, "{range:<11} {done}");
         }
         text

@@ -26,7 +26,9 @@ impl Command {
         let mut command = Self::default();
         command.read(line, 0);
         if sets::FILE_READING_CODE.is_match(line) {
-            command.programs.retain(|program| !sets::INLINE_SCRIPT.is_match(program));
+            command
+                .programs
+                .retain(|program| !sets::INLINE_SCRIPT.is_match(program));
             command.reads.push(Vec::new());
         }
         command
@@ -39,10 +41,14 @@ impl Command {
     /// The files that are printed, where the command names them.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let is_file = |word: &&String| {
-            let script = word.contains([',', ';', '{', '$', '=']) || word.trim_end_matches('p').parse::<i64>().is_ok();
+            let script = word.contains([',', ';', '{', '$', '='])
+                || word.trim_end_matches('p').parse::<i64>().is_ok();
             !word.starts_with('-') && !script
         };
-        self.reads.iter().flat_map(move |arguments| arguments.iter().filter(is_file)).map(String::as_str)
+        self.reads
+            .iter()
+            .flat_map(move |arguments| arguments.iter().filter(is_file))
+            .map(String::as_str)
     }
 
     fn read(&mut self, line: &str, depth: usize) {
@@ -58,24 +64,39 @@ impl Command {
         for (position, stage) in pipeline.iter().enumerate() {
             let words = unwrap(&stage.words);
             let program = spell(words);
-            self.spellings.extend([spell(&stage.words), program.clone()]);
-            let fed_names = stage.words[..stage.words.len() - words.len()].iter().any(|word| word == "xargs");
+            self.spellings
+                .extend([spell(&stage.words), program.clone()]);
+            let fed_names = stage.words[..stage.words.len() - words.len()]
+                .iter()
+                .any(|word| word == "xargs");
             let is_piped_into = position > 0 && !fed_names;
             if let Some(script) = script_in(&program, words).filter(|_| depth < DEEPEST_SHELL) {
                 printed = Self::default();
                 printed.read(script, depth + 1);
             } else if is_piped_into && sets::LINE_SELECTOR.is_match(&program) {
                 printed.pass_through(&program);
-            } else if is_piped_into && !printed.reads.is_empty() && sets::REPRINTER.is_match(&program) {
+            } else if is_piped_into
+                && !printed.reads.is_empty()
+                && sets::REPRINTER.is_match(&program)
+            {
                 // The same file, laid out afresh.
             } else if let Some(reader) = reader_in(&program, words) {
                 let arguments = reader[1..].iter().chain(&stage.input).cloned().collect();
                 let reads = vec![if fed_names { Vec::new() } else { arguments }];
-                printed = Self { reads, reads_range: sets::RANGE_READER.is_match(&spell(reader)), ..Self::default() };
+                printed = Self {
+                    reads,
+                    reads_range: sets::RANGE_READER.is_match(&spell(reader)),
+                    ..Self::default()
+                };
             } else if !words.is_empty() && !sets::SILENT.is_match(&program) {
                 printed = Self::default();
-                let is_verbose = stage.words.iter().any(|word| sets::VERBOSE_SETTING.is_match(word));
-                if is_verbose || sets::ANSWERING_COMMAND.is_match(&program) || sets::ASKS_FOR_DETAIL.is_match(&program)
+                let is_verbose = stage
+                    .words
+                    .iter()
+                    .any(|word| sets::VERBOSE_SETTING.is_match(word));
+                if is_verbose
+                    || sets::ANSWERING_COMMAND.is_match(&program)
+                    || sets::ASKS_FOR_DETAIL.is_match(&program)
                 {
                     printed.selected.push(program.clone());
                 }
@@ -99,7 +120,11 @@ impl Command {
         // `head -90 | tail -30` is a range too.
         let is_trimmed_again = is_trim && (self.programs.is_empty() || !self.trimmed.is_empty());
         self.reads_range |= is_trimmed_again || sets::RANGE_READER.is_match(selector);
-        let programs = if is_trim && !is_trimmed_again { &mut self.trimmed } else { &mut self.selected };
+        let programs = if is_trim && !is_trimmed_again {
+            &mut self.trimmed
+        } else {
+            &mut self.selected
+        };
         programs.extend(self.programs.iter().cloned());
     }
 }
@@ -112,7 +137,9 @@ fn reader_in<'w>(program: &str, words: &'w [String]) -> Option<&'w [String]> {
     if sets::TAKES_PLAIN_WORDS.is_match(program) {
         return None;
     }
-    let start = words.iter().position(|word| sets::WRAPPED_READER.is_match(word))?;
+    let start = words
+        .iter()
+        .position(|word| sets::WRAPPED_READER.is_match(word))?;
     (start + 1 < words.len()).then(|| &words[start..])
 }
 
@@ -128,34 +155,46 @@ fn script_in<'w>(program: &str, words: &'w [String]) -> Option<&'w str> {
         return None;
     }
     let is_script_flag = |word: &String| {
-        ["-command", "/c", "--command"].iter().any(|flag| word.eq_ignore_ascii_case(flag))
+        ["-command", "/c", "--command"]
+            .iter()
+            .any(|flag| word.eq_ignore_ascii_case(flag))
             || (word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))
     };
     if let Some(shell) = words.iter().position(|word| sets::SHELL.is_match(word))
         && let Some(flag) = words[shell..].iter().position(is_script_flag)
-        && let Some(script) =
-            words.get(shell + flag + 1).filter(|script| script.contains(' ') || shell + flag + 2 == words.len())
+        && let Some(script) = words
+            .get(shell + flag + 1)
+            .filter(|script| script.contains(' ') || shell + flag + 2 == words.len())
     {
         return Some(script);
     }
     // Whatever runs it, a word that is a whole line and begins with a reader prints a file.
-    let begins_with_reader =
-        |word: &&String| word.split_once(' ').is_some_and(|(first, _)| sets::WRAPPED_READER.is_match(first));
+    let begins_with_reader = |word: &&String| {
+        word.split_once(' ')
+            .is_some_and(|(first, _)| sets::WRAPPED_READER.is_match(first))
+    };
     words.iter().find(begins_with_reader).map(String::as_str)
 }
 
 /// The words as one line, with the program's base name and without the options that precede a subcommand.
 fn spell(words: &[String]) -> String {
-    let Some((program, mut arguments)) = words.split_first() else { return String::new() };
+    let Some((program, mut arguments)) = words.split_first() else {
+        return String::new();
+    };
     let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-    let name = [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    let name = [".exe", ".cmd", ".bat"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name);
     while let ("git" | "cargo", [option, rest @ ..]) = (name, arguments)
         && option.starts_with(['-', '+'])
     {
         let takes_value = matches!(option.as_str(), "-C" | "-c" | "--git-dir" | "--work-tree");
         arguments = rest.get(usize::from(takes_value)..).unwrap_or_default();
     }
-    arguments.iter().fold(name.to_string(), |line, argument| line + " " + argument)
+    arguments
+        .iter()
+        .fold(name.to_string(), |line, argument| line + " " + argument)
 }
 
 /// The words from the program that does the work: past assignments, keywords, `sudo`, `npx` and the like.
@@ -163,16 +202,30 @@ fn unwrap(mut words: &[String]) -> &[String] {
     // No wrapper takes more words than this, which keeps a long line of them linear.
     const REACH: usize = 12;
     loop {
-        let near: Vec<String> = words.iter().take(REACH).map(|word| word.replace(' ', "_")).collect();
+        let near: Vec<String> = words
+            .iter()
+            .take(REACH)
+            .map(|word| word.replace(' ', "_"))
+            .collect();
         let wrapped = match words.first().and_then(|word| word.split_once('=')) {
-            Some((name, _)) if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => 1,
+            Some((name, _))
+                if name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
+            {
+                1
+            }
             _ => {
                 let line = spell(&near) + " ";
-                sets::WRAPPER.strip(&line).map_or(0, |rest| line[..line.len() - rest.len()].matches(' ').count())
+                sets::WRAPPER.strip(&line).map_or(0, |rest| {
+                    line[..line.len() - rest.len()].matches(' ').count()
+                })
             }
         };
         match words.get(wrapped..) {
-            Some(rest) if wrapped > 0 && (!rest.is_empty() || words[0].contains('=')) => words = rest,
+            Some(rest) if wrapped > 0 && (!rest.is_empty() || words[0].contains('=')) => {
+                words = rest
+            }
             _ => return words,
         }
     }
@@ -185,16 +238,31 @@ mod tests {
     #[test]
     fn finds_the_programs_that_print() {
         for (line, programs) in [
-            ("cd x && FOO=1 sudo -u me npx --yes jest -i 2>&1 | head -5", vec!["jest -i"]),
+            (
+                "cd x && FOO=1 sudo -u me npx --yes jest -i 2>&1 | head -5",
+                vec!["jest -i"],
+            ),
             ("uv run --frozen python3 -m pytest -q", vec!["pytest -q"]),
             (
                 "/bin/bash -lc 'git -C a --no-pager diff; echo ---; (cargo +nightly test)'",
                 vec!["git diff", "cargo test"],
             ),
-            ("timeout 30 ./node_modules/.bin/tsc &> /dev/null; ls", vec!["ls"]),
-            ("cat > a.py <<'EOF'\ncat x; it's\nEOF\npython a.py", vec!["python a.py"]),
-            ("find . -name '*.rs' | xargs -n 5 grep -n 'a|b'", vec!["grep -n a|b"]),
-            ("curl -s \"$(cat url | tr a b)\" | jq . # cat x", vec!["jq ."]),
+            (
+                "timeout 30 ./node_modules/.bin/tsc &> /dev/null; ls",
+                vec!["ls"],
+            ),
+            (
+                "cat > a.py <<'EOF'\ncat x; it's\nEOF\npython a.py",
+                vec!["python a.py"],
+            ),
+            (
+                "find . -name '*.rs' | xargs -n 5 grep -n 'a|b'",
+                vec!["grep -n a|b"],
+            ),
+            (
+                "curl -s \"$(cat url | tr a b)\" | jq . # cat x",
+                vec!["jq ."],
+            ),
             ("grep '>' notes", vec!["grep > notes"]),
             ("", vec![]),
         ] {
@@ -218,7 +286,12 @@ mod tests {
         ] {
             assert!(!Command::parse(line).reads.is_empty(), "{line}");
         }
-        for line in ["grep -rn cat src", "git commit -m 'cat a file'", "pytest -k head tests", "npm install sed"] {
+        for line in [
+            "grep -rn cat src",
+            "git commit -m 'cat a file'",
+            "pytest -k head tests",
+            "npm install sed",
+        ] {
             assert!(Command::parse(line).reads.is_empty(), "{line}");
         }
     }
@@ -227,13 +300,28 @@ mod tests {
     fn tells_what_is_selected_from_what_is_trimmed() {
         for (line, selected, trimmed) in [
             ("go test ./... | awk '/ok/'", vec!["go test ./..."], vec![]),
-            ("cargo test | tee all.txt | tail -5", vec![], vec!["cargo test"]),
-            ("cargo test | head -90 | tail -5", vec!["cargo test"], vec!["cargo test"]),
-            ("V=1 make; git diff -U6; git diff", vec!["make", "git diff -U6"], vec![]),
+            (
+                "cargo test | tee all.txt | tail -5",
+                vec![],
+                vec!["cargo test"],
+            ),
+            (
+                "cargo test | head -90 | tail -5",
+                vec!["cargo test"],
+                vec!["cargo test"],
+            ),
+            (
+                "V=1 make; git diff -U6; git diff",
+                vec!["make", "git diff -U6"],
+                vec![],
+            ),
             ("make V=0 | cat", vec![], vec![]),
         ] {
             let command = Command::parse(line);
-            assert!(command.selected == selected && command.trimmed == trimmed, "{line}: {command:?}");
+            assert!(
+                command.selected == selected && command.trimmed == trimmed,
+                "{line}: {command:?}"
+            );
         }
     }
 
@@ -241,7 +329,10 @@ mod tests {
     fn finds_the_files_that_are_printed() {
         for (line, files) in [
             ("cd src && sed -n '1,40p' a.rs", vec!["a.rs"]),
-            ("nl -ba a.go | sed -n 5,9p; echo; tail -n 20 b.log", vec!["a.go", "b.log"]),
+            (
+                "nl -ba a.go | sed -n 5,9p; echo; tail -n 20 b.log",
+                vec!["a.go", "b.log"],
+            ),
             ("for f in *.py; do cat \"$f\"; done", vec![]),
             ("ls | xargs cat", vec![]),
             (
@@ -251,7 +342,10 @@ mod tests {
             ("head < x.txt", vec!["x.txt"]),
         ] {
             let command = Command::parse(line);
-            assert!(command.programs.is_empty() && !command.reads.is_empty(), "{line}");
+            assert!(
+                command.programs.is_empty() && !command.reads.is_empty(),
+                "{line}"
+            );
             assert_eq!(command.files().collect::<Vec<_>>(), files, "{line}");
         }
     }

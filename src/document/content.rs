@@ -17,8 +17,10 @@ pub enum Content {
 
 impl Content {
     pub fn of(text: &str, command: &Command) -> Self {
-        let for_programs =
-            command.programs.iter().any(|program| sets::MACHINE_COMMAND.is_match(program) || is_git_alias(program));
+        let for_programs = command
+            .programs
+            .iter()
+            .any(|program| sets::MACHINE_COMMAND.is_match(program) || is_git_alias(program));
         let first_line = text.lines().next().unwrap_or_default();
         if for_programs
             || sets::MACHINE_OUTPUT.is_match(first_line)
@@ -30,13 +32,19 @@ impl Content {
             return Self::Output;
         }
         let is_log_file = |file: &str| {
-            sets::LOG_FILE.is_match(file) || (sets::POSSIBLE_LOG_FILE.is_match(file) && looks_like_log(text.lines()))
+            sets::LOG_FILE.is_match(file)
+                || (sets::POSSIBLE_LOG_FILE.is_match(file) && looks_like_log(text.lines()))
         };
-        if !command.reads_range && command.files().next().is_some() && command.files().all(is_log_file) {
+        if !command.reads_range
+            && command.files().next().is_some()
+            && command.files().all(is_log_file)
+        {
             return Self::Log;
         }
         // A saved report cannot be told from the report of a program beside it.
-        if command.programs.is_empty() || command.files().any(|file| sets::REPORT_FILE.is_match(file)) {
+        if command.programs.is_empty()
+            || command.files().any(|file| sets::REPORT_FILE.is_match(file))
+        {
             return Self::File;
         }
         Self::Mixed
@@ -51,7 +59,11 @@ fn is_git_alias(program: &str) -> bool {
 /// Whether most entries begin with a time or a level. Dated rows are data unless some have a level or the like.
 pub fn looks_like_log<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
     let (mut stamped, mut logged, mut unindented) = (0, 0, 0);
-    for line in lines.take(400).filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).take(60) {
+    for line in lines
+        .take(400)
+        .filter(|line| !line.is_empty() && !line.starts_with([' ', '\t']))
+        .take(60)
+    {
         stamped += usize::from(sets::LOG_HEADER.is_match(line));
         logged += usize::from(sets::LOG_SIGN.is_match(line.get(..120).unwrap_or(line)));
         unindented += 1;
@@ -64,20 +76,31 @@ pub fn looks_like_file<'t>(lines: impl ExactSizeIterator<Item = &'t str>) -> boo
     const SAMPLE: usize = 48;
     // An odd stride does not fall into step with alternating lines.
     let stride = (lines.len() / SAMPLE) | 1;
-    let sample: Vec<&str> = lines.step_by(stride).filter(|line| !line.trim_start().is_empty()).collect();
+    let sample: Vec<&str> = lines
+        .step_by(stride)
+        .filter(|line| !line.trim_start().is_empty())
+        .collect();
     if sample.len() < 4 || looks_like_log(sample.iter().copied()) {
         return false;
     }
     let start = |line: &'t str| line.get(..line.len().min(400)).unwrap_or_default();
-    let source =
-        sample.iter().filter(|line| !sets::GUTTER.is_match(line) && sets::SOURCE.is_match(start(line))).count();
+    let source = sample
+        .iter()
+        .filter(|line| !sets::GUTTER.is_match(line) && sets::SOURCE.is_match(start(line)))
+        .count();
     let is_delimited = |delimiter: u8| {
         let fields = |line: &str| memchr::memchr_iter(delimiter, line.as_bytes()).count();
         let expected = fields(sample[0]);
         // One comma may be punctuation, and one tab a size before a path.
-        let is_pair = delimiter == b',' && expected == 1 && sample.len() >= 20 && !sample[0].contains(", ");
+        let is_pair =
+            delimiter == b',' && expected == 1 && sample.len() >= 20 && !sample[0].contains(", ");
         (expected >= 2 || is_pair)
-            && sample.iter().filter(|line| fields(line) == expected).count() * 10 >= sample.len() * 9
+            && sample
+                .iter()
+                .filter(|line| fields(line) == expected)
+                .count()
+                * 10
+                >= sample.len() * 9
     };
     source * 10 >= sample.len() * 3
         || (!sample[0].starts_with('{') && [b',', b';', b'\t'].into_iter().any(is_delimited))

@@ -11,7 +11,10 @@ const ESCAPE_PREFIX: &[u8] = b"\xf4\x8f";
 /// Whether the bytes are data that no engine should look at.
 pub fn is_binary(bytes: &[u8]) -> bool {
     let sample = &bytes[..bytes.len().min(8192)];
-    let stray: usize = sample.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    let stray: usize = sample
+        .utf8_chunks()
+        .map(|chunk| chunk.invalid().len())
+        .sum();
     memchr::memchr(0, sample).is_some() || (stray > 16 && stray * 4 > sample.len())
 }
 
@@ -24,11 +27,17 @@ pub fn utf16_of(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
 
 /// The text of bytes that are valid UTF-16 with a byte-order mark.
 pub fn from_utf16(bytes: &[u8]) -> Option<String> {
-    utf16_of(bytes)?.decode_without_bom_handling_and_without_replacement(&bytes[2..]).map(Cow::into_owned)
+    utf16_of(bytes)?
+        .decode_without_bom_handling_and_without_replacement(&bytes[2..])
+        .map(Cow::into_owned)
 }
 
 pub fn into_bytes(text: String) -> Vec<u8> {
-    if has_escapes(text.as_bytes()) { encode(&text).into_owned() } else { text.into_bytes() }
+    if has_escapes(text.as_bytes()) {
+        encode(&text).into_owned()
+    } else {
+        text.into_bytes()
+    }
 }
 
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -76,7 +85,9 @@ fn has_escapes(bytes: &[u8]) -> bool {
 }
 
 fn escaped_byte(character: char) -> Option<u8> {
-    u32::from(character).checked_sub(ESCAPE_BASE).map(|byte| byte as u8)
+    u32::from(character)
+        .checked_sub(ESCAPE_BASE)
+        .map(|byte| byte as u8)
 }
 
 #[cfg(test)]

@@ -7,8 +7,12 @@ pub fn replace(text: &str, change: impl Fn(&str, &str) -> Option<String>) -> Opt
     for line in text.split_inclusive('\n') {
         let (ticks, label) = line.split_at(line.len() - line.trim_start_matches('`').len());
         match open {
-            None if ticks.len() >= 3 && !label.contains('`') => open = Some((ticks, label.trim(), at + line.len())),
-            Some((opening, name, start)) if ticks.len() >= opening.len() && label.trim().is_empty() => {
+            None if ticks.len() >= 3 && !label.contains('`') => {
+                open = Some((ticks, label.trim(), at + line.len()))
+            }
+            Some((opening, name, start))
+                if ticks.len() >= opening.len() && label.trim().is_empty() =>
+            {
                 if let Some(changed) = change(name, &text[start..at]) {
                     out.extend([&text[copied..start], &changed]);
                     copied = at;

@@ -16,10 +16,21 @@ impl<'t> Gutter<'t> {
 
     pub fn of(line: &'t str) -> Option<Self> {
         let padding = line.bytes().take_while(|&byte| byte == b' ').count();
-        let digits = line.bytes().skip(padding).take_while(u8::is_ascii_digit).count();
+        let digits = line
+            .bytes()
+            .skip(padding)
+            .take_while(u8::is_ascii_digit)
+            .count();
         let number = line[padding..padding + digits].parse().ok()?;
         let rest = &line[padding + digits..];
-        let separator = ["\t", "→", ":", "-", "|"].into_iter().find(|separator| rest.starts_with(separator))?;
-        Some(Self { padding, number, separator, body: &rest[separator.len()..] })
+        let separator = ["\t", "→", ":", "-", "|"]
+            .into_iter()
+            .find(|separator| rest.starts_with(separator))?;
+        Some(Self {
+            padding,
+            number,
+            separator,
+            body: &rest[separator.len()..],
+        })
     }
 }

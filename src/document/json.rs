@@ -55,7 +55,10 @@ pub fn parse_sequence(text: &str) -> (Vec<Node<'_>>, &str) {
 }
 
 impl<'a> Node<'a> {
-    pub const NULL: Self = Self { raw: "null", children: Children::None };
+    pub const NULL: Self = Self {
+        raw: "null",
+        children: Children::None,
+    };
 
     /// Where the value lies in the text that it was parsed from.
     pub fn span_in(&self, text: &str) -> std::ops::Range<usize> {
@@ -65,7 +68,8 @@ impl<'a> Node<'a> {
 
     /// The `type` of a block; empty if it has none.
     pub fn kind(&self) -> &'a str {
-        self.get("type").map_or("", |kind| kind.raw.trim_matches('"'))
+        self.get("type")
+            .map_or("", |kind| kind.raw.trim_matches('"'))
     }
 
     /// The items of a member; none if it is absent or no array.
@@ -79,15 +83,26 @@ impl<'a> Node<'a> {
 
     /// A member's value. Of repeated keys the last counts, as in most parsers.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
-        self.members().iter().rfind(|(name, _)| *name == key).map(|(_, value)| value)
+        self.members()
+            .iter()
+            .rfind(|(name, _)| *name == key)
+            .map(|(_, value)| value)
     }
 
     pub fn members(&self) -> &[(&'a str, Node<'a>)] {
-        if let Children::Object(members) = &self.children { members } else { &[] }
+        if let Children::Object(members) = &self.children {
+            members
+        } else {
+            &[]
+        }
     }
 
     pub fn items(&self) -> &[Node<'a>] {
-        if let Children::Array(items) = &self.children { items } else { &[] }
+        if let Children::Array(items) = &self.children {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn is_object(&self) -> bool {
@@ -95,7 +110,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_number(&self) -> bool {
-        self.raw.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+        self.raw
+            .starts_with(|first: char| first == '-' || first.is_ascii_digit())
     }
 
     pub fn is_array(&self) -> bool {
@@ -116,7 +132,11 @@ impl<'a> Node<'a> {
     }
 
     /// Writes the value without white space, letting `replace` write any part of it instead.
-    pub fn write_compact(&self, out: &mut String, replace: &mut impl FnMut(&Node, &mut String) -> bool) {
+    pub fn write_compact(
+        &self,
+        out: &mut String,
+        replace: &mut impl FnMut(&Node, &mut String) -> bool,
+    ) {
         if replace(self, out) {
             return;
         }
@@ -183,11 +203,16 @@ impl<'a> Index<'a> {
                 Children::None
             }
             _ => {
-                self.skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'));
+                self.skip_while(|byte| {
+                    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')
+                });
                 Children::None
             }
         };
-        Ok(Node { raw: &self.text[start..self.at], children })
+        Ok(Node {
+            raw: &self.text[start..self.at],
+            children,
+        })
     }
 
     fn next_token(&mut self) -> u8 {
@@ -196,12 +221,25 @@ impl<'a> Index<'a> {
     }
 
     fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) {
-        self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| skipped(byte)).count();
+        self.at += self.text.as_bytes()[self.at..]
+            .iter()
+            .take_while(|&&byte| skipped(byte))
+            .count();
     }
 
     fn skip_string(&mut self) {
         let rest = &self.text.as_bytes()[self.at..];
-        let escaped = |quote: usize| rest[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-        self.at += memchr::memchr_iter(b'"', rest).find(|&quote| !escaped(quote)).map_or(rest.len(), |quote| quote + 1);
+        let escaped = |quote: usize| {
+            rest[..quote]
+                .iter()
+                .rev()
+                .take_while(|&&byte| byte == b'\\')
+                .count()
+                % 2
+                == 1
+        };
+        self.at += memchr::memchr_iter(b'"', rest)
+            .find(|&quote| !escaped(quote))
+            .map_or(rest.len(), |quote| quote + 1);
     }
 }

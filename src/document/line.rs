@@ -90,12 +90,23 @@ impl Part {
 impl<'a> Line<'a> {
     /// The same line in other words.
     pub fn with(&self, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { text: text.into(), mark: self.mark }
+        Self {
+            text: text.into(),
+            mark: self.mark,
+        }
     }
 
     /// A shape's final text for this line.
     pub fn settled(&self, text: impl Into<Cow<'a, str>>, rank: Rank, part: Part) -> Self {
-        Self { text: text.into(), mark: Mark { hold: Hold::Settled, rank, part, ..self.mark } }
+        Self {
+            text: text.into(),
+            mark: Mark {
+                hold: Hold::Settled,
+                rank,
+                part,
+                ..self.mark
+            },
+        }
     }
 
     /// The text from byte `start` on, still borrowed if it was.
@@ -108,12 +119,19 @@ impl<'a> Line<'a> {
     }
 
     pub fn indent(&self) -> usize {
-        self.text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+        self.text
+            .bytes()
+            .take_while(|byte| matches!(byte, b' ' | b'\t'))
+            .count()
     }
 
     /// The rank, judged now if no step has set it.
     pub fn rank(&self) -> Rank {
-        if self.mark.rank == Rank::Unread { Rank::of(&self.text) } else { self.mark.rank }
+        if self.mark.rank == Rank::Unread {
+            Rank::of(&self.text)
+        } else {
+            self.mark.rank
+        }
     }
 
     /// Its bytes, with its ending.
@@ -122,7 +140,10 @@ impl<'a> Line<'a> {
     }
 
     pub fn into_owned(self) -> Line<'static> {
-        Line { text: self.text.into_owned().into(), mark: self.mark }
+        Line {
+            text: self.text.into_owned().into(),
+            mark: self.mark,
+        }
     }
 }
 
@@ -153,12 +174,23 @@ pub fn is_passing(text: &str) -> bool {
 
 /// The lines of `text`, numbered from `first`, each without its line ending.
 pub fn split(text: &str, first: u32) -> impl Iterator<Item = Line<'_>> {
-    text.split_inclusive('\n').zip(0..).map(move |(line, index)| {
-        let origin = first.saturating_add(index);
-        let crlf = line.ends_with("\r\n");
-        let text = line.strip_suffix(if crlf { "\r\n" } else { "\n" }).unwrap_or(line);
-        Line { text: text.into(), mark: Mark { origin, crlf, ..Mark::default() } }
-    })
+    text.split_inclusive('\n')
+        .zip(0..)
+        .map(move |(line, index)| {
+            let origin = first.saturating_add(index);
+            let crlf = line.ends_with("\r\n");
+            let text = line
+                .strip_suffix(if crlf { "\r\n" } else { "\n" })
+                .unwrap_or(line);
+            Line {
+                text: text.into(),
+                mark: Mark {
+                    origin,
+                    crlf,
+                    ..Mark::default()
+                },
+            }
+        })
 }
 
 /// The text of `lines`, each with its ending.
@@ -191,7 +223,13 @@ pub fn size(lines: &[Line]) -> usize {
 
 /// `count` and the noun, in the plural where it must be.
 pub fn counted(count: usize, plural: &str) -> String {
-    format!("{count} {}", plural.strip_suffix('s').filter(|_| count == 1).unwrap_or(plural))
+    format!(
+        "{count} {}",
+        plural
+            .strip_suffix('s')
+            .filter(|_| count == 1)
+            .unwrap_or(plural)
+    )
 }
 
 /// A part of `text`, still borrowed if `text` was.

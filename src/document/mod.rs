@@ -112,7 +112,10 @@ pub struct Page {
 impl<'a> Document<'a> {
     /// Raw output, as a document of one segment.
     pub fn raw(text: Cow<'a, str>, source: Arc<Source>) -> Self {
-        Self { segments: vec![Segment::new(Role::Tool, text, source, Envelope::default())], request: None }
+        Self {
+            segments: vec![Segment::new(Role::Tool, text, source, Envelope::default())],
+            request: None,
+        }
     }
 
     pub fn tokens(&self) -> usize {
@@ -120,24 +123,35 @@ impl<'a> Document<'a> {
     }
 
     pub fn of_role(&self, role: Role) -> impl Iterator<Item = (usize, &Segment<'a>)> {
-        self.segments.iter().enumerate().filter(move |(_, segment)| segment.role == role)
+        self.segments
+            .iter()
+            .enumerate()
+            .filter(move |(_, segment)| segment.role == role)
     }
 
     /// The last message that the user wrote.
     pub fn latest_request(&self) -> Option<usize> {
-        self.segments.iter().rfind(|segment| segment.role == Role::User)?.message
+        self.segments
+            .iter()
+            .rfind(|segment| segment.role == Role::User)?
+            .message
     }
 
     /// Removes runs of messages, which are in order and do not include the last.
     pub fn drop_messages(&mut self, runs: &[Range<usize>]) {
-        let Some(request) = &mut self.request else { return };
-        request.edits.extend(
-            runs.iter().map(|run| {
-                (request.messages[run.start].span.start..request.messages[run.end].span.start, String::new())
-            }),
-        );
+        let Some(request) = &mut self.request else {
+            return;
+        };
+        request.edits.extend(runs.iter().map(|run| {
+            (
+                request.messages[run.start].span.start..request.messages[run.end].span.start,
+                String::new(),
+            )
+        }));
         self.segments.retain_mut(|segment| {
-            let Some(message) = segment.message else { return true };
+            let Some(message) = segment.message else {
+                return true;
+            };
             let before = runs.partition_point(|run| run.end <= message);
             // A reference counts calls, so none may reach across the gap.
             segment.epoch += before;
@@ -148,13 +162,21 @@ impl<'a> Document<'a> {
     /// Adds an instruction, whose tokens are not counted.
     pub fn instruct(&mut self, slot: Slot, instruction: &str) {
         match (slot, &mut self.request) {
-            (Slot::Insert { at, before, after }, Some(request)) => {
-                request.edits.push((at..at, format!("{before}{}{after}", serde_json::Value::from(instruction))))
-            }
+            (Slot::Insert { at, before, after }, Some(request)) => request.edits.push((
+                at..at,
+                format!("{before}{}{after}", serde_json::Value::from(instruction)),
+            )),
             (Slot::Segment(span), _) => {
-                for segment in self.segments.iter_mut().filter(|segment| segment.span == span) {
-                    segment.rewritten =
-                        Some(format!("{}\n\n{instruction}{}", segment.text(), if span.is_empty() { "\n" } else { "" }));
+                for segment in self
+                    .segments
+                    .iter_mut()
+                    .filter(|segment| segment.span == span)
+                {
+                    segment.rewritten = Some(format!(
+                        "{}\n\n{instruction}{}",
+                        segment.text(),
+                        if span.is_empty() { "\n" } else { "" }
+                    ));
                 }
             }
             _ => {}
@@ -163,8 +185,14 @@ impl<'a> Document<'a> {
 
     /// Whose words a segment holds. Raw text that no command printed and no filter knew is the user's.
     pub fn speaker(&self, segment: &Segment) -> Role {
-        let is_typed = self.request.is_none() && segment.source.command.is_unknown() && segment.marks.is_empty();
-        if is_typed && segment.content == Content::Output { Role::User } else { segment.role }
+        let is_typed = self.request.is_none()
+            && segment.source.command.is_unknown()
+            && segment.marks.is_empty();
+        if is_typed && segment.content == Content::Output {
+            Role::User
+        } else {
+            segment.role
+        }
     }
 }
 
@@ -172,9 +200,9 @@ impl Source {
     /// The one file that the call reads or edits.
     pub fn only_file(&self) -> Option<&str> {
         let mut files = self.command.files();
-        self.path
-            .as_deref()
-            .or(files.next().filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
+        self.path.as_deref().or(files
+            .next()
+            .filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
     }
 
     /// Whether the result may be a program's report. An agent's other tools return pages, messages and data.
@@ -187,7 +215,11 @@ impl Source {
     /// Whether the call fetches a saved original.
     pub fn is_retrieval(&self) -> bool {
         wire::tools::retrieves(&self.tool)
-            || self.command.spellings.iter().any(|spelling| spelling.starts_with("omnicompress show"))
+            || self
+                .command
+                .spellings
+                .iter()
+                .any(|spelling| spelling.starts_with("omnicompress show"))
     }
 
     /// Whether the call asks for a file or a saved original, which a model may copy edits from.
@@ -197,15 +229,30 @@ impl Source {
 
     pub fn of_command(line: &str) -> Self {
         let command = Command::parse(line);
-        let numbers_lines =
-            command.spellings.iter().any(|program| crate::pattern::sets::NUMBERING_COMMAND.is_match(program));
-        Self { command, numbers_lines, ..Self::default() }
+        let numbers_lines = command
+            .spellings
+            .iter()
+            .any(|program| crate::pattern::sets::NUMBERING_COMMAND.is_match(program));
+        Self {
+            command,
+            numbers_lines,
+            ..Self::default()
+        }
     }
 }
 
 impl<'a> Segment<'a> {
-    pub fn new(role: Role, original: Cow<'a, str>, source: Arc<Source>, envelope: Envelope) -> Self {
-        let tokens = if role == Role::Image { 0 } else { encoding::count_tokens(&envelope.wrap(&original)) };
+    pub fn new(
+        role: Role,
+        original: Cow<'a, str>,
+        source: Arc<Source>,
+        envelope: Envelope,
+    ) -> Self {
+        let tokens = if role == Role::Image {
+            0
+        } else {
+            encoding::count_tokens(&envelope.wrap(&original))
+        };
         let content = match role {
             Role::Tool if source.shows_file => Content::File,
             Role::Tool => Content::of(&original, &source.command),
@@ -241,19 +288,28 @@ impl<'a> Segment<'a> {
 
     /// The text that line numbers count in, and that is saved.
     pub fn whole_original(&self) -> &str {
-        self.backdrop.as_ref().map_or(&self.original, |backdrop| &backdrop.text)
+        self.backdrop
+            .as_ref()
+            .map_or(&self.original, |backdrop| &backdrop.text)
     }
 
     /// The current text as lines, with what is known about them.
     pub fn lines(&self) -> Vec<Line<'_>> {
         let mut lines: Vec<Line> = line::split(self.text(), self.first_line).collect();
         if !self.marks.is_empty() {
+            lines.iter_mut().zip(&self.marks).for_each(|(line, mark)| {
+                line.mark = Mark {
+                    crlf: line.mark.crlf,
+                    runs_on: false,
+                    ..*mark
+                }
+            });
+        } else if self.content != Content::Output
+            || content::looks_like_file(lines.iter().map(|line| &*line.text))
+        {
             lines
                 .iter_mut()
-                .zip(&self.marks)
-                .for_each(|(line, mark)| line.mark = Mark { crlf: line.mark.crlf, runs_on: false, ..*mark });
-        } else if self.content != Content::Output || content::looks_like_file(lines.iter().map(|line| &*line.text)) {
-            lines.iter_mut().for_each(|line| line.mark.hold = Hold::Exact);
+                .for_each(|line| line.mark.hold = Hold::Exact);
         } else if self.rewritten.is_some() {
             lines.iter_mut().for_each(|line| line.mark.origin = 0);
         }
@@ -263,7 +319,11 @@ impl<'a> Segment<'a> {
     /// The tokens that the segment would have with other text.
     pub fn tokens_with(&self, text: &str) -> usize {
         let pages: usize = self.pages.iter().map(|page| page.tokens).sum();
-        if self.role == Role::Image { 0 } else { pages + encoding::count_tokens(&self.envelope.wrap(text)) }
+        if self.role == Role::Image {
+            0
+        } else {
+            pages + encoding::count_tokens(&self.envelope.wrap(text))
+        }
     }
 
     pub fn revert(&mut self) {

@@ -20,7 +20,9 @@ pub fn pipelines(line: &str) -> Vec<Vec<Stage>> {
             pipeline.push(stage);
         }
         rest = &rest[end..];
-        let operator = ["&&", "||", "|&"].into_iter().find(|operator| rest.starts_with(operator));
+        let operator = ["&&", "||", "|&"]
+            .into_iter()
+            .find(|operator| rest.starts_with(operator));
         let operator = operator.or(rest.get(..1)).unwrap_or_default();
         rest = &rest[operator.len()..];
         if !matches!(operator, "|" | "|&") {
@@ -28,7 +30,11 @@ pub fn pipelines(line: &str) -> Vec<Vec<Stage>> {
         }
         if let Some(delimiter) = here_document.take_if(|_| operator == "\n") {
             let mut lines = rest.split_inclusive('\n');
-            let body: usize = lines.by_ref().take_while(|line| line.trim() != delimiter).map(str::len).sum();
+            let body: usize = lines
+                .by_ref()
+                .take_while(|line| line.trim() != delimiter)
+                .map(str::len)
+                .sum();
             rest = rest[body..].split_once('\n').map_or("", |(_, after)| after);
         }
     }
@@ -48,7 +54,9 @@ fn end_of_stage(text: &str) -> usize {
             (Some(_), _) => {}
             (None, b'\'' | b'"' | b'`') => quote = Some(byte),
             (None, b'#') if before.is_ascii_whitespace() => {
-                return text[at..].find('\n').map_or(text.len(), |length| at + length);
+                return text[at..]
+                    .find('\n')
+                    .map_or(text.len(), |length| at + length);
             }
             (None, b'(') if depth > 0 || matches!(before, b'$' | b'<' | b'>') => depth += 1,
             (None, b')') if depth > 0 => depth -= 1,
@@ -62,7 +70,8 @@ fn end_of_stage(text: &str) -> usize {
 }
 
 fn parse_stage(text: &str, here_document: &mut Option<String>) -> Stage {
-    let words = shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
+    let words =
+        shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
     let (mut stage, mut words) = (Stage::default(), words.into_iter());
     while let Some(word) = words.next() {
         let redirection = word.trim_start_matches(['1', '2', '&']);
@@ -72,7 +81,11 @@ fn parse_stage(text: &str, here_document: &mut Option<String>) -> Stage {
             continue;
         }
         let attached = redirection.trim_start_matches(['<', '>', '-']);
-        let target = if attached.is_empty() { words.next() } else { Some(attached.into()) };
+        let target = if attached.is_empty() {
+            words.next()
+        } else {
+            Some(attached.into())
+        };
         match redirection.as_bytes() {
             [b'<', b'<', b'<', ..] => {}
             [b'<', b'<', ..] => *here_document = target,

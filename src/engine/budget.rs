@@ -22,7 +22,11 @@ impl Engine for Budget {
         let mut rewrites = Vec::new();
         for (index, segment) in document.segments.iter().enumerate() {
             let limit = self.0.saturating_sub(cut::FOOTER_BYTES);
-            let (lines, account) = cut::to_size(marked_lines(segment, environment), limit, segment.account.fresh());
+            let (lines, account) = cut::to_size(
+                marked_lines(segment, environment),
+                limit,
+                segment.account.fresh(),
+            );
             rewrites.push(Rewrite {
                 techniques: vec!["budget"],
                 account,

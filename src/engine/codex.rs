@@ -14,7 +14,10 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { min_bytes: 512, preserve_tool_names: Vec::new() }
+        Self {
+            min_bytes: 512,
+            preserve_tool_names: Vec::new(),
+        }
     }
 }
 
@@ -48,13 +51,19 @@ impl Engine for CodexResponses {
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         let settings = &environment.settings.codex_responses;
         let engines: [&dyn Engine; 3] = [&Rtk, &Headroom, &Lite];
-        let mut candidates: Vec<Rewrite> =
-            engines.iter().flat_map(|engine| engine.run(document, environment)).collect();
+        let mut candidates: Vec<Rewrite> = engines
+            .iter()
+            .flat_map(|engine| engine.run(document, environment))
+            .collect();
         candidates.retain(|rewrite| {
             let segment = &document.segments[rewrite.segment];
-            let is_preserved =
-                settings.preserve_tool_names.iter().any(|name| name.eq_ignore_ascii_case(&segment.source.tool));
-            segment.role == Role::Tool && segment.text().len() >= settings.min_bytes && !is_preserved
+            let is_preserved = settings
+                .preserve_tool_names
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&segment.source.tool));
+            segment.role == Role::Tool
+                && segment.text().len() >= settings.min_bytes
+                && !is_preserved
         });
         candidates.sort_by_key(|rewrite| (rewrite.segment, rewrite.text.len()));
         candidates.dedup_by_key(|rewrite| rewrite.segment);

@@ -24,10 +24,12 @@ impl Engine for Descriptions {
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         let intensity = environment.settings.caveman.intensity;
-        let rewrites = document.of_role(Role::Description).map(|(index, segment)| Rewrite {
-            segment: index,
-            ..caveman::shorten(segment.text(), Role::Description, intensity, environment)
-        });
+        let rewrites = document
+            .of_role(Role::Description)
+            .map(|(index, segment)| Rewrite {
+                segment: index,
+                ..caveman::shorten(segment.text(), Role::Description, intensity, environment)
+            });
         rewrites.collect()
     }
 }

@@ -53,42 +53,68 @@ impl Engine for Lite {
     }
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let (settings, prose) = (&environment.settings.lite, !environment.plan.tool_results_only);
-        let is_blind =
-            prose && settings.replace_image_urls && environment.plan.subject.is_among(&settings.models_without_vision);
+        let (settings, prose) = (
+            &environment.settings.lite,
+            !environment.plan.tool_results_only,
+        );
+        let is_blind = prose
+            && settings.replace_image_urls
+            && environment
+                .plan
+                .subject
+                .is_among(&settings.models_without_vision);
         let mut said = FxHashSet::default();
-        let rewrites = document.segments.iter().enumerate().filter_map(|(index, segment)| {
-            let (text, role) = (segment.text(), document.speaker(segment));
-            let rewrite = |text, technique| Some(Rewrite::new(index, text, technique));
-            let repeats = prose
-                && matches!(role, Role::System | Role::User)
-                && !said.insert((role == Role::System, segment.epoch, text));
-            let result = (segment.role == Role::Tool && settings.compress_tool_results)
-                .then(|| tool_result(index, segment, document, environment));
-            result.flatten().or_else(|| match role {
-                Role::System if repeats && settings.dedup_system_prompt => {
-                    rewrite(repeat_note("system message", text), "dedupSystemPrompt")
-                }
-                Role::User if repeats && settings.remove_redundant_content => {
-                    rewrite(repeat_note("message", text), "removeRedundantContent")
-                }
-                Role::User if prose && settings.collapse_whitespace => {
-                    rewrite(collapse_whitespace(text)?, "collapseWhitespace")
-                }
-                Role::Image if is_blind => rewrite(format!("[image: {text}]"), "replaceImageUrls"),
-                _ => None,
-            })
-        });
+        let rewrites = document
+            .segments
+            .iter()
+            .enumerate()
+            .filter_map(|(index, segment)| {
+                let (text, role) = (segment.text(), document.speaker(segment));
+                let rewrite = |text, technique| Some(Rewrite::new(index, text, technique));
+                let repeats = prose
+                    && matches!(role, Role::System | Role::User)
+                    && !said.insert((role == Role::System, segment.epoch, text));
+                let result = (segment.role == Role::Tool && settings.compress_tool_results)
+                    .then(|| tool_result(index, segment, document, environment));
+                result.flatten().or_else(|| match role {
+                    Role::System if repeats && settings.dedup_system_prompt => {
+                        rewrite(repeat_note("system message", text), "dedupSystemPrompt")
+                    }
+                    Role::User if repeats && settings.remove_redundant_content => {
+                        rewrite(repeat_note("message", text), "removeRedundantContent")
+                    }
+                    Role::User if prose && settings.collapse_whitespace => {
+                        rewrite(collapse_whitespace(text)?, "collapseWhitespace")
+                    }
+                    Role::Image if is_blind => {
+                        rewrite(format!("[image: {text}]"), "replaceImageUrls")
+                    }
+                    _ => None,
+                })
+            });
         rewrites.collect()
     }
 }
 
 fn repeat_note(what: &str, text: &str) -> String {
-    let start: String = text.trim_start().chars().take(QUOTED_CHARACTERS).take_while(|&c| c != '\n').collect();
-    format!("[again, the {what} above that begins \"{}\"]", start.trim_end())
+    let start: String = text
+        .trim_start()
+        .chars()
+        .take(QUOTED_CHARACTERS)
+        .take_while(|&c| c != '\n')
+        .collect();
+    format!(
+        "[again, the {what} above that begins \"{}\"]",
+        start.trim_end()
+    )
 }
 
-fn tool_result(index: usize, segment: &Segment, document: &Document, environment: &Environment) -> Option<Rewrite> {
+fn tool_result(
+    index: usize,
+    segment: &Segment,
+    document: &Document,
+    environment: &Environment,
+) -> Option<Rewrite> {
     let in_payload = document.request.is_some();
     let (text, technique) = (segment.text(), "compressToolResults");
     if in_payload && segment.source.numbers_lines {
@@ -106,8 +132,18 @@ fn tool_result(index: usize, segment: &Segment, document: &Document, environment
     if !output::has_controls(text) {
         return None;
     }
-    let rewrite = rtk::rewrite_with(index, segment, &Job { depth: Depth::Terminal, ..environment.job(segment) })?;
-    Some(Rewrite { techniques: vec![technique], ..rewrite })
+    let rewrite = rtk::rewrite_with(
+        index,
+        segment,
+        &Job {
+            depth: Depth::Terminal,
+            ..environment.job(segment)
+        },
+    )?;
+    Some(Rewrite {
+        techniques: vec![technique],
+        ..rewrite
+    })
 }
 
 /// Takes the spaces from before line numbers, which `cat -n` and its imitators align to six columns.
@@ -116,7 +152,10 @@ fn unpad(text: &str) -> Option<String> {
         let gutter = Gutter::of_reader(line)?;
         (line.len() - gutter.body.len() - gutter.separator.len() == 6).then_some(gutter.padding)
     };
-    let unpadded: String = text.split_inclusive('\n').map(|line| &line[padding(line).unwrap_or(0)..]).collect();
+    let unpadded: String = text
+        .split_inclusive('\n')
+        .map(|line| &line[padding(line).unwrap_or(0)..])
+        .collect();
     (unpadded.len() < text.len()).then_some(unpadded)
 }
 
@@ -124,21 +163,40 @@ fn unpad(text: &str) -> Option<String> {
 fn collapse_whitespace(text: &str) -> Option<String> {
     let mut fence: Option<&str> = None;
     let mut fenced = |line| {
-        let marker = str::trim_start(line).get(..3).filter(|start| ["```", "~~~"].contains(start));
+        let marker = str::trim_start(line)
+            .get(..3)
+            .filter(|start| ["```", "~~~"].contains(start));
         let inside = fence.is_some() || marker.is_some();
-        fence = if fence.is_some() && fence == marker { None } else { fence.or(marker) };
+        fence = if fence.is_some() && fence == marker {
+            None
+        } else {
+            fence.or(marker)
+        };
         inside
     };
-    let lines: Vec<(&str, bool)> = text.split_inclusive('\n').map(|line| (line, fenced(line))).collect();
-    let open: Vec<&str> = lines.iter().filter(|(_, fenced)| !fenced).map(|(line, _)| line.trim_end()).collect();
-    if content::looks_like_file(open.iter().copied()) || open.iter().any(|line| line.starts_with("@@ -")) {
+    let lines: Vec<(&str, bool)> = text
+        .split_inclusive('\n')
+        .map(|line| (line, fenced(line)))
+        .collect();
+    let open: Vec<&str> = lines
+        .iter()
+        .filter(|(_, fenced)| !fenced)
+        .map(|(line, _)| line.trim_end())
+        .collect();
+    if content::looks_like_file(open.iter().copied())
+        || open.iter().any(|line| line.starts_with("@@ -"))
+    {
         return None;
     }
     let (mut out, mut blanks, mut in_code) = (String::with_capacity(text.len()), 0, false);
     for (line, fenced) in lines {
         let trimmed = line.trim_end();
         blanks = if trimmed.is_empty() { blanks + 1 } else { 0 };
-        in_code = if trimmed.is_empty() { in_code } else { line.starts_with(['\t', ' ']) };
+        in_code = if trimmed.is_empty() {
+            in_code
+        } else {
+            line.starts_with(['\t', ' '])
+        };
         if fenced || in_code {
             out += line;
         } else if blanks < 2 {

@@ -86,7 +86,10 @@ pub static ENGINES: &[&dyn Engine] = &[
 ];
 
 pub fn find(id: &str) -> Option<&'static dyn Engine> {
-    ENGINES.iter().copied().find(|engine| engine.id().eq_ignore_ascii_case(id))
+    ENGINES
+        .iter()
+        .copied()
+        .find(|engine| engine.id().eq_ignore_ascii_case(id))
 }
 
 pub struct Environment<'a> {
@@ -105,8 +108,16 @@ impl Environment<'_> {
         Job {
             content: segment.content,
             is_live: segment.backdrop.is_some(),
-            cuts: if self.may_cut { Cuts::Allowed } else { Cuts::Forbidden },
-            budget: if self.may_cut { self.settings.output.budget().unwrap_or(usize::MAX) } else { usize::MAX },
+            cuts: if self.may_cut {
+                Cuts::Allowed
+            } else {
+                Cuts::Forbidden
+            },
+            budget: if self.may_cut {
+                self.settings.output.budget().unwrap_or(usize::MAX)
+            } else {
+                usize::MAX
+            },
             ..Job::new(self.catalog, &self.settings.rtk, &segment.source)
         }
     }
@@ -131,21 +142,38 @@ pub struct Rewrite {
 
 impl Rewrite {
     pub fn new(segment: usize, text: String, technique: &'static str) -> Self {
-        Self { segment, text, techniques: vec![technique], ..Self::default() }
+        Self {
+            segment,
+            text,
+            techniques: vec![technique],
+            ..Self::default()
+        }
     }
 
     pub fn unchanged(index: usize, segment: &Segment) -> Self {
-        Self { segment: index, text: segment.text().into(), ..Self::default() }
+        Self {
+            segment: index,
+            text: segment.text().into(),
+            ..Self::default()
+        }
     }
 
     /// Changes nothing, and tells the user something.
     pub fn note(document: &Document, note: &str) -> Self {
-        Self { notes: vec![note.into()], ..Self::unchanged(0, &document.segments[0]) }
+        Self {
+            notes: vec![note.into()],
+            ..Self::unchanged(0, &document.segments[0])
+        }
     }
 
     /// A rewrite to `lines`, which ends in a line break only if `before` did.
     pub fn of_lines(segment: usize, lines: &[Line], before: &str) -> Self {
         let text = line::join_like(lines, before);
-        Self { segment, text, marks: lines.iter().map(|line| line.mark).collect(), ..Self::default() }
+        Self {
+            segment,
+            text,
+            marks: lines.iter().map(|line| line.mark).collect(),
+            ..Self::default()
+        }
     }
 }

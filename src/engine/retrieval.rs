@@ -23,7 +23,10 @@ pub struct CcrSettings {
 
 impl Default for CcrSettings {
     fn default() -> Self {
-        Self { min_chars: 600, reader_has_shell: false }
+        Self {
+            min_chars: 600,
+            reader_has_shell: false,
+        }
     }
 }
 
@@ -37,7 +40,10 @@ pub struct IonizerSettings {
 
 impl Default for IonizerSettings {
     fn default() -> Self {
-        Self { threshold: 200, target_rows: 50 }
+        Self {
+            threshold: 200,
+            target_rows: 50,
+        }
     }
 }
 
@@ -57,16 +63,29 @@ impl Engine for Ccr {
     }
 
     fn skip_reason(&self, document: &Document, environment: &Environment) -> Option<String> {
-        means_of_retrieval(document, environment).err().map(String::from)
+        means_of_retrieval(document, environment)
+            .err()
+            .map(String::from)
     }
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         replace(document, environment, "ccr", |segment| {
             let text = segment.text();
             let (head, _) = text.char_indices().nth(KEPT_CHARACTERS)?;
-            let (tail, _) = text.char_indices().nth_back(KEPT_CHARACTERS).filter(|(tail, _)| *tail > head)?;
-            let is_large = text.chars().count() >= environment.settings.ccr.min_chars && !text.contains(MARKER);
-            is_large.then(|| format!("{}… [{}] …{}", &text[..head], reference(segment), &text[tail..]))
+            let (tail, _) = text
+                .char_indices()
+                .nth_back(KEPT_CHARACTERS)
+                .filter(|(tail, _)| *tail > head)?;
+            let is_large = text.chars().count() >= environment.settings.ccr.min_chars
+                && !text.contains(MARKER);
+            is_large.then(|| {
+                format!(
+                    "{}… [{}] …{}",
+                    &text[..head],
+                    reference(segment),
+                    &text[tail..]
+                )
+            })
         })
     }
 }
@@ -90,24 +109,42 @@ impl Engine for Ionizer {
         let settings = &environment.settings.ionizer;
         replace(document, environment, "ionizer", |segment| {
             let root = json::parse(segment.original.trim_start_matches('\u{feff}')).ok()?;
-            let (text, kept, had) = sample::write(&root, settings.threshold, settings.target_rows, false);
-            (kept < had).then(|| format!("{text}\n[ionizer: kept {kept}/{had} rows; full → {}]", reference(segment)))
+            let (text, kept, had) =
+                sample::write(&root, settings.threshold, settings.target_rows, false);
+            (kept < had).then(|| {
+                format!(
+                    "{text}\n[ionizer: kept {kept}/{had} rows; full → {}]",
+                    reference(segment)
+                )
+            })
         })
     }
 }
 
 fn reference(segment: &Segment) -> String {
-    format!("{MARKER}{} chars={}", Originals::hash_of(&segment.original), segment.original.chars().count())
+    format!(
+        "{MARKER}{} chars={}",
+        Originals::hash_of(&segment.original),
+        segment.original.chars().count()
+    )
 }
 
 /// What the reader is to do with a hash, or why it cannot fetch anything.
-fn means_of_retrieval(document: &Document, environment: &Environment) -> Result<String, &'static str> {
-    let tool =
-        document.request.iter().flat_map(|request| &request.tools).find(|tool| sets::RETRIEVE_TOOL.is_match(tool));
+fn means_of_retrieval(
+    document: &Document,
+    environment: &Environment,
+) -> Result<String, &'static str> {
+    let tool = document
+        .request
+        .iter()
+        .flat_map(|request| &request.tools)
+        .find(|tool| sets::RETRIEVE_TOOL.is_match(tool));
     match tool {
         _ if !environment.may_save => Err("originals cannot be saved"),
         Some(tool) => Ok(format!("call the {tool} tool with that hash")),
-        None if environment.settings.ccr.reader_has_shell => Ok("run `omnicompress show HASH`".into()),
+        None if environment.settings.ccr.reader_has_shell => {
+            Ok("run `omnicompress show HASH`".into())
+        }
         None => Err("the request has no retrieve tool, and ccr.readerHasShell is off"),
     }
 }
@@ -119,7 +156,9 @@ fn replace(
     technique: &'static str,
     shorten: impl Fn(&Segment) -> Option<String>,
 ) -> Vec<Rewrite> {
-    let Ok(means) = means_of_retrieval(document, environment) else { return Vec::new() };
+    let Ok(means) = means_of_retrieval(document, environment) else {
+        return Vec::new();
+    };
     let mut is_explained = false;
     let rewrites = document.segments.iter().enumerate().filter_map(|(index, segment)| {
         is_explained |= segment.text().contains(PROTOCOL);

@@ -13,7 +13,9 @@ use crate::{
 };
 
 /// The labels of fenced blocks that hold output.
-const OUTPUT_LABELS: [&str; 10] = ["", "text", "txt", "console", "terminal", "output", "log", "shell", "sh", "bash"];
+const OUTPUT_LABELS: [&str; 10] = [
+    "", "text", "txt", "console", "terminal", "output", "log", "shell", "sh", "bash",
+];
 
 pub struct Rtk;
 
@@ -33,13 +35,22 @@ impl Engine for Rtk {
             let job = environment.job(segment);
             if settings.apply_to_code_blocks
                 && matches!(document.speaker(segment), Role::User | Role::Assistant)
-                && let Some(text) = filter_fences(segment.text(), &Job { cuts: Cuts::Forbidden, ..job })
+                && let Some(text) = filter_fences(
+                    segment.text(),
+                    &Job {
+                        cuts: Cuts::Forbidden,
+                        ..job
+                    },
+                )
             {
                 rewrites.push(Rewrite::new(index, text, "code-blocks"));
                 continue;
             }
             // An earlier engine has settled what it knows to be exact.
-            let is_open = segment.marks.first().is_none_or(|mark| mark.hold != Hold::Exact);
+            let is_open = segment
+                .marks
+                .first()
+                .is_none_or(|mark| mark.hold != Hold::Exact);
             let applies = match segment.role {
                 Role::Tool => settings.apply_to_tool_results && is_open,
                 Role::Assistant => settings.apply_to_assistant_messages,
@@ -70,9 +81,13 @@ fn rewrite(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
             })
         }
         Err(TooSlow) => {
-            let mut rewrite = rewrite_with(index, segment, job).unwrap_or_else(|| Rewrite::unchanged(index, segment));
+            let mut rewrite = rewrite_with(index, segment, job)
+                .unwrap_or_else(|| Rewrite::unchanged(index, segment));
             let path = filter.origin.path.display();
-            rewrite.notes.push(format!("{path}: filter {} was skipped: a pattern in it is too slow", filter.name));
+            rewrite.notes.push(format!(
+                "{path}: filter {} was skipped: a pattern in it is too slow",
+                filter.name
+            ));
             Some(rewrite)
         }
     }
@@ -84,9 +99,16 @@ pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrit
     if !segment.span.is_empty() {
         filtered.mark_if_trimmed();
     }
-    let Filtered { mut lines, record, account } = filtered;
+    let Filtered {
+        mut lines,
+        record,
+        account,
+    } = filtered;
     if record.techniques.is_empty() {
-        return account.is_detailed().then(|| Rewrite { account, ..Rewrite::unchanged(index, segment) });
+        return account.is_detailed().then(|| Rewrite {
+            account,
+            ..Rewrite::unchanged(index, segment)
+        });
     }
     // After another engine, the numbers are no longer those of the original.
     if segment.rewritten.is_some() {
@@ -104,7 +126,9 @@ pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrit
 /// Filters output that was pasted into a message.
 fn filter_fences(text: &str, job: &Job) -> Option<String> {
     fence::replace(text, |label, block| {
-        OUTPUT_LABELS.iter().find(|known| known.eq_ignore_ascii_case(label))?;
+        OUTPUT_LABELS
+            .iter()
+            .find(|known| known.eq_ignore_ascii_case(label))?;
         let mut filtered = output::filter(Text::whole(block), job, Account::default());
         filtered.mark_if_trimmed();
         (!filtered.record.techniques.is_empty()).then(|| line::join(&filtered.lines))

@@ -35,7 +35,9 @@ impl Engine for SparseNumbers {
             for line in segment.text().split_inclusive('\n') {
                 let gutter = Gutter::of_reader(line);
                 match &gutter {
-                    Some(own) if next == Some(own.number) && own.number % EVERY != 0 => text.extend(["\t", own.body]),
+                    Some(own) if next == Some(own.number) && own.number % EVERY != 0 => {
+                        text.extend(["\t", own.body])
+                    }
                     Some(own) => text.extend([&own.number.to_string(), "\t", own.body]),
                     None => text += line,
                 }

@@ -17,8 +17,9 @@ const MARKER: &str = "[OmniRoute Output Styles]";
 macro_rules! languages {
     ($($code:literal),*) => { [$(($code, include_str!(concat!("../../rules/styles/", $code, ".toml")))),*] };
 }
-pub const LANGUAGES: [(&str, &str); 11] =
-    languages!("en", "pt-BR", "es", "de", "fr", "it", "ru", "zh", "ja", "id", "vi");
+pub const LANGUAGES: [(&str, &str); 11] = languages!(
+    "en", "pt-BR", "es", "de", "fr", "it", "ru", "zh", "ja", "id", "vi"
+);
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -51,8 +52,13 @@ struct Wording {
 
 /// In the order in which they are written.
 pub fn catalog() -> Vec<Style> {
-    let file = toml::from_str::<BTreeMap<String, Vec<Style>>>(include_str!("../../rules/styles/catalog.toml"));
-    file.expect("the catalogue is valid").into_values().flatten().collect()
+    let file = toml::from_str::<BTreeMap<String, Vec<Style>>>(include_str!(
+        "../../rules/styles/catalog.toml"
+    ));
+    file.expect("the catalogue is valid")
+        .into_values()
+        .flatten()
+        .collect()
 }
 
 impl std::str::FromStr for Chosen {
@@ -63,7 +69,9 @@ impl std::str::FromStr for Chosen {
         let (id, level) = text.split_once(':').unwrap_or((&text, "full"));
         let chosen = Self {
             id: id.into(),
-            level: serde_json::from_value(level.into()).ok().context("a style's level is lite, full or ultra")?,
+            level: serde_json::from_value(level.into())
+                .ok()
+                .context("a style's level is lite, full or ultra")?,
         };
         chosen.check().map(|()| chosen)
     }
@@ -81,12 +89,19 @@ impl Chosen {
 }
 
 /// The instruction for the styles that exist in the language, and their IDs.
-pub fn instruction(chosen: &[Chosen], language: &str, auto_clarity: bool) -> Option<(String, Vec<String>)> {
+pub fn instruction(
+    chosen: &[Chosen],
+    language: &str,
+    auto_clarity: bool,
+) -> Option<(String, Vec<String>)> {
     let (_, file) = LANGUAGES.iter().find(|(code, _)| *code == language)?;
     let wording: Wording = toml::from_str(file).expect("the built-in styles are valid");
     let (mut lines, mut ids, mut needs_safety) = (vec![MARKER], Vec::new(), false);
     for style in catalog() {
-        let level = chosen.iter().rfind(|own| own.id == style.id).map(|own| own.level);
+        let level = chosen
+            .iter()
+            .rfind(|own| own.id == style.id)
+            .map(|own| own.level);
         if let Some(text) = level.and_then(|level| wording.styles.get(&style.id)?.get(&level)) {
             lines.push(text);
             ids.push(style.id);
@@ -94,17 +109,34 @@ pub fn instruction(chosen: &[Chosen], language: &str, auto_clarity: bool) -> Opt
         }
     }
     lines.push(&wording.boundary);
-    lines.extend(needs_safety.then_some(&*wording.safety).into_iter().chain(auto_clarity.then_some(&*wording.clarity)));
+    lines.extend(
+        needs_safety
+            .then_some(&*wording.safety)
+            .into_iter()
+            .chain(auto_clarity.then_some(&*wording.clarity)),
+    );
     (!ids.is_empty()).then(|| (lines.join("\n"), ids))
 }
 
 /// Adds the instruction to the document.
 pub fn apply(document: &mut Document, chosen: &[Chosen], settings: &Settings) -> StyleReport {
     let language = language_of(document, settings);
-    let mut report = StyleReport { applied: Vec::new(), language, added_tokens: 0, skipped: None };
-    let mut instructions =
-        document.segments.iter().filter(|segment| segment.role == Role::System || document.request.is_none());
-    let slot = document.request.as_ref().map_or(Some(Slot::Segment(0..0)), |request| request.instruction_slot.clone());
+    let mut report = StyleReport {
+        applied: Vec::new(),
+        language,
+        added_tokens: 0,
+        skipped: None,
+    };
+    let mut instructions = document
+        .segments
+        .iter()
+        .filter(|segment| segment.role == Role::System || document.request.is_none());
+    let slot = document
+        .request
+        .as_ref()
+        .map_or(Some(Slot::Segment(0..0)), |request| {
+            request.instruction_slot.clone()
+        });
     match (instruction(chosen, language, settings.auto_clarity), slot) {
         _ if instructions.any(|segment| segment.text().contains(MARKER)) => {
             report.skipped = Some("the styles are there already")
@@ -122,25 +154,35 @@ pub fn apply(document: &mut Document, chosen: &[Chosen], settings: &Settings) ->
 /// The language of the first request and not of the latest, which would change the prefix from turn to turn.
 fn language_of(document: &Document, settings: &Settings) -> &'static str {
     let languages = &settings.language_config;
-    let mut said = document.segments.iter().filter(|segment| document.speaker(segment) == Role::User);
-    let detected = said.next().filter(|_| languages.enabled && languages.auto_detect).and_then(|first| {
-        let sentences = protected::Prose::read(&first.original).sentences;
-        let share = |code| {
-            sentences
+    let mut said = document
+        .segments
+        .iter()
+        .filter(|segment| document.speaker(segment) == Role::User);
+    let detected = said
+        .next()
+        .filter(|_| languages.enabled && languages.auto_detect)
+        .and_then(|first| {
+            let sentences = protected::Prose::read(&first.original).sentences;
+            let share = |code| {
+                sentences
+                    .iter()
+                    .filter(|own| own.language.is_some() && own.language == language(code))
+                    .map(|own| own.range.len())
+                    .sum::<usize>()
+            };
+            LANGUAGES
                 .iter()
-                .filter(|own| own.language.is_some() && own.language == language(code))
-                .map(|own| own.range.len())
-                .sum::<usize>()
-        };
+                .map(|(code, _)| (share(code), *code))
+                .max()
+                .filter(|(share, _)| *share > 0)
+                .map(|(_, code)| code)
+        });
+    let default = || {
         LANGUAGES
             .iter()
-            .map(|(code, _)| (share(code), *code))
-            .max()
-            .filter(|(share, _)| *share > 0)
-            .map(|(_, code)| code)
-    });
-    let default =
-        || LANGUAGES.iter().map(|(code, _)| *code).find(|code| language(code) == languages.default_language.language());
+            .map(|(code, _)| *code)
+            .find(|code| language(code) == languages.default_language.language())
+    };
     detected.or_else(default).unwrap_or("en")
 }
 
@@ -157,14 +199,25 @@ mod tests {
         let mut seen = std::collections::BTreeSet::new();
         for (language, file) in LANGUAGES {
             let wording: Wording = toml::from_str(file).unwrap();
-            for (style, level) in
-                catalog().iter().flat_map(|style| ["lite", "full", "ultra"].map(|level| (style, level)))
+            for (style, level) in catalog()
+                .iter()
+                .flat_map(|style| ["lite", "full", "ultra"].map(|level| (style, level)))
             {
-                let written = instruction(&[format!("{}:{level}", style.id).parse().unwrap()], language, true);
-                assert_eq!(written.is_some(), style.id != "terse-cjk" || language == "zh", "{language} {}", style.id);
+                let written = instruction(
+                    &[format!("{}:{level}", style.id).parse().unwrap()],
+                    language,
+                    true,
+                );
+                assert_eq!(
+                    written.is_some(),
+                    style.id != "terse-cjk" || language == "zh",
+                    "{language} {}",
+                    style.id
+                );
                 let Some((text, _)) = written else { continue };
                 assert_eq!(
-                    [&wording.boundary, &wording.clarity, &wording.safety].map(|clause| text.matches(clause).count()),
+                    [&wording.boundary, &wording.clarity, &wording.safety]
+                        .map(|clause| text.matches(clause).count()),
                     [1, 1, usize::from(style.safety)]
                 );
                 assert!(

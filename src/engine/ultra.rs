@@ -53,7 +53,10 @@ impl TryFrom<f64> for Share {
     type Error = String;
 
     fn try_from(share: f64) -> Result<Self, String> {
-        (0.0..=1.0).contains(&share).then_some(Self(share)).ok_or(format!("{share} is not between 0 and 1"))
+        (0.0..=1.0)
+            .contains(&share)
+            .then_some(Self(share))
+            .ok_or(format!("{share} is not between 0 and 1"))
     }
 }
 
@@ -81,11 +84,24 @@ impl Engine for Ultra {
             Some(model) => llmlingua::prune(&long, &model, environment),
             None => Default::default(),
         };
-        let rest = long.iter().filter(|(index, _)| by_model.binary_search_by_key(index, |own| own.segment).is_err());
-        let by_heuristic = rest.map(|&(index, segment)| {
-            Rewrite::new(index, prune(&caveman::read(segment.text(), environment), settings), "ultra")
+        let rest = long.iter().filter(|(index, _)| {
+            by_model
+                .binary_search_by_key(index, |own| own.segment)
+                .is_err()
         });
-        let note = failure.map(|failure| Rewrite::note(document, &format!("ultra used its heuristic tier: {failure}")));
+        let by_heuristic = rest.map(|&(index, segment)| {
+            Rewrite::new(
+                index,
+                prune(&caveman::read(segment.text(), environment), settings),
+                "ultra",
+            )
+        });
+        let note = failure.map(|failure| {
+            Rewrite::note(
+                document,
+                &format!("ultra used its heuristic tier: {failure}"),
+            )
+        });
         let rewrites: Vec<_> = note.into_iter().chain(by_heuristic).collect();
         rewrites.into_iter().chain(by_model).collect()
     }
@@ -94,10 +110,17 @@ impl Engine for Ultra {
 /// The settings under which the model scores words for `ultra`, if it is asked to.
 pub fn model_tier(settings: &crate::settings::Settings) -> Option<llmlingua::Settings> {
     let (own, model) = (&settings.ultra, &settings.llmlingua);
-    (settings.ultra_engine == Tier::Slm || !own.model_path.is_empty()).then(|| llmlingua::Settings {
-        compression_rate: own.compression_rate,
-        model_path: if own.model_path.is_empty() { &model.model_path } else { &own.model_path }.clone(),
-        ..model.clone()
+    (settings.ultra_engine == Tier::Slm || !own.model_path.is_empty()).then(|| {
+        llmlingua::Settings {
+            compression_rate: own.compression_rate,
+            model_path: if own.model_path.is_empty() {
+                &model.model_path
+            } else {
+                &own.model_path
+            }
+            .clone(),
+            ..model.clone()
+        }
     })
 }
 
@@ -143,7 +166,11 @@ fn prune(prose: &Prose, settings: &Settings) -> String {
         surplus -= usize::from(has_room && !is_comma(range));
         has_room
     };
-    let mut doomed: Vec<_> = scored.into_iter().map(|(_, range)| range).take_while(within_rate).collect();
+    let mut doomed: Vec<_> = scored
+        .into_iter()
+        .map(|(_, range)| range)
+        .take_while(within_rate)
+        .collect();
     doomed.sort_by_key(|range| range.start);
     let mut editor = Editor::new(prose);
     for range in doomed {
@@ -158,26 +185,34 @@ fn prune(prose: &Prose, settings: &Settings) -> String {
 
 /// The words and commas that may go, and the number of all words. A language whose negations are unknown has none.
 fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
-    let (text, mut repeats, mut scored, mut total) = (prose.text, FxHashMap::default(), Vec::new(), 0);
-    let known = prose.sentences.iter().filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()));
+    let (text, mut repeats, mut scored, mut total) =
+        (prose.text, FxHashMap::default(), Vec::new(), 0);
+    let known = prose
+        .sentences
+        .iter()
+        .filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()));
     for (nth, sentence) in known.enumerate() {
         let words = words(prose, sentence.range.clone());
         total += words.len();
         for (at, word) in words.iter().enumerate() {
             let (range, next) = (word.range.clone(), words.get(at + 1));
-            let before = at.checked_sub(1).map(|at| &words[at]).filter(|before| !before.ends_clause);
+            let before = at
+                .checked_sub(1)
+                .map(|at| &words[at])
+                .filter(|before| !before.ends_clause);
             let after = next.filter(|_| !word.ends_clause).map(|after| after.kind);
-            let is_unit = before.is_some_and(|before| text[before.range.clone()].ends_with(|c: char| c.is_numeric()))
-                && (word.kind == Kind::Content || after.is_none());
+            let is_unit = before.is_some_and(|before| {
+                text[before.range.clone()].ends_with(|c: char| c.is_numeric())
+            }) && (word.kind == Kind::Content || after.is_none());
             let score = match (before.map(|before| before.kind), word.kind, after) {
                 // Without the word between them, two names or numbers would read as one.
                 (_, Kind::Fixed, _) | (Some(Kind::Fixed), _, Some(Kind::Fixed)) => None,
                 _ if is_unit => None,
-                (Some(Kind::Content | Kind::Fixed), Kind::Function, Some(Kind::Content | Kind::Fixed))
-                    if prose.is_link(range.clone()) =>
-                {
-                    Some(LINK)
-                }
+                (
+                    Some(Kind::Content | Kind::Fixed),
+                    Kind::Function,
+                    Some(Kind::Content | Kind::Fixed),
+                ) if prose.is_link(range.clone()) => Some(LINK),
                 (_, Kind::Function, _) => Some(FUNCTION_WORD),
                 (_, Kind::Content, _) => {
                     let spelling = text[range.clone()].to_lowercase();
@@ -186,14 +221,19 @@ fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
                         Some(Kind::Function) => BEFORE_FUNCTION_WORD,
                         Some(_) => IN_COMPOUND,
                     };
-                    let worth =
-                        RARITY_WEIGHT * rarity(&spelling) + place + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
-                    let times = repeats.entry(spelling).and_modify(|times| *times += 1.0).or_insert(1.0);
+                    let worth = RARITY_WEIGHT * rarity(&spelling)
+                        + place
+                        + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
+                    let times = repeats
+                        .entry(spelling)
+                        .and_modify(|times| *times += 1.0)
+                        .or_insert(1.0);
                     Some(worth / f64::powf(*times, FADING))
                 }
             };
             scored.extend(score.map(|score| (score, range.clone())));
-            let parts_names = word.kind == Kind::Fixed && next.is_none_or(|next| next.kind == Kind::Fixed);
+            let parts_names =
+                word.kind == Kind::Fixed && next.is_none_or(|next| next.kind == Kind::Fixed);
             if text[range.end..].starts_with(", ") && !parts_names {
                 scored.push((COMMA, range.end..range.end + 1));
             }
@@ -204,24 +244,43 @@ fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
 
 fn words(prose: &Prose, sentence: Range<usize>) -> Vec<Word> {
     let text = prose.text;
-    let chunks = inline::chunks(&text[sentence.clone()]).map(|at| sentence.start + at.start..sentence.start + at.end);
+    let chunks = inline::chunks(&text[sentence.clone()])
+        .map(|at| sentence.start + at.start..sentence.start + at.end);
     let words = chunks.enumerate().map(|(nth, chunk)| {
         let range = inline::core(text, chunk.clone());
         let word = &text[range.clone()];
-        let is_name = word.starts_with(char::is_uppercase) && nth > 0 && !word.starts_with("I'") && word != "I";
+        let is_name = word.starts_with(char::is_uppercase)
+            && nth > 0
+            && !word.starts_with("I'")
+            && word != "I";
         let kind = match () {
-            _ if is_name || !word.starts_with(char::is_alphabetic) || prose.is_protected(range.clone()) => Kind::Fixed,
+            _ if is_name
+                || !word.starts_with(char::is_alphabetic)
+                || prose.is_protected(range.clone()) =>
+            {
+                Kind::Fixed
+            }
             _ if prose.is_common(range.clone()) => Kind::Function,
-            _ if word.starts_with(char::is_uppercase) && rarity(&word.to_lowercase()) > RARITY_OF_NAMES => Kind::Fixed,
+            _ if word.starts_with(char::is_uppercase)
+                && rarity(&word.to_lowercase()) > RARITY_OF_NAMES =>
+            {
+                Kind::Fixed
+            }
             _ => Kind::Content,
         };
-        Word { ends_clause: range.end < chunk.end, range, kind }
+        Word {
+            ends_clause: range.end < chunk.end,
+            range,
+            kind,
+        }
     });
     words.collect()
 }
 
 /// From 0 for the most frequent word to 1 for one that the vocabulary lacks. Its ranks stand in for frequencies.
 fn rarity(word: &str) -> f64 {
-    let rank = tokens::rank(&format!(" {word}")).map_or(RANKS.end, f64::from).clamp(RANKS.start, RANKS.end);
+    let rank = tokens::rank(&format!(" {word}"))
+        .map_or(RANKS.end, f64::from)
+        .clamp(RANKS.start, RANKS.end);
     (rank / RANKS.start).ln() / (RANKS.end / RANKS.start).ln()
 }

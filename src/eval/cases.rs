@@ -18,7 +18,10 @@ struct Case {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a fact is a string, or a list of strings that must all survive")]
+#[serde(
+    untagged,
+    expecting = "a fact is a string, or a list of strings that must all survive"
+)]
 enum Fact {
     One(String),
     All(Vec<String>),
@@ -39,21 +42,44 @@ pub struct Score {
 }
 
 pub fn score(harness: &Harness, item: &Item) -> Result<Vec<Score>> {
-    let read = |name: &str| fs::read(item.path.join(name)).with_context(|| format!("cannot read {name}"));
-    let case: Case = serde_json::from_str(&store::text_of(&read("case.json")?)).context("invalid case.json")?;
+    let read =
+        |name: &str| fs::read(item.path.join(name)).with_context(|| format!("cannot read {name}"));
+    let case: Case =
+        serde_json::from_str(&store::text_of(&read("case.json")?)).context("invalid case.json")?;
     let input = read("output.txt")?;
-    let text_of = |bytes: &[u8]| encoding::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into());
+    let text_of = |bytes: &[u8]| {
+        encoding::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
+    };
     let original_tokens = crate::tokens::count(&text_of(&input));
     let scores = harness.case_modes.iter().map(|(mode, choice)| {
-        let (command, exit_code) = if harness.hints { (case.command.clone(), case.exit_code) } else { (None, None) };
-        let options = Options { command, exit_code, ..harness.options(choice) };
+        let (command, exit_code) = if harness.hints {
+            (case.command.clone(), case.exit_code)
+        } else {
+            (None, None)
+        };
+        let options = Options {
+            command,
+            exit_code,
+            ..harness.options(choice)
+        };
         let output = harness.compressor.compress(&input, &options)?.output;
         let text = text_of(&output);
         let flat = flatten(&text);
-        let lost = case.facts.iter().map(Fact::parts).filter(|parts| !parts.iter().all(|part| says(&flat, part)));
-        let mut faults: Vec<String> = lost.map(|parts| format!("lost: {}", parts.join(" … "))).collect();
+        let lost = case
+            .facts
+            .iter()
+            .map(Fact::parts)
+            .filter(|parts| !parts.iter().all(|part| says(&flat, part)));
+        let mut faults: Vec<String> = lost
+            .map(|parts| format!("lost: {}", parts.join(" … ")))
+            .collect();
         let facts_kept = case.facts.len() - faults.len();
-        faults.extend(case.forbidden.iter().filter(|it| says(&flat, it)).map(|it| format!("forbidden: {it}")));
+        faults.extend(
+            case.forbidden
+                .iter()
+                .filter(|it| says(&flat, it))
+                .map(|it| format!("forbidden: {it}")),
+        );
         if case.kind.as_deref() == Some("verbatim") && *output != *input {
             faults.push("changed, but must stay verbatim".into());
         }
@@ -82,16 +108,26 @@ impl Fact {
 
 /// Text without colours, and with single spaces between its words.
 fn flatten(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+    anstream::adapter::strip_str(text)
+        .to_string()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Whether `phrase` stands in the flattened text as whole words: "0 errors" is not in "10 errors".
 fn says(flat: &str, phrase: &str) -> bool {
     let (text, phrase) = (flat.as_bytes(), flatten(phrase));
-    let is_word = |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let is_word = |at: usize| {
+        text.get(at)
+            .is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+    };
     let splits_word = |at: usize| at > 0 && is_word(at - 1) && is_word(at);
     // A commit may be given at any length.
-    let is_short_hash = phrase.len() == 7 && phrase.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    let is_short_hash = phrase.len() == 7
+        && phrase
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     let finder = memchr::memmem::Finder::new(&phrase);
     let next_from = |start: usize| Some(start + finder.find(text.get(start..)?)?);
     std::iter::successors(next_from(0), |at| next_from(at + 1))
@@ -120,15 +156,20 @@ impl Total {
         let sum = |part: fn(&Score) -> usize| scores.iter().map(|score| part(score)).sum::<usize>();
         let mean = |is_counted: fn(&Score) -> bool| {
             let counted = scores.iter().filter(|score| is_counted(score));
-            let savings = counted.map(|score| saving(score.original_tokens as f64, score.compressed_tokens as f64));
+            let savings = counted
+                .map(|score| saving(score.original_tokens as f64, score.compressed_tokens as f64));
             savings.fold(0.0, |sum, saving| sum + saving) / scores.len().max(1) as f64
         };
-        let (original_tokens, compressed_tokens) = (sum(|it| it.original_tokens), sum(|it| it.compressed_tokens));
+        let (original_tokens, compressed_tokens) =
+            (sum(|it| it.original_tokens), sum(|it| it.compressed_tokens));
         Self {
             mode: mode.into(),
             cases: scores.len(),
             intact: sum(|score| score.faults.is_empty().into()),
-            facts_kept_percent: super::kept(sum(|score| score.facts_kept), sum(|score| score.facts)),
+            facts_kept_percent: super::kept(
+                sum(|score| score.facts_kept),
+                sum(|score| score.facts),
+            ),
             original_tokens,
             compressed_tokens,
             total_saved_percent: saving(original_tokens as f64, compressed_tokens as f64),

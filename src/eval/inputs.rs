@@ -27,9 +27,19 @@ pub enum Kind {
 }
 
 pub fn find(root: &Path) -> Result<Vec<Item>> {
-    let resolved = fs::canonicalize(root).with_context(|| format!("cannot read {}", root.display()))?;
+    let resolved =
+        fs::canonicalize(root).with_context(|| format!("cannot read {}", root.display()))?;
     let mut items = Vec::new();
-    visit(root, resolved.file_name().unwrap_or_default().to_string_lossy().into(), true, &mut items)?;
+    visit(
+        root,
+        resolved
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into(),
+        true,
+        &mut items,
+    )?;
     ensure!(
         !items.is_empty(),
         "{} holds no case folder (case.json and output.txt), request body (.json) or transcript (.jsonl)",
@@ -39,17 +49,29 @@ pub fn find(root: &Path) -> Result<Vec<Item>> {
 }
 
 fn visit(path: &Path, name: String, was_named: bool, items: &mut Vec<Item>) -> Result<()> {
-    let has_extension = |wanted| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
+    let has_extension = |wanted| {
+        path.extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case(wanted))
+    };
     let kind = if path.join("case.json").is_file() {
         Kind::Case
     } else if path.is_dir() {
         // A link may lead back up.
         if was_named || !path.is_symlink() {
-            let listed = fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let listed =
+                fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
             let mut names: Vec<_> = listed.flatten().map(|entry| entry.file_name()).collect();
             names.sort();
-            for own in names.iter().filter(|own| !own.as_encoded_bytes().starts_with(b".")) {
-                visit(&path.join(own), format!("{name}/{}", own.to_string_lossy()), false, items)?;
+            for own in names
+                .iter()
+                .filter(|own| !own.as_encoded_bytes().starts_with(b"."))
+            {
+                visit(
+                    &path.join(own),
+                    format!("{name}/{}", own.to_string_lossy()),
+                    false,
+                    items,
+                )?;
             }
         }
         return Ok(());
@@ -60,7 +82,12 @@ fn visit(path: &Path, name: String, was_named: bool, items: &mut Vec<Item>) -> R
     } else {
         return Ok(());
     };
-    items.push(Item { path: path.into(), name, kind, was_named });
+    items.push(Item {
+        path: path.into(),
+        name,
+        kind,
+        was_named,
+    });
     Ok(())
 }
 
@@ -71,7 +98,9 @@ pub fn conversations(item: &Item) -> Result<(Vec<String>, usize)> {
         serde_json::from_str::<serde::de::IgnoredAny>(&body).context("invalid JSON")?;
         return Ok((vec![body], 0));
     }
-    let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(&item.path)?);
+    let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .strip_bom(true)
+        .build(File::open(&item.path)?);
     let (mut transcript, mut bodies, mut damaged) = (Transcript::default(), Vec::new(), 0);
     for line in BufReader::new(decoded).split(b'\n') {
         let line = line?;
@@ -96,6 +125,10 @@ pub fn codex_folder() -> Result<PathBuf> {
 }
 
 fn agent_home(variable: &str, usual: &str) -> Result<PathBuf> {
-    let moved = std::env::var_os(variable).filter(|folder| !folder.is_empty()).map(PathBuf::from);
-    moved.or_else(|| Some(directories::BaseDirs::new()?.home_dir().join(usual))).context("there is no home folder")
+    let moved = std::env::var_os(variable)
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from);
+    moved
+        .or_else(|| Some(directories::BaseDirs::new()?.home_dir().join(usual)))
+        .context("there is no home folder")
 }

@@ -57,9 +57,13 @@ impl Harness<'_> {
             while let Some((at, item)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
                 let mut part = Report::default();
                 if let Err(error) = self.measure(item, &mut part) {
-                    part.errors.push(format!("{}: {error:#}", item.path.display()));
+                    part.errors
+                        .push(format!("{}: {error:#}", item.path.display()));
                 }
-                parts.lock().into_iter().for_each(|mut parts| parts.push((at, std::mem::take(&mut part))));
+                parts
+                    .lock()
+                    .into_iter()
+                    .for_each(|mut parts| parts.push((at, std::mem::take(&mut part))));
                 self.finished.fetch_add(1, Ordering::Relaxed);
             }
         };
@@ -67,8 +71,11 @@ impl Harness<'_> {
         thread::scope(|scope| (0..workers).for_each(|_| _ = scope.spawn(work)));
         let mut parts = parts.into_inner().unwrap_or_default();
         parts.sort_by_key(|(at, _)| *at);
-        let mut report =
-            Report { version: FORMAT_VERSION, tokenizer: crate::stats::TOKENIZER.into(), ..Report::default() };
+        let mut report = Report {
+            version: FORMAT_VERSION,
+            tokenizer: crate::stats::TOKENIZER.into(),
+            ..Report::default()
+        };
         for (_, part) in parts {
             report.cases.extend(part.cases);
             report.conversations.extend(part.conversations);
@@ -85,15 +92,29 @@ impl Harness<'_> {
         }
         let (bodies, damaged) = inputs::conversations(item)?;
         for (at, body) in bodies.iter().enumerate() {
-            let name = if bodies.len() > 1 { format!("{}#{}", item.name, at + 1) } else { item.name.clone() };
-            report.conversations.extend(replay::score(self, &name, body)?);
+            let name = if bodies.len() > 1 {
+                format!("{}#{}", item.name, at + 1)
+            } else {
+                item.name.clone()
+            };
+            report
+                .conversations
+                .extend(replay::score(self, &name, body)?);
         }
         if report.conversations.is_empty() {
-            anyhow::ensure!(!item.was_named, "it is no request body and no Claude Code or Codex transcript");
-            report.notes.push(format!("{}: skipped, as it holds no conversation", item.name));
+            anyhow::ensure!(
+                !item.was_named,
+                "it is no request body and no Claude Code or Codex transcript"
+            );
+            report.notes.push(format!(
+                "{}: skipped, as it holds no conversation",
+                item.name
+            ));
         } else if damaged > 0 {
             let lines = crate::document::line::counted(damaged, "lines");
-            report.notes.push(format!("{}: skipped {lines} of invalid JSON", item.name));
+            report
+                .notes
+                .push(format!("{}: skipped {lines} of invalid JSON", item.name));
         }
         Ok(())
     }
@@ -101,16 +122,26 @@ impl Harness<'_> {
     /// The options for one more compression.
     fn options(&self, choice: &Choice) -> Options {
         self.compressions.fetch_add(1, Ordering::Relaxed);
-        Options { choice: choice.clone(), dry_run: true, ..Options::default() }
+        Options {
+            choice: choice.clone(),
+            dry_run: true,
+            ..Options::default()
+        }
     }
 }
 
 /// The share of `before` that is gone, in percent; negative for a loss.
 pub fn saving(before: f64, after: f64) -> f64 {
-    if before > 0.0 { (before - after) * 100.0 / before } else { 0.0 }
+    if before > 0.0 {
+        (before - after) * 100.0 / before
+    } else {
+        0.0
+    }
 }
 
 /// The share kept, in percent, rounded down so that 100.0 means all.
 fn kept(part: usize, whole: usize) -> f64 {
-    (part * 1000).checked_div(whole).map_or(100.0, |tenths| tenths as f64 / 10.0)
+    (part * 1000)
+        .checked_div(whole)
+        .map_or(100.0, |tenths| tenths as f64 / 10.0)
 }

@@ -64,14 +64,25 @@ struct Conversation<'a> {
 pub fn score(harness: &Harness, name: &str, body: &str) -> Result<Vec<Score>> {
     let off = Choice::Mode("off".into());
     let read = |document: &Document| Conversation::of(body, document);
-    let (_, Some(conversation)) = harness.compressor.examine(body.as_bytes(), &harness.options(&off), read)? else {
+    let (_, Some(conversation)) =
+        harness
+            .compressor
+            .examine(body.as_bytes(), &harness.options(&off), read)?
+    else {
         return Ok(Vec::new());
     };
     let (original, names) = conversation.replay(harness, &off, false)?;
     let scores = harness.conversation_modes.iter().map(|(mode, choice)| {
         let (compressed, kept) = conversation.replay(harness, choice, true)?;
         let (identifiers, identifiers_kept) = (names.len(), names.intersection(&kept).count());
-        Ok(Score { name: name.into(), mode: mode.clone(), original, compressed, identifiers, identifiers_kept })
+        Ok(Score {
+            name: name.into(),
+            mode: mode.clone(),
+            original,
+            compressed,
+            identifiers,
+            identifiers_kept,
+        })
     });
     scores.collect()
 }
@@ -89,12 +100,25 @@ impl<'a> Conversation<'a> {
         };
         // A request ends wherever the model begins to speak.
         let messages = &request.messages;
-        let mut requests: Vec<usize> =
-            (1..messages.len()).filter(|&at| messages[at].turn > messages[at - 1].turn).collect();
-        if requests.is_empty() || messages.last().is_some_and(|last| last.role != Role::Assistant) {
+        let mut requests: Vec<usize> = (1..messages.len())
+            .filter(|&at| messages[at].turn > messages[at - 1].turn)
+            .collect();
+        if requests.is_empty()
+            || messages
+                .last()
+                .is_some_and(|last| last.role != Role::Assistant)
+        {
             requests.push(messages.len());
         }
-        Some(Self { body, input, messages: messages.iter().map(|message| message.span.clone()).collect(), requests })
+        Some(Self {
+            body,
+            input,
+            messages: messages
+                .iter()
+                .map(|message| message.span.clone())
+                .collect(),
+            requests,
+        })
     }
 
     /// The body with only its first messages.
@@ -106,25 +130,47 @@ impl<'a> Conversation<'a> {
     }
 
     /// The bill, and the identifiers of the last request.
-    fn replay(&self, harness: &Harness, choice: &Choice, may_rewrite: bool) -> Result<(Bill, FxHashSet<u64>)> {
+    fn replay(
+        &self,
+        harness: &Harness,
+        choice: &Choice,
+        may_rewrite: bool,
+    ) -> Result<(Bill, FxHashSet<u64>)> {
         let compress = |messages: usize, wants_names: bool| {
-            let options = Options { input: self.input, ..harness.options(choice) };
-            let look = |document: &Document| (blocks(document), wants_names.then(|| identifiers(document)));
-            harness.compressor.examine(self.request(messages).as_bytes(), &options, look).map(|(_, seen)| seen)
+            let options = Options {
+                input: self.input,
+                ..harness.options(choice)
+            };
+            let look = |document: &Document| {
+                (blocks(document), wants_names.then(|| identifiers(document)))
+            };
+            harness
+                .compressor
+                .examine(self.request(messages).as_bytes(), &options, look)
+                .map(|(_, seen)| seen)
         };
         let earlier = &self.requests[..self.requests.len() - 1];
         let (last, names) = compress(self.requests[earlier.len()], true)?;
-        let start_of_last = |messages: usize| last.iter().copied().filter(move |block| block.message < Some(messages));
+        let start_of_last = |messages: usize| {
+            last.iter()
+                .copied()
+                .filter(move |block| block.message < Some(messages))
+        };
         // Compressing every request takes quadratic time. Where history stays as it was, the last one holds them all.
         let mut is_stable = !(may_rewrite && harness.every_turn);
         let step = earlier.len().div_ceil(PROBES - 1).max(1);
-        let probes: FxHashSet<&usize> = earlier.iter().step_by(step).chain(earlier.last()).collect();
+        let probes: FxHashSet<&usize> =
+            earlier.iter().step_by(step).chain(earlier.last()).collect();
         for &messages in probes.into_iter().filter(|_| may_rewrite) {
             is_stable = is_stable && start_of_last(messages).eq(compress(messages, false)?.0);
         }
         let (mut bill, mut cached) = (Bill::default(), Vec::new());
         for &messages in &self.requests {
-            let request = if is_stable { start_of_last(messages).collect() } else { compress(messages, false)?.0 };
+            let request = if is_stable {
+                start_of_last(messages).collect()
+            } else {
+                compress(messages, false)?.0
+            };
             bill.add(&request, &cached, harness.weights);
             cached = request;
         }
@@ -134,9 +180,13 @@ impl<'a> Conversation<'a> {
 
 impl Bill {
     fn add(&mut self, request: &[Block], cached: &[Block], weights: Weights) {
-        let shared = request.iter().zip(cached).take_while(|(new, old)| new == old).count();
-        let [read, written] =
-            [&request[..shared], &request[shared..]].map(|blocks| blocks.iter().map(|it| it.tokens).sum::<usize>());
+        let shared = request
+            .iter()
+            .zip(cached)
+            .take_while(|(new, old)| new == old)
+            .count();
+        let [read, written] = [&request[..shared], &request[shared..]]
+            .map(|blocks| blocks.iter().map(|it| it.tokens).sum::<usize>());
         self.requests += 1;
         self.last_request_tokens = read + written;
         self.sent_tokens += read + written;
@@ -157,8 +207,10 @@ fn blocks(document: &Document) -> Vec<Block> {
 /// Hashes of the words that only code would use: those with an underscore, a digit or an inner capital.
 fn identifiers(document: &Document) -> FxHashSet<u64> {
     let is_identifier = |word: &&str| {
-        let has_hump =
-            word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let has_hump = word
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
         let has_mark = word.contains(|c: char| c == '_' || c.is_ascii_digit());
         word.len() > 3 && !word.starts_with(|c: char| c.is_ascii_digit()) && (has_hump || has_mark)
     };
@@ -166,7 +218,11 @@ fn identifiers(document: &Document) -> FxHashSet<u64> {
     for segment in &document.segments {
         let text = anstream::adapter::strip_str(segment.text()).to_string();
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        found.extend(words.filter(is_identifier).map(|word| FxBuildHasher.hash_one(word)));
+        found.extend(
+            words
+                .filter(is_identifier)
+                .map(|word| FxBuildHasher.hash_one(word)),
+        );
     }
     found
 }
@@ -189,7 +245,10 @@ impl Total {
     pub fn of(mode: &str, scores: &[&Score]) -> Self {
         let sum = |part: fn(&Score) -> usize| scores.iter().map(|score| part(score)).sum::<usize>();
         let saved = |part: fn(&Bill) -> f64| {
-            saving(scores.iter().map(|it| part(&it.original)).sum(), scores.iter().map(|it| part(&it.compressed)).sum())
+            saving(
+                scores.iter().map(|it| part(&it.original)).sum(),
+                scores.iter().map(|it| part(&it.compressed)).sum(),
+            )
         };
         Self {
             mode: mode.into(),
@@ -199,7 +258,10 @@ impl Total {
             sent_saved_percent: saved(|bill| bill.sent_tokens as f64),
             cache_adjusted_saved_percent: saved(|bill| bill.cache_adjusted_tokens),
             cache_breaks: sum(|score| score.compressed.cache_breaks),
-            identifiers_kept_percent: super::kept(sum(|score| score.identifiers_kept), sum(|score| score.identifiers)),
+            identifiers_kept_percent: super::kept(
+                sum(|score| score.identifiers_kept),
+                sum(|score| score.identifiers),
+            ),
         }
     }
 }

@@ -16,21 +16,35 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn add(&mut self, mut record: Value) {
-        if record["uuid"].as_str().is_some_and(|id| !self.seen.insert(id.into())) {
+        if record["uuid"]
+            .as_str()
+            .is_some_and(|id| !self.seen.insert(id.into()))
+        {
             return;
         }
-        let thread = if record["isSidechain"] == true { record["agentId"].to_string() } else { String::new() };
+        let thread = if record["isSidechain"] == true {
+            record["agentId"].to_string()
+        } else {
+            String::new()
+        };
         let body = self.open.entry(thread).or_insert(json!({}));
         let payload = record["payload"].take();
         match record["type"].as_str().unwrap_or_default() {
             role @ ("user" | "assistant") => add_claude_message(body, role, &record["message"]),
             "attachment" => {
                 let role = record["renderedRole"].as_str().unwrap_or("user");
-                record["rendered"].as_array().into_iter().flatten().for_each(|it| add_claude_message(body, role, it));
+                record["rendered"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .for_each(|it| add_claude_message(body, role, it));
             }
             // Later shapes may be those of side requests, such as for a title.
             "api-request-shape" if body["tools"][0].is_null() => {
-                for key in ["system", "tools"].into_iter().filter(|&key| record["shape"][key].is_array()) {
+                for key in ["system", "tools"]
+                    .into_iter()
+                    .filter(|&key| record["shape"][key].is_array())
+                {
                     body[key] = record["shape"][key].clone();
                 }
             }
@@ -46,19 +60,28 @@ impl Transcript {
             "response_item" if payload.is_object() => list(body, "input").push(payload),
             "compacted" => {
                 self.ended.push(body.clone());
-                let summary = json!({ "type": "message", "role": "user", "content": payload["message"] });
-                *list(body, "input") = payload["replacement_history"].as_array().cloned().unwrap_or(vec![summary]);
+                let summary =
+                    json!({ "type": "message", "role": "user", "content": payload["message"] });
+                *list(body, "input") = payload["replacement_history"]
+                    .as_array()
+                    .cloned()
+                    .unwrap_or(vec![summary]);
             }
             _ => {}
         }
     }
 
     pub fn bodies(self) -> impl Iterator<Item = String> {
-        let has_turns = |body: &Value| !body["messages"][0].is_null() || !body["input"][0].is_null();
-        self.ended.into_iter().chain(self.open.into_values()).filter(has_turns).map(|mut body| {
-            body["model"] = body["model"].as_str().unwrap_or("unknown").into();
-            body.to_string()
-        })
+        let has_turns =
+            |body: &Value| !body["messages"][0].is_null() || !body["input"][0].is_null();
+        self.ended
+            .into_iter()
+            .chain(self.open.into_values())
+            .filter(has_turns)
+            .map(|mut body| {
+                body["model"] = body["model"].as_str().unwrap_or("unknown").into();
+                body.to_string()
+            })
     }
 }
 

@@ -72,12 +72,15 @@ impl Call for Retrieve {
             answer["suggestedModes"] = json!(["head", "tail", "lines", "grep"]);
         } else if self.mode() != Mode::Stats {
             let mut room = Cursor::new(vec![0; LARGEST_ANSWER].into_boxed_slice());
-            let fetched = compressor.fetch(&mut original, &self.selection(lines)?, Some(0), &mut room);
+            let fetched =
+                compressor.fetch(&mut original, &self.selection(lines)?, Some(0), &mut room);
             let mut content = &room.get_ref()[..room.position() as usize];
             match fetched {
                 Err(_) if content.len() == LARGEST_ANSWER => {
-                    content = &content[..memchr::memrchr(b'\n', content).map_or(content.len(), |at| at + 1)];
-                    answer["truncated"] = "only the first 256 KiB are given; ask for fewer lines".into();
+                    content = &content
+                        [..memchr::memrchr(b'\n', content).map_or(content.len(), |at| at + 1)];
+                    answer["truncated"] =
+                        "only the first 256 KiB are given; ask for fewer lines".into();
                 }
                 fetched => _ = fetched?,
             }
@@ -86,7 +89,10 @@ impl Call for Retrieve {
                 content = distinct_matches(&content);
             }
             // Some of the lines that were fetched may have been left out since.
-            let redactions = original.redactions.given().min(content.matches(REDACTED).count());
+            let redactions = original
+                .redactions
+                .given()
+                .min(content.matches(REDACTED).count());
             if let Some(notice) = Redactions::notice(redactions) {
                 answer["redacted"] = notice.into();
             }
@@ -99,7 +105,9 @@ impl Call for Retrieve {
 impl Retrieve {
     fn mode(&self) -> Mode {
         self.mode.unwrap_or(match self {
-            Self { pattern: Some(_), .. } => Mode::Grep,
+            Self {
+                pattern: Some(_), ..
+            } => Mode::Grep,
             Self { start: Some(_), .. } | Self { end: Some(_), .. } => Mode::Lines,
             Self { n: Some(_), .. } => Mode::Head,
             _ => Mode::Full,
@@ -107,14 +115,26 @@ impl Retrieve {
     }
 
     fn selection(&self, total_lines: usize) -> Result<Selection> {
-        let (count, start, end) =
-            (self.n.unwrap_or(USUAL_LINES), self.start.unwrap_or(1), self.end.unwrap_or(usize::MAX));
-        ensure!((1..=MOST_LINES).contains(&count), "n is between 1 and {MOST_LINES}");
-        ensure!((1..=end).contains(&start), "lines are counted from 1, and start is not after end");
+        let (count, start, end) = (
+            self.n.unwrap_or(USUAL_LINES),
+            self.start.unwrap_or(1),
+            self.end.unwrap_or(usize::MAX),
+        );
+        ensure!(
+            (1..=MOST_LINES).contains(&count),
+            "n is between 1 and {MOST_LINES}"
+        );
+        ensure!(
+            (1..=end).contains(&start),
+            "lines are counted from 1, and start is not after end"
+        );
         let (lines, pattern) = match self.mode() {
             Mode::Full | Mode::Stats => (None, None),
             Mode::Head => (Some(1..=count), None),
-            Mode::Tail => (Some(total_lines.saturating_sub(count) + 1..=usize::MAX), None),
+            Mode::Tail => (
+                Some(total_lines.saturating_sub(count) + 1..=usize::MAX),
+                None,
+            ),
             Mode::Lines => (Some(start..=end), None),
             Mode::Grep => {
                 let pattern = self.pattern.as_ref().context("grep needs a pattern")?;
@@ -141,5 +161,8 @@ fn measure(original: impl Read) -> io::Result<(usize, usize)> {
 /// The first of each set of numbered lines that differ only in their number.
 fn distinct_matches(matches: &str) -> String {
     let mut seen = FxHashSet::default();
-    matches.split_inclusive('\n').filter(|line| seen.insert(line.split_once(':').map(|it| it.1.trim_end()))).collect()
+    matches
+        .split_inclusive('\n')
+        .filter(|line| seen.insert(line.split_once(':').map(|it| it.1.trim_end())))
+        .collect()
 }

@@ -41,9 +41,16 @@ impl Call for Configure {
             ("autoTriggerMode", json!(self.auto_trigger_mode)),
             ("autoTriggerTokens", json!(self.max_tokens)),
             ("preserveSystemPrompt", json!(self.preserve_system_prompt)),
-            ("mcpDescriptionCompressionEnabled", json!(self.mcp_description_compression_enabled)),
+            (
+                "mcpDescriptionCompressionEnabled",
+                json!(self.mcp_description_compression_enabled),
+            ),
         ];
-        change(context, &changes, self.target_ratio.map(|_| "targetRatio").as_slice())
+        change(
+            context,
+            &changes,
+            self.target_ratio.map(|_| "targetRatio").as_slice(),
+        )
     }
 }
 
@@ -62,15 +69,25 @@ pub struct SetEngine {
 
 impl Call for SetEngine {
     const NAME: &str = "omniroute_set_compression_engine";
-    const DESCRIPTION: &str = "Choose the default compression engine and its intensity, for every project.";
+    const DESCRIPTION: &str =
+        "Choose the default compression engine and its intensity, for every project.";
     const WRITES: bool = true;
 
     fn answer(self, context: &Context) -> Result<CallToolResult> {
-        let mode = self.engine.as_deref().map(|engine| if engine == "caveman" { "standard" } else { engine });
+        let mode = self.engine.as_deref().map(|engine| {
+            if engine == "caveman" {
+                "standard"
+            } else {
+                engine
+            }
+        });
         // A step's own intensity outranks its engine's, so the stacked pipeline has to follow.
         let tune = |step: &Step| {
             let (engine, config) = match step {
-                Step::Named(name) => (name.split([':', '/']).next().unwrap_or(name), Default::default()),
+                Step::Named(name) => (
+                    name.split([':', '/']).next().unwrap_or(name),
+                    Default::default(),
+                ),
                 Step::Tuned { engine, config, .. } => (engine.as_str(), config.clone()),
             };
             let intensity = match engine {
@@ -78,18 +95,33 @@ impl Call for SetEngine {
                 "caveman" => self.caveman_intensity.clone(),
                 _ => None,
             };
-            if intensity.is_some() { Step::Tuned { engine: engine.into(), intensity, config } } else { step.clone() }
+            if intensity.is_some() {
+                Step::Tuned {
+                    engine: engine.into(),
+                    intensity,
+                    config,
+                }
+            } else {
+                step.clone()
+            }
         };
         let settings = &context.compressor.settings;
         let tuned: Vec<Step> = settings.stacked_pipeline.iter().map(tune).collect();
-        let is_retuned =
-            mode.unwrap_or(&settings.default_mode) == "stacked" && json!(tuned) != json!(settings.stacked_pipeline);
-        let styles =
-            self.output_mode.map(|is_on| import::with_output_mode(settings, is_on, &json!(self.caveman_intensity)));
+        let is_retuned = mode.unwrap_or(&settings.default_mode) == "stacked"
+            && json!(tuned) != json!(settings.stacked_pipeline);
+        let styles = self
+            .output_mode
+            .map(|is_on| import::with_output_mode(settings, is_on, &json!(self.caveman_intensity)));
         let changes = [
             ("outputStyles", json!(styles)),
             ("defaultMode", json!(mode)),
-            ("enabled", json!(mode.filter(|&mode| mode != "off" && !settings.enabled).map(|_| true))),
+            (
+                "enabled",
+                json!(
+                    mode.filter(|&mode| mode != "off" && !settings.enabled)
+                        .map(|_| true)
+                ),
+            ),
             ("caveman.intensity", json!(self.caveman_intensity)),
             ("rtk.intensity", json!(self.rtk_intensity)),
             ("stackedPipeline", json!(is_retuned.then_some(tuned))),
@@ -104,10 +136,15 @@ fn change(context: &Context, values: &[(&str, Value)], ignored: &[&str]) -> Resu
     for (key, value) in values.iter().filter(|(_, value)| !value.is_null()) {
         merge(&mut changes, edit::nest(key, value.clone()));
     }
-    ensure!(!changes.is_null(), "nothing was changed, as no setting that has an effect here was given");
+    ensure!(
+        !changes.is_null(),
+        "nothing was changed, as no setting that has an effect here was given"
+    );
     let (compressor, options) = edit::save(|| Ok(changes.clone()), |error| error, context.reload)?;
     let now = in_force(&compressor, &options)?;
-    Ok(reply(json!({ "success": true, "changed": changes, "ignored": ignored, "inForce": now })))
+    Ok(reply(
+        json!({ "success": true, "changed": changes, "ignored": ignored, "inForce": now }),
+    ))
 }
 
 /// What applies here, which a project's file, a profile or a flag may decide rather than the global file.

@@ -9,13 +9,24 @@ use std::ops::Range;
 
 /// A `tools/list` response without output schemas, which would oblige every result to have the copy.
 pub fn without_schemas(line: &str, result: &Node) -> String {
-    wire::splice(line, result.list("tools").iter().filter_map(|tool| removal(line, tool, "outputSchema")).collect())
+    wire::splice(
+        line,
+        result
+            .list("tools")
+            .iter()
+            .filter_map(|tool| removal(line, tool, "outputSchema"))
+            .collect(),
+    )
 }
 
 /// A `tools/call` response without `structuredContent`, if its text says the same.
 pub fn without_copy(line: &str, result: &Node) -> Option<String> {
     let structured = result.get("structuredContent")?;
-    let texts: Vec<_> = result.list("content").iter().filter_map(|block| block.string_at("text")).collect();
+    let texts: Vec<_> = result
+        .list("content")
+        .iter()
+        .filter_map(|block| block.string_at("text"))
+        .collect();
     let is_text = |node: &Node| {
         texts.iter().any(|text| {
             node.string().is_some_and(|own| own == *text)
@@ -23,20 +34,36 @@ pub fn without_copy(line: &str, result: &Node) -> Option<String> {
         })
     };
     // Servers put a value that is no object under a single key.
-    let is_copy = is_text(structured) || matches!(structured.members(), [(_, only)] if is_text(only));
-    is_copy.then(|| wire::splice(line, removal(line, result, "structuredContent").into_iter().collect()))
+    let is_copy =
+        is_text(structured) || matches!(structured.members(), [(_, only)] if is_text(only));
+    is_copy.then(|| {
+        wire::splice(
+            line,
+            removal(line, result, "structuredContent")
+                .into_iter()
+                .collect(),
+        )
+    })
 }
 
 /// Numbers are compared as they are written, since long ones that differ can round to the same float.
 fn is_same_json(one: &Node, other: &Node) -> bool {
     match (&one.children, &other.children) {
         (Children::Array(own), Children::Array(others)) => {
-            own.len() == others.len() && own.iter().zip(others).all(|(one, other)| is_same_json(one, other))
+            own.len() == others.len()
+                && own
+                    .iter()
+                    .zip(others)
+                    .all(|(one, other)| is_same_json(one, other))
         }
         (Children::Object(own), Children::Object(others)) => {
             let others: FxHashMap<_, _> = others.iter().map(|(key, value)| (key, value)).collect();
             own.len() == others.len()
-                && own.iter().all(|(key, one)| others.get(key).is_some_and(|other| is_same_json(one, other)))
+                && own.iter().all(|(key, one)| {
+                    others
+                        .get(key)
+                        .is_some_and(|other| is_same_json(one, other))
+                })
         }
         _ => one.raw == other.raw || one.string().is_some_and(|own| Some(own) == other.string()),
     }
@@ -60,10 +87,17 @@ mod tests {
 
     #[test]
     fn long_numbers_must_match_in_every_digit() {
-        for (id, is_dropped) in [("12345678901234567890123", true), ("12345678901234567890999", false)] {
+        for (id, is_dropped) in [
+            ("12345678901234567890123", true),
+            ("12345678901234567890999", false),
+        ] {
             let text = r#"{"type":"text","text":"{\"id\": 12345678901234567890123, \"a\": [\"\\u00e9\"]}"}"#;
-            let line = format!(r#"{{"content":[{text}],"structuredContent":{{"a":["é"],"id":{id}}}}}"#);
-            assert_eq!(super::without_copy(&line, &json::parse(&line).unwrap()).is_some(), is_dropped);
+            let line =
+                format!(r#"{{"content":[{text}],"structuredContent":{{"a":["é"],"id":{id}}}}}"#);
+            assert_eq!(
+                super::without_copy(&line, &json::parse(&line).unwrap()).is_some(),
+                is_dropped
+            );
         }
     }
 
@@ -71,13 +105,29 @@ mod tests {
     fn drops_only_what_the_text_repeats() {
         let text = r#""content":[{"type":"text","text":"{\"a\": 1}"}]"#;
         for (line, is_dropped) in [
-            (format!(r#"{{{text}, "structuredContent":{{"a":1}}}}"#), true),
-            (format!(r#"{{"structuredContent":{{"result":{{"a":1}}}} ,{text}}}"#), true),
-            (format!(r#"{{{text},"structuredContent":{{"content":"{{\"a\": 1}}"}}}}"#), true),
-            (format!(r#"{{{text},"structuredContent":{{"a":1,"b":2}}}}"#), false),
+            (
+                format!(r#"{{{text}, "structuredContent":{{"a":1}}}}"#),
+                true,
+            ),
+            (
+                format!(r#"{{"structuredContent":{{"result":{{"a":1}}}} ,{text}}}"#),
+                true,
+            ),
+            (
+                format!(r#"{{{text},"structuredContent":{{"content":"{{\"a\": 1}}"}}}}"#),
+                true,
+            ),
+            (
+                format!(r#"{{{text},"structuredContent":{{"a":1,"b":2}}}}"#),
+                false,
+            ),
         ] {
             let stripped = super::without_copy(&line, &json::parse(&line).unwrap());
-            assert_eq!(stripped, is_dropped.then(|| format!("{{{text}}}")), "{line}");
+            assert_eq!(
+                stripped,
+                is_dropped.then(|| format!("{{{text}}}")),
+                "{line}"
+            );
         }
     }
 }

@@ -52,14 +52,17 @@ pub fn all() -> [Tool; 7] {
 /// OmniRoute's prefixes are optional.
 pub fn find(name: &str) -> Option<Tool> {
     fn bare(name: &str) -> &str {
-        name.trim_start_matches("omniroute_").trim_start_matches("ccr_")
+        name.trim_start_matches("omniroute_")
+            .trim_start_matches("ccr_")
     }
     all().into_iter().find(|tool| bare(tool.name) == bare(name))
 }
 
 /// Whether an agent's name for a tool is one of ours. Agents put the server's name, which the user chooses, in front.
 pub fn is_own_tool(name: &str) -> bool {
-    let endings = name.match_indices(['_', '-', '.', ':', '/']).map(|(at, _)| &name[at + 1..]);
+    let endings = name
+        .match_indices(['_', '-', '.', ':', '/'])
+        .map(|(at, _)| &name[at + 1..]);
     endings.chain([name]).any(|ending| find(ending).is_some())
 }
 
@@ -70,12 +73,18 @@ impl Tool {
             description: C::DESCRIPTION,
             writes: C::WRITES,
             schema: schema::<C>,
-            call: |context, arguments| C::deserialize(arguments).context("invalid arguments")?.answer(context),
+            call: |context, arguments| {
+                C::deserialize(arguments)
+                    .context("invalid arguments")?
+                    .answer(context)
+            },
         }
     }
 
     pub fn definition(&self) -> model::Tool {
-        let hints = ToolAnnotations::new().read_only(!self.writes).open_world(false);
+        let hints = ToolAnnotations::new()
+            .read_only(!self.writes)
+            .open_world(false);
         model::Tool::new(self.name, self.description, (self.schema)()).with_annotations(hints)
     }
 }
@@ -83,7 +92,9 @@ impl Tool {
 /// A model reads the schema in every request, and some providers refuse references and lists of types.
 fn schema<C: Call>() -> JsonObject {
     let tidy = |schema: &mut Schema| {
-        ["$schema", "title", "format"].into_iter().for_each(|key| _ = schema.remove(key));
+        ["$schema", "title", "format"]
+            .into_iter()
+            .for_each(|key| _ = schema.remove(key));
         if let Some(Value::Array(choices)) = schema.get_mut("enum") {
             choices.retain(|choice| !choice.is_null());
         }
@@ -91,9 +102,16 @@ fn schema<C: Call>() -> JsonObject {
             schema.insert("type".into(), first);
         }
     };
-    let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
-    let mut schema = settings.with_transform(RecursiveTransform(tidy)).into_generator().into_root_schema_for::<C>();
-    schema.ensure_object().entry("properties").or_insert(json!({}));
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings
+        .with_transform(RecursiveTransform(tidy))
+        .into_generator()
+        .into_root_schema_for::<C>();
+    schema
+        .ensure_object()
+        .entry("properties")
+        .or_insert(json!({}));
     std::mem::take(schema.ensure_object())
 }
 
@@ -114,25 +132,51 @@ struct Compress {
 
 impl Call for Compress {
     const NAME: &str = "compress";
-    const DESCRIPTION: &str = "Shrink command output, a log, JSON or a chat payload. Returns the text, then figures.";
+    const DESCRIPTION: &str =
+        "Shrink command output, a log, JSON or a chat payload. Returns the text, then figures.";
 
-    fn answer(self, Context { compressor, options, .. }: &Context) -> Result<CallToolResult> {
+    fn answer(
+        self,
+        Context {
+            compressor,
+            options,
+            ..
+        }: &Context,
+    ) -> Result<CallToolResult> {
         let choice = self.mode.map_or(options.choice.clone(), Choice::Mode);
-        let options = Options { choice, command: self.command, exit_code: self.exit_code, ..options.clone() };
-        let crate::Compressed { output, stats } = compressor.compress(self.text.as_bytes(), &options)?;
-        compressor.record(&options, &stats, Delivery { limit: Some(0), ..Via::Mcp.into() });
+        let options = Options {
+            choice,
+            command: self.command,
+            exit_code: self.exit_code,
+            ..options.clone()
+        };
+        let crate::Compressed { output, stats } =
+            compressor.compress(self.text.as_bytes(), &options)?;
+        compressor.record(
+            &options,
+            &stats,
+            Delivery {
+                limit: Some(0),
+                ..Via::Mcp.into()
+            },
+        );
         let mut figures = json!({
             "originalTokens": stats.original_tokens,
             "compressedTokens": stats.compressed_tokens,
             "savingsPercent": stats.savings_percent,
             "mode": stats.mode,
         });
-        stats.rtk_raw_output_pointers.iter().for_each(|original| figures["hash"] = json!(original.id));
+        stats
+            .rtk_raw_output_pointers
+            .iter()
+            .for_each(|original| figures["hash"] = json!(original.id));
         if !stats.notes.is_empty() {
             figures["notes"] = json!(stats.notes);
         }
         let texts = [String::from_utf8_lossy(&output).into(), figures.to_string()];
-        Ok(CallToolResult::success(texts.map(ContentBlock::text).into()))
+        Ok(CallToolResult::success(
+            texts.map(ContentBlock::text).into(),
+        ))
     }
 }
 
@@ -143,7 +187,14 @@ impl Call for Status {
     const NAME: &str = "omniroute_compression_status";
     const DESCRIPTION: &str = "The compression settings in force, and the tokens saved so far.";
 
-    fn answer(self, Context { compressor, options, .. }: &Context) -> Result<CallToolResult> {
+    fn answer(
+        self,
+        Context {
+            compressor,
+            options,
+            ..
+        }: &Context,
+    ) -> Result<CallToolResult> {
         let mut status = settings::in_force(compressor, options)?;
         let summary = compressor.ledger()?.summary(None, |_| true)?;
         status["analytics"] = json!(summary.total);
@@ -157,11 +208,14 @@ struct ListCombos {}
 
 impl Call for ListCombos {
     const NAME: &str = "omniroute_list_compression_combos";
-    const DESCRIPTION: &str = "The named pipelines: the user's profiles (combos) and the built-in modes.";
+    const DESCRIPTION: &str =
+        "The named pipelines: the user's profiles (combos) and the built-in modes.";
 
     fn answer(self, Context { compressor, .. }: &Context) -> Result<CallToolResult> {
         let settings = &compressor.settings;
-        let default = Plan::choose(settings, &Choice::Settings, &Subject::default()).ok().and_then(|plan| plan.profile);
+        let default = Plan::choose(settings, &Choice::Settings, &Subject::default())
+            .ok()
+            .and_then(|plan| plan.profile);
         let combos = settings.profiles.iter().map(|(name, profile)| {
             json!({
                 "id": name,
@@ -174,10 +228,16 @@ impl Call for ListCombos {
             })
         });
         let modes = MODES.iter().map(|mode| {
-            let pipeline = if mode.name == "stacked" { json!(settings.stacked_pipeline) } else { json!(mode.engines) };
+            let pipeline = if mode.name == "stacked" {
+                json!(settings.stacked_pipeline)
+            } else {
+                json!(mode.engines)
+            };
             json!({ "name": mode.name, "pipeline": pipeline })
         });
-        Ok(reply(json!({ "combos": combos.collect::<Value>(), "modes": modes.collect::<Value>() })))
+        Ok(reply(
+            json!({ "combos": combos.collect::<Value>(), "modes": modes.collect::<Value>() }),
+        ))
     }
 }
 
@@ -198,7 +258,9 @@ impl Call for ComboStats {
         let since = summary::since(self.since.as_deref().unwrap_or("all"))?;
         let summary = compressor.ledger()?.summary(since, |call| {
             let mut names = call.profile.iter().chain(&call.mode);
-            self.combo_id.as_ref().is_none_or(|id| names.any(|name| name.eq_ignore_ascii_case(id)))
+            self.combo_id
+                .as_ref()
+                .is_none_or(|id| names.any(|name| name.eq_ignore_ascii_case(id)))
         })?;
         if let Some(id) = self.combo_id.clone().filter(|_| summary.total.calls == 0) {
             // A mistyped name must not read as "nothing saved".

@@ -33,7 +33,15 @@ enum Request {
 
 impl Wrapper {
     pub fn new(compressor: Compressor, options: Options, text_only: bool) -> Self {
-        Self { compressor, options: Options { input: Input::Mcp, ..options }, text_only, awaited: Mutex::default() }
+        Self {
+            compressor,
+            options: Options {
+                input: Input::Mcp,
+                ..options
+            },
+            text_only,
+            awaited: Mutex::default(),
+        }
     }
 
     pub fn relay_requests(&self, client: impl BufRead, server: impl Write) -> io::Result<()> {
@@ -55,18 +63,27 @@ impl Wrapper {
         let message = json::parse(line).ok()?;
         let request = match &*message.string_at("method")? {
             "tools/list" => Request::List,
-            "tools/call" => Request::Call { is_exact: is_exact(message.get("params")?) },
+            "tools/call" => Request::Call {
+                is_exact: is_exact(message.get("params")?),
+            },
             "notifications/cancelled" => {
-                return self.awaited().remove(&key(message.get("params")?.get("requestId")?)?).map(drop);
+                return self
+                    .awaited()
+                    .remove(&key(message.get("params")?.get("requestId")?)?)
+                    .map(drop);
             }
             _ => return None,
         };
-        self.awaited().insert(key(message.get("id")?)?, request).map(drop)
+        self.awaited()
+            .insert(key(message.get("id")?)?, request)
+            .map(drop)
     }
 
     fn rewrite(&self, line: &str) -> Option<Vec<u8>> {
         // The server numbers its own requests, which have a method, independently of the client's.
-        let message = json::parse(line).ok().filter(|message| message.get("method").is_none())?;
+        let message = json::parse(line)
+            .ok()
+            .filter(|message| message.get("method").is_none())?;
         let request = self.awaited().remove(&key(message.get("id")?)?)?;
         let result = message.get("result")?;
         let stripped = match request {
@@ -74,36 +91,60 @@ impl Wrapper {
             Request::Call { .. } if self.text_only => structured::without_copy(line, result),
             _ => None,
         };
-        let has_copy = stripped.is_none() && result.get("structuredContent").is_some_and(|copy| copy.raw != "null");
+        let has_copy = stripped.is_none()
+            && result
+                .get("structuredContent")
+                .is_some_and(|copy| copy.raw != "null");
         let line = stripped.map_or(Cow::Borrowed(line), Cow::Owned);
         let may_shrink = match request {
             Request::List => self.compressor.settings.mcp_description_compression_enabled,
             Request::Call { is_exact } => !is_exact,
         };
-        let shrunk = may_shrink.then(|| self.compressor.compress(line.as_bytes(), &self.options).ok()).flatten();
+        let shrunk = may_shrink
+            .then(|| {
+                self.compressor
+                    .compress(line.as_bytes(), &self.options)
+                    .ok()
+            })
+            .flatten();
         // A client that reads the structured copy gains nothing, so nothing is claimed.
-        shrunk.iter().filter(|_| !has_copy).for_each(|it| self.compressor.record(&self.options, &it.stats, Via::Mcp));
+        shrunk
+            .iter()
+            .filter(|_| !has_copy)
+            .for_each(|it| self.compressor.record(&self.options, &it.stats, Via::Mcp));
         Some(shrunk.map_or_else(|| line.as_bytes().into(), |shrunk| shrunk.output.into()))
     }
 }
 
 fn is_exact(call: &Node) -> bool {
     let name = call.string_at("name").unwrap_or_default();
-    super::is_own_tool(&name) || tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL)).must_stay_exact()
+    super::is_own_tool(&name)
+        || tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL)).must_stay_exact()
 }
 
 /// An ID in one spelling, since the two sides may escape it differently.
 fn key(id: &Node) -> Option<String> {
-    serde_json::from_str::<serde_json::Value>(id.raw).ok().map(|id| id.to_string())
+    serde_json::from_str::<serde_json::Value>(id.raw)
+        .ok()
+        .map(|id| id.to_string())
 }
 
-fn relay(mut from: impl BufRead, mut to: impl Write, replace: impl Fn(&str) -> Option<Vec<u8>>) -> io::Result<()> {
+fn relay(
+    mut from: impl BufRead,
+    mut to: impl Write,
+    replace: impl Fn(&str) -> Option<Vec<u8>>,
+) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
         if from.read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        to.write_all(&str::from_utf8(&line).ok().and_then(&replace).unwrap_or(line))?;
+        to.write_all(
+            &str::from_utf8(&line)
+                .ok()
+                .and_then(&replace)
+                .unwrap_or(line),
+        )?;
         to.flush()?;
     }
 }

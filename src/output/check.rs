@@ -28,7 +28,13 @@ pub struct Checker<'s, 'a, 'r> {
 
 impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
     pub fn new(lines: &'s [Line<'a>], edits: &'s [Edit<'a, 'r>], cuts: Cuts) -> Self {
-        Self { lines, edits, cuts, witnesses: OnceCell::new(), has_witness: OnceCell::new() }
+        Self {
+            lines,
+            edits,
+            cuts,
+            witnesses: OnceCell::new(),
+            has_witness: OnceCell::new(),
+        }
     }
 
     /// For each edit, why it may not be applied.
@@ -79,9 +85,15 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         let mut staying: Option<FxHashSet<&str>> = None;
         for line in old.iter().filter(|line| is_trouble(line)) {
             let is_reworded = old.len() == 1 && new.iter().any(is_witness);
-            let staying = staying.get_or_insert_with(|| new.iter().map(|line| &*line.text).collect());
-            let is_joined = matches!(new, [only] if words(&line.text).all(|word| only.text.contains(word)));
-            if !is_reworded && !is_joined && !staying.contains(&*line.text) && !self.is_said_elsewhere(line, gist) {
+            let staying =
+                staying.get_or_insert_with(|| new.iter().map(|line| &*line.text).collect());
+            let is_joined =
+                matches!(new, [only] if words(&line.text).all(|word| only.text.contains(word)));
+            if !is_reworded
+                && !is_joined
+                && !staying.contains(&*line.text)
+                && !self.is_said_elsewhere(line, gist)
+            {
                 return Some("it reports trouble that no other line does");
             }
         }
@@ -93,7 +105,9 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         match gist {
             Gist::Words => witnesses().one_says(&line.text),
             Gist::Name(name) => witnesses().one_says(name),
-            Gist::Trouble => *self.has_witness.get_or_init(|| self.staying().any(is_witness)),
+            Gist::Trouble => *self
+                .has_witness
+                .get_or_init(|| self.staying().any(is_witness)),
         }
     }
 
@@ -122,9 +136,14 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
                 return Some("the cut is not marked");
             }
             // A marker may be added to a line that stays.
-            let stays = edit.with.first().is_some_and(|marked| marked.text.starts_with(&*old[0].text));
+            let stays = edit
+                .with
+                .first()
+                .is_some_and(|marked| marked.text.starts_with(&*old[0].text));
             gone += old.len() - usize::from(stays);
-            counted += markers().map(|marker| marker.mark.cut as usize).sum::<usize>();
+            counted += markers()
+                .map(|marker| marker.mark.cut as usize)
+                .sum::<usize>();
         }
         if self.cuts == Cuts::Forbidden {
             Some("the original cannot be fetched back")
@@ -137,7 +156,8 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
 }
 
 fn check_factor(old: &[Line], new: &[Line]) -> Option<&'static str> {
-    let is_evidence = |line: &Line| line.mark.hold == Hold::Evidence || line.mark.part == Part::Change;
+    let is_evidence =
+        |line: &Line| line.mark.hold == Hold::Evidence || line.mark.part == Part::Change;
     if !all_survive(old, new, is_evidence, str::trim_start) {
         return Some("it is evidence");
     }
@@ -149,20 +169,32 @@ fn check_factor(old: &[Line], new: &[Line]) -> Option<&'static str> {
 
 pub fn loses_words(old: &[Line], new: &[Line]) -> bool {
     let said: FxHashSet<&str> = new.iter().flat_map(|line| words(&line.text)).collect();
-    old.iter().flat_map(|line| words(&line.text)).any(|word| !said.contains(word))
+    old.iter()
+        .flat_map(|line| words(&line.text))
+        .any(|word| !said.contains(word))
 }
 
 /// Whether every line of `old` that `must_stay` is in `new`, as far as `essence` can tell.
-fn all_survive(old: &[Line], new: &[Line], must_stay: fn(&Line) -> bool, essence: fn(&str) -> &str) -> bool {
+fn all_survive(
+    old: &[Line],
+    new: &[Line],
+    must_stay: fn(&Line) -> bool,
+    essence: fn(&str) -> &str,
+) -> bool {
     if !old.iter().any(must_stay) {
         return true;
     }
     let staying: FxHashSet<&str> = new.iter().map(|line| essence(&line.text)).collect();
-    old.iter().filter(|line| must_stay(line)).all(|line| staying.contains(essence(&line.text)))
+    old.iter()
+        .filter(|line| must_stay(line))
+        .all(|line| staying.contains(essence(&line.text)))
 }
 
 fn is_protected(line: &Line) -> bool {
-    matches!(line.mark.hold, Hold::Answer | Hold::Evidence | Hold::Settled) || line.mark.part == Part::Change
+    matches!(
+        line.mark.hold,
+        Hold::Answer | Hold::Evidence | Hold::Settled
+    ) || line.mark.part == Part::Change
 }
 
 /// In the context of a diff or in a commit's message, "error" is only a word.
@@ -171,7 +203,9 @@ fn is_trouble(line: &Line) -> bool {
 }
 
 fn is_witness(line: &Line) -> bool {
-    matches!(line.mark.part, Part::Title | Part::Listed) || line.mark.rank == Rank::Summary || is_trouble(line)
+    matches!(line.mark.part, Part::Title | Part::Listed)
+        || line.mark.rank == Rank::Summary
+        || is_trouble(line)
 }
 
 /// The lines that report trouble and stay.
@@ -187,7 +221,11 @@ impl<'s> Witnesses<'s> {
         let mut witnesses = Self::default();
         for line in staying.filter(|line| is_witness(line)) {
             for word in words(&line.text) {
-                witnesses.having.entry(word).or_default().push(witnesses.count);
+                witnesses
+                    .having
+                    .entry(word)
+                    .or_default()
+                    .push(witnesses.count);
             }
             witnesses.count += 1;
         }
@@ -196,9 +234,14 @@ impl<'s> Witnesses<'s> {
 
     fn one_says(&self, text: &str) -> bool {
         let having = |word: &str| self.having.get(word).map_or(&[][..], Vec::as_slice);
-        let Some(rarest) = words(text).map(having).min_by_key(|witnesses| witnesses.len()) else {
+        let Some(rarest) = words(text)
+            .map(having)
+            .min_by_key(|witnesses| witnesses.len())
+        else {
             return self.count > 0;
         };
-        rarest.iter().any(|witness| words(text).all(|word| having(word).binary_search(witness).is_ok()))
+        rarest
+            .iter()
+            .any(|witness| words(text).all(|word| having(word).binary_search(witness).is_ok()))
     }
 }

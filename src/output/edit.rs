@@ -58,14 +58,29 @@ impl fmt::Display for Rule<'_> {
 
 impl<'a, 'r> Edit<'a, 'r> {
     pub fn noise(rule: &'r str, gist: Gist, range: Range<usize>, with: Vec<Line<'a>>) -> Self {
-        Self { kind: Kind::Noise(gist), rule: rule.into(), range, with }
+        Self {
+            kind: Kind::Noise(gist),
+            rule: rule.into(),
+            range,
+            with,
+        }
     }
 
     pub fn factor(rule: &'r str, range: Range<usize>, with: Vec<Line<'a>>) -> Self {
-        Self { kind: Kind::Factor, rule: rule.into(), range, with }
+        Self {
+            kind: Kind::Factor,
+            rule: rule.into(),
+            range,
+            with,
+        }
     }
 
     pub fn cut(rule: &'r str, range: Range<usize>, with: Vec<Line<'a>>) -> Self {
-        Self { kind: Kind::Cut, rule: rule.into(), range, with }
+        Self {
+            kind: Kind::Cut,
+            rule: rule.into(),
+            range,
+            with,
+        }
     }
 }

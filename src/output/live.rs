@@ -13,7 +13,15 @@ pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
     if imported::choose(text, job).is_some() {
         return due;
     }
-    let staying = filter(Text::whole(text), &Job { depth: Depth::Triage, ..*job }, Account::default()).lines;
+    let staying = filter(
+        Text::whole(text),
+        &Job {
+            depth: Depth::Triage,
+            ..*job
+        },
+        Account::default(),
+    )
+    .lines;
     for line in &staying {
         let at = line.mark.origin as usize - 1;
         // A blank line shares the fate of the line before it, which it must not overtake.
@@ -33,5 +41,7 @@ pub fn is_progress(text: &str, unfinished: &str, job: &Job) -> bool {
     }
     let plain = anstream::adapter::strip_str(text).to_string();
     let lines: Vec<_> = line::split(&plain, 1).collect();
-    tools::find(&lines, job).iter().any(|tool| tool.filter.spec.runs_tests)
+    tools::find(&lines, job)
+        .iter()
+        .any(|tool| tool.filter.spec.runs_tests)
 }

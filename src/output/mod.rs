@@ -120,12 +120,24 @@ impl<'c> Job<'c> {
 
 impl<'t> Text<'t> {
     pub fn whole(text: &'t str) -> Self {
-        Self { text, first_line: 1, backdrop: None }
+        Self {
+            text,
+            first_line: 1,
+            backdrop: None,
+        }
     }
 
     pub fn of(segment: &'t Segment) -> Self {
-        let backdrop = if segment.rewritten.is_none() { segment.backdrop.as_deref() } else { None };
-        Self { text: segment.text(), first_line: segment.first_line, backdrop }
+        let backdrop = if segment.rewritten.is_none() {
+            segment.backdrop.as_deref()
+        } else {
+            None
+        };
+        Self {
+            text: segment.text(),
+            first_line: segment.first_line,
+            backdrop,
+        }
     }
 
     fn all(&self) -> &'t str {
@@ -147,8 +159,15 @@ impl Filtered<'_> {
     /// For text that gets no footer from the pipeline, as in a payload.
     pub fn mark_if_trimmed(&mut self) {
         if self.account.loss == Loss::Presumed {
-            let mark = Mark { hold: Hold::Settled, rank: Rank::Summary, ..Mark::default() };
-            self.lines.push(Line { text: TRIMMED.into(), mark });
+            let mark = Mark {
+                hold: Hold::Settled,
+                rank: Rank::Summary,
+                ..Mark::default()
+            };
+            self.lines.push(Line {
+                text: TRIMMED.into(),
+                mark,
+            });
         }
     }
 }
@@ -172,7 +191,10 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     transitions::expect(text.all().len());
     let mut record = Record::default();
     let mut lines = text.lines();
-    if let Some(first) = lines.first_mut().filter(|first| first.text.starts_with('\u{feff}')) {
+    if let Some(first) = lines
+        .first_mut()
+        .filter(|first| first.text.starts_with('\u{feff}'))
+    {
         first.text = first.from('\u{feff}'.len_utf8());
     }
     let is_file = nature::is_all_file(&lines, job);
@@ -181,21 +203,29 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
         nature::decide(&mut sheet, &[], job);
         sheet.forget_backdrop();
         let (lines, account) = sheet.finish();
-        return Filtered { lines, record, account };
+        return Filtered {
+            lines,
+            record,
+            account,
+        };
     }
     let is_all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
     let (mut sheet, screen) = terminal::read(lines, job, account);
     if screen != terminal::Screen::Unused {
         record.note("terminal-noise");
     }
-    let is_ci_log = job.depth != Depth::Terminal && ci::filter(&mut sheet, text.all(), job, &mut record);
+    let is_ci_log =
+        job.depth != Depth::Terminal && ci::filter(&mut sheet, text.all(), job, &mut record);
     if !is_ci_log {
         passes::run(&mut sheet, job, &mut record);
     }
     sheet.forget_backdrop();
 
     let (mut lines, mut account) = sheet.finish();
-    if screen != terminal::Screen::Unused && !record.knows_tool && terminal::colour_may_be_the_meaning(text.all()) {
+    if screen != terminal::Screen::Unused
+        && !record.knows_tool
+        && terminal::colour_may_be_the_meaning(text.all())
+    {
         record = Record::default();
         account = account.fresh();
     } else if screen != terminal::Screen::Unused && !record.is_one_named_tool && !is_ci_log {
@@ -203,10 +233,18 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     }
     // A carriage return on some lines only may be the very change or fault.
     for line in &mut lines {
-        let is_habit = if line.mark.hold == Hold::Exact { screen == terminal::Screen::Whole } else { is_all_crlf };
+        let is_habit = if line.mark.hold == Hold::Exact {
+            screen == terminal::Screen::Whole
+        } else {
+            is_all_crlf
+        };
         line.mark.crlf &= !is_habit;
     }
-    Filtered { lines, record, account }
+    Filtered {
+        lines,
+        record,
+        account,
+    }
 }
 
 /// The lines of `text`, unchanged, with those of files and answers marked.
@@ -221,5 +259,7 @@ pub fn read<'t>(text: Text<'t>, job: &Job) -> Vec<Line<'t>> {
 
 /// Output may meet a hook and then the proxy. Our own layouts must not be read as a tool's.
 fn is_filtered_already(lines: &[Line]) -> bool {
-    lines.iter().any(|line| line.text.ends_with(']') && sets::OWN_NOTE.is_match(&line.text))
+    lines
+        .iter()
+        .any(|line| line.text.ends_with(']') && sets::OWN_NOTE.is_match(&line.text))
 }

@@ -26,11 +26,17 @@ struct Verdict {
 }
 
 const fn file(reason: &'static str) -> Verdict {
-    Verdict { hold: Hold::Exact, reason }
+    Verdict {
+        hold: Hold::Exact,
+        reason,
+    }
 }
 
 const fn answer(reason: &'static str) -> Verdict {
-    Verdict { hold: Hold::Answer, reason }
+    Verdict {
+        hold: Hold::Answer,
+        reason,
+    }
 }
 
 /// Marks the lines that are a file or an answer. The rest are a report.
@@ -40,7 +46,11 @@ pub fn decide(sheet: &mut Sheet, tools: &[Tool], job: &Job) {
         return protect(sheet, everything, file("a file"));
     }
     if !job.source.runs_programs() {
-        protect(sheet, everything, answer("the result of a tool that runs no command"));
+        protect(
+            sheet,
+            everything,
+            answer("the result of a tool that runs no command"),
+        );
     }
 
     let selected = selected_programs(sheet.lines(), tools, job);
@@ -67,7 +77,11 @@ pub fn decide(sheet: &mut Sheet, tools: &[Tool], job: &Job) {
     let is_named = claimants.iter().any(|tool| tool.is_named);
     protect_what_reads_as_file(sheet, &stretches, is_named);
     if !is_named && !claimants.is_empty() && has_prose(sheet.lines(), &stretches) {
-        protect(sheet, 0..sheet.lines().len(), answer("prose that quotes a run"));
+        protect(
+            sheet,
+            0..sheet.lines().len(),
+            answer("prose that quotes a run"),
+        );
     }
 }
 
@@ -85,7 +99,8 @@ pub fn is_all_file(lines: &[Line], job: &Job) -> bool {
 fn selected_programs<'j>(lines: &[Line], tools: &[Tool], job: &Job<'j>) -> Vec<&'j str> {
     let command = &job.source.command;
     let mut selected: Vec<&str> = command.selected.iter().map(String::as_str).collect();
-    let has_totals = |tool: &Tool| tool.has_totals() && lines.iter().any(|line| tool.filter.is_end(&line.text));
+    let has_totals =
+        |tool: &Tool| tool.has_totals() && lines.iter().any(|line| tool.filter.is_end(&line.text));
     if !command.trimmed.is_empty() && !tools.iter().any(has_totals) {
         selected.extend(command.trimmed.iter().map(String::as_str));
     }
@@ -108,7 +123,9 @@ fn claimants<'t, 'c>(tools: &'t [Tool<'c>], selected: &[&str], job: &Job) -> Vec
         }
     }
     // Lines that were selected from a script's output could be taken for the report of another.
-    let selects_from_script = selected.iter().any(|program| !sets::ANSWERING_COMMAND.is_match(program));
+    let selects_from_script = selected
+        .iter()
+        .any(|program| !sets::ANSWERING_COMMAND.is_match(program));
     let counts = |tool: &&Tool| {
         let is_plausible = may_run_anything && !selects_from_script && tool.has_totals();
         !barred.contains(&tool.id) && (vouched.contains(&tool.id) || is_plausible)
@@ -121,7 +138,11 @@ fn unclaimed_stretches(lines: &[Line], claimants: &[&Tool], job: &Job) -> Vec<Ra
     let mut claimed = vec![false; lines.len()];
     for tool in claimants {
         for span in &tool.spans {
-            let start = if job.content == Content::Mixed { past_source(lines, span, tool) } else { span.start };
+            let start = if job.content == Content::Mixed {
+                past_source(lines, span, tool)
+            } else {
+                span.start
+            };
             claimed[start..span.end].fill(true);
         }
         // The one program that ran printed what comes before its first signature, as after `tail`, and what comes
@@ -165,9 +186,13 @@ fn past_source(lines: &[Line], span: &Range<usize>, tool: &Tool) -> usize {
 
 fn protect_what_reads_as_file(sheet: &mut Sheet, stretches: &[Range<usize>], is_named: bool) {
     let total = sheet.lines().len();
-    let files: Vec<&Range<usize>> =
-        stretches.iter().filter(|&stretch| looks_like_file(texts(&sheet.lines()[stretch.clone()]))).collect();
-    let (Some(first), Some(last)) = (files.first(), files.last()) else { return };
+    let files: Vec<&Range<usize>> = stretches
+        .iter()
+        .filter(|&stretch| looks_like_file(texts(&sheet.lines()[stretch.clone()])))
+        .collect();
+    let (Some(first), Some(last)) = (files.first(), files.last()) else {
+        return;
+    };
     let verdict = file("it reads as a file");
     let file_lines: usize = files.iter().map(|file| file.len()).sum();
     let claimed_lines = total - stretches.iter().map(Range::len).sum::<usize>();
@@ -187,13 +212,19 @@ fn protect_what_reads_as_file(sheet: &mut Sheet, stretches: &[Range<usize>], is_
 fn has_prose(lines: &[Line], stretches: &[Range<usize>]) -> bool {
     for stretch in stretches {
         let own = &lines[stretch.clone()];
-        let mut ends = own.iter().take(PROSE_REACH).chain(own.iter().rev().take(PROSE_REACH));
+        let mut ends = own
+            .iter()
+            .take(PROSE_REACH)
+            .chain(own.iter().rev().take(PROSE_REACH));
         if ends.any(|line| sets::PROSE.is_match(&line.text)) {
             return true;
         }
     }
-    let opening = stretches.first().filter(|stretch| stretch.start == 0 && stretch.end < lines.len());
-    let introduction = opening.and_then(|stretch| lines[stretch.clone()].iter().rfind(|line| !line.is_blank()));
+    let opening = stretches
+        .first()
+        .filter(|stretch| stretch.start == 0 && stretch.end < lines.len());
+    let introduction =
+        opening.and_then(|stretch| lines[stretch.clone()].iter().rfind(|line| !line.is_blank()));
     introduction.is_some_and(|line| sets::INTRODUCTION.is_match(&line.text))
 }
 
@@ -207,7 +238,9 @@ fn protect(sheet: &mut Sheet, range: Range<usize>, verdict: Verdict) {
         if mark.hold < verdict.hold {
             mark.hold = verdict.hold;
             let origin = mark.origin;
-            sheet.account().record_range(Action::Protected, &verdict.reason, origin, origin);
+            sheet
+                .account()
+                .record_range(Action::Protected, &verdict.reason, origin, origin);
         }
     }
 }

@@ -44,10 +44,21 @@ pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
         has_own_output && (tool.is_named || tool.signed.len() >= CONFIRMING_LINES)
     });
     // `make` runs any script, and so does an interpreter, which is known only by its stack traces.
-    let has_own_layout = |tool: &Tool| tool.filter.spec.shapes.iter().any(|&shape| shape != Shape::StackTrace);
+    let has_own_layout = |tool: &Tool| {
+        tool.filter
+            .spec
+            .shapes
+            .iter()
+            .any(|&shape| shape != Shape::StackTrace)
+    };
     let is_named_tool = |tool: &Tool| tool.is_named && (tool.has_totals() || has_own_layout(tool));
-    record.is_one_named_tool = job.source.command.programs.len() == 1 && tools.iter().any(is_named_tool);
-    record.reports.extend(tools.iter().filter_map(|tool| Some(*tool.signed.first()?..=*tool.signed.last()?)));
+    record.is_one_named_tool =
+        job.source.command.programs.len() == 1 && tools.iter().any(is_named_tool);
+    record.reports.extend(
+        tools
+            .iter()
+            .filter_map(|tool| Some(*tool.signed.first()?..=*tool.signed.last()?)),
+    );
     if record.is_one_named_tool && !job.is_known_output {
         // The frames that went were that tool's own meter.
         sheet.account().loss = Loss::Nothing;
@@ -56,7 +67,11 @@ pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
         return;
     }
     nature::decide(sheet, &tools, job);
-    if sheet.lines().iter().all(|line| line.mark.hold == Hold::Exact) {
+    if sheet
+        .lines()
+        .iter()
+        .all(|line| line.mark.hold == Hold::Exact)
+    {
         return;
     }
     mark_diffs(sheet, &tools);
@@ -95,8 +110,15 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
     // Edits move lines, so what the tests printed is noted by line number first.
     let number = |at: usize| sheet.lines()[at].mark.origin;
     let test_runs = |tool: &Tool| -> Vec<(u32, u32)> {
-        let spans = if tool.filter.spec.runs_tests { &tool.spans[..] } else { &[] };
-        spans.iter().map(|span| (number(span.start), number(span.end - 1))).collect()
+        let spans = if tool.filter.spec.runs_tests {
+            &tool.spans[..]
+        } else {
+            &[]
+        };
+        spans
+            .iter()
+            .map(|span| (number(span.start), number(span.end - 1)))
+            .collect()
     };
     let test_runs: Vec<_> = tools.iter().map(test_runs).collect();
 
@@ -107,9 +129,14 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
         }
         let is_users = job.catalog.is_custom(tool.id);
         let reading = rules::read(tool, sheet.lines(), job);
-        let is_doubtful = tool.has_totals() && reading.totals.is_empty() && tool.signed.len() < CONFIRMING_LINES;
-        let is_confirmed =
-            reading.recognised_lines >= if is_doubtful { CONFIRMING_WITHOUT_TOTALS } else { CONFIRMING_LINES };
+        let is_doubtful =
+            tool.has_totals() && reading.totals.is_empty() && tool.signed.len() < CONFIRMING_LINES;
+        let is_confirmed = reading.recognised_lines
+            >= if is_doubtful {
+                CONFIRMING_WITHOUT_TOTALS
+            } else {
+                CONFIRMING_LINES
+            };
         if !reading.has_matched || !(is_confirmed || tool.is_named || is_users) {
             continue;
         }
@@ -128,14 +155,20 @@ fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record
 
 /// A named tool that has totals of its own answers for the compilers and runtimes that it calls.
 fn identity(is_named: bool, tools: &[Tool], job: &Job) -> Identity {
-    let has_named_report = tools.iter().any(|tool| tool.is_named && tool.has_totals() && !tool.signed.is_empty());
+    let has_named_report = tools
+        .iter()
+        .any(|tool| tool.is_named && tool.has_totals() && !tool.signed.is_empty());
     // Beside the named tool, a script may print lines like that tool's.
     let runs_script = job.source.command.programs.iter().any(|program| {
         let mut is_known = sets::INSPECTOR.is_match(program);
         job.catalog.each_for_command(program, |_| is_known = true);
         !is_known
     });
-    if (is_named || has_named_report) && !runs_script { Identity::Certain } else { Identity::Presumed }
+    if (is_named || has_named_report) && !runs_script {
+        Identity::Certain
+    } else {
+        Identity::Presumed
+    }
 }
 
 /// A line that no rule knows, amid a run of tests, is something that a test printed.
@@ -151,7 +184,12 @@ fn keep_what_tests_printed(sheet: &mut Sheet, runs: &[(u32, u32)]) {
         if mark.hold == Hold::Free && run.is_some_and(|&(first, _)| first <= origin) {
             mark.hold = Hold::Kept;
             if !is_blank {
-                sheet.account().record_range(Action::Protected, &"a test printed it", origin, origin);
+                sheet.account().record_range(
+                    Action::Protected,
+                    &"a test printed it",
+                    origin,
+                    origin,
+                );
             }
         }
     }
@@ -160,16 +198,24 @@ fn keep_what_tests_printed(sheet: &mut Sheet, runs: &[(u32, u32)]) {
 fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) {
     let users: Vec<&Tool> = tools.iter().filter(|tool| tool.has_shape(shape)).collect();
     // No one line gives these away, and they lose nothing, so they are tried on any output.
-    let is_general = matches!(shape, Shape::Paths | Shape::Table) && job.settings.enabled_filters.is_empty();
+    let is_general =
+        matches!(shape, Shape::Paths | Shape::Table) && job.settings.enabled_filters.is_empty();
     if users.is_empty() && !is_general {
         return;
     }
     let command = &job.source.command;
     let expected = if users.iter().any(|tool| tool.is_named) {
-        if command.programs.len() + command.reads.len() <= 1 { Expected::Alone } else { Expected::AmongOthers }
+        if command.programs.len() + command.reads.len() <= 1 {
+            Expected::Alone
+        } else {
+            Expected::AmongOthers
+        }
     } else if !command.is_unknown() && users.is_empty() {
         Expected::No
-    } else if users.iter().any(|tool| record.filters.contains(&tool.filter.name)) {
+    } else if users
+        .iter()
+        .any(|tool| record.filters.contains(&tool.filter.name))
+    {
         Expected::AmongOthers
     } else if command.is_unknown() {
         Expected::Unknown
@@ -182,12 +228,21 @@ fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, recor
     } else {
         sheet.attribute(identity(users.iter().any(|tool| tool.is_named), tools, job));
     }
-    if !shape::apply(shape, sheet, Context { intensity: job.settings.intensity, expected }) {
+    if !shape::apply(
+        shape,
+        sheet,
+        Context {
+            intensity: job.settings.intensity,
+            expected,
+        },
+    ) {
         return;
     }
     record.note(shape.name());
     if let Some(tool) = users.first()
-        && !users.iter().any(|tool| record.filters.contains(&tool.filter.name))
+        && !users
+            .iter()
+            .any(|tool| record.filters.contains(&tool.filter.name))
     {
         record.name(&tool.filter.name);
     }
@@ -195,12 +250,23 @@ fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, recor
 
 fn fold_log(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) {
     let user = tools.iter().find(|tool| tool.has_shape(Shape::Log));
-    if !sheet.may_cut() || !job.settings.fold_logs || (user.is_none() && !job.settings.enabled_filters.is_empty()) {
+    if !sheet.may_cut()
+        || !job.settings.fold_logs
+        || (user.is_none() && !job.settings.enabled_filters.is_empty())
+    {
         return;
     }
     // What was selected from a log, or what a test printed, only the budget may shorten.
-    let reach = if line::size(sheet.lines()) > job.budget { Hold::Kept } else { Hold::Free };
-    let open = sheet.lines().iter().filter(|line| line.mark.hold <= reach).map(|line| &*line.text);
+    let reach = if line::size(sheet.lines()) > job.budget {
+        Hold::Kept
+    } else {
+        Hold::Free
+    };
+    let open = sheet
+        .lines()
+        .iter()
+        .filter(|line| line.mark.hold <= reach)
+        .map(|line| &*line.text);
     let is_log = job.is_known_output || user.is_some() || looks_like_log(open);
     if is_log && cut::fold::apply(sheet, reach) {
         record.note(Shape::Log.name());

@@ -36,6 +36,7 @@ impl Default for Settings {
 impl Settings {
     pub fn allows(&self, answers_to: impl Fn(&str) -> bool) -> bool {
         let is_listed = |names: &[String]| names.iter().any(|name| answers_to(name));
-        !is_listed(&self.disabled_filters) && (self.enabled_filters.is_empty() || is_listed(&self.enabled_filters))
+        !is_listed(&self.disabled_filters)
+            && (self.enabled_filters.is_empty() || is_listed(&self.enabled_filters))
     }
 }

@@ -27,7 +27,12 @@ pub enum Identity {
 
 impl<'a> Sheet<'a> {
     pub fn new(lines: Vec<Line<'a>>, cuts: Cuts, account: Account) -> Self {
-        Self { lines, cuts, account, tool: Identity::Presumed }
+        Self {
+            lines,
+            cuts,
+            account,
+            tool: Identity::Presumed,
+        }
     }
 
     pub fn lines(&self) -> &[Line<'a>] {
@@ -72,7 +77,8 @@ impl<'a> Sheet<'a> {
             if refusal.is_some() {
                 continue;
             }
-            self.lines.extend(old.by_ref().take(edit.range.start - taken));
+            self.lines
+                .extend(old.by_ref().take(edit.range.start - taken));
             old.nth(edit.range.len() - 1);
             self.lines.extend(edit.with);
             taken = edit.range.end;
@@ -110,7 +116,8 @@ impl<'a> Sheet<'a> {
         if action == Action::Noise && self.account.loss < Loss::Presumed {
             self.account.loss = self.account.loss.max(self.loss_of(edit, replaced));
         }
-        self.account.record(action, &edit.rule, replaced, &edit.with);
+        self.account
+            .record(action, &edit.rule, replaced, &edit.with);
     }
 
     fn loss_of(&self, edit: &Edit, replaced: &[Line]) -> Loss {
@@ -118,6 +125,10 @@ impl<'a> Sheet<'a> {
             return Loss::Nothing;
         }
         let is_presumed = self.tool == Identity::Presumed && edit.kind != Kind::Trusted;
-        if is_presumed && loses_words(replaced, &edit.with) { Loss::Presumed } else { Loss::Noise }
+        if is_presumed && loses_words(replaced, &edit.with) {
+            Loss::Presumed
+        } else {
+            Loss::Noise
+        }
     }
 }

@@ -45,9 +45,21 @@ pub fn find<'c>(lines: &[Line], job: &Job<'c>) -> Vec<Tool<'c>> {
         if !named[id] && signatures.is_empty() {
             continue;
         }
-        if let Some(filter) = catalog.get(id).filter(|filter| job.settings.allows(|name| filter.answers_to(name))) {
-            let signed = signatures.iter().map(|range| lines[range.start].mark.origin).collect();
-            tools.push(Tool { id, filter, is_named: named[id], signed, spans: spans(filter, signatures, lines) });
+        if let Some(filter) = catalog
+            .get(id)
+            .filter(|filter| job.settings.allows(|name| filter.answers_to(name)))
+        {
+            let signed = signatures
+                .iter()
+                .map(|range| lines[range.start].mark.origin)
+                .collect();
+            tools.push(Tool {
+                id,
+                filter,
+                is_named: named[id],
+                signed,
+                spans: spans(filter, signatures, lines),
+            });
         }
     }
     tools
@@ -63,10 +75,16 @@ fn signatures(lines: &[Line], job: &Job) -> Vec<Vec<Range<usize>>> {
         job.catalog.each_for_line(&line.text, |id| ids.push(id));
         ids.dedup();
         // The inside of a diff or a commit's message can look like anything.
-        let is_diff = |&id: &usize| job.catalog.get(id).is_some_and(|filter| filter.spec.shapes.contains(&Shape::Diff));
+        let is_diff = |&id: &usize| {
+            job.catalog
+                .get(id)
+                .is_some_and(|filter| filter.spec.shapes.contains(&Shape::Diff))
+        };
         let mut length = 1;
         if ids.iter().any(is_diff) {
-            length = diff::length(&lines[at..]).max(git_log::length(&lines[at..])).max(1);
+            length = diff::length(&lines[at..])
+                .max(git_log::length(&lines[at..]))
+                .max(1);
         }
         for &id in &ids {
             signed[id].push(at..at + length);

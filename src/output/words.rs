@@ -33,13 +33,19 @@ fn character_at(text: &str, at: usize) -> (usize, bool) {
     }
     let character = text[at..].chars().next().unwrap_or(' ');
     let is_drawing = ('─'..='╿').contains(&character) || character == '⎯';
-    (character.len_utf8(), !is_drawing && !character.is_whitespace())
+    (
+        character.len_utf8(),
+        !is_drawing && !character.is_whitespace(),
+    )
 }
 
 /// A hyphen that joins two words is no sign.
 fn is_negative(bytes: &[u8], at: usize) -> bool {
-    let Some(before) = bytes[..at].strip_suffix(b"-") else { return false };
-    let stands_apart = before.last().is_none_or(|byte| b" \t=|([:,".contains(byte)) || before.ends_with("│".as_bytes());
+    let Some(before) = bytes[..at].strip_suffix(b"-") else {
+        return false;
+    };
+    let stands_apart = before.last().is_none_or(|byte| b" \t=|([:,".contains(byte))
+        || before.ends_with("│".as_bytes());
     stands_apart && bytes.get(at).is_some_and(u8::is_ascii_digit)
 }
 

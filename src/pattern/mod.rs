@@ -53,17 +53,33 @@ enum Matcher {
 
 impl Patterns {
     pub const fn embedded(embedded: Embedded) -> Self {
-        Self { embedded: Some(embedded), matcher: OnceLock::new(), capturers: OnceLock::new() }
+        Self {
+            embedded: Some(embedded),
+            matcher: OnceLock::new(),
+            capturers: OnceLock::new(),
+        }
     }
 
     /// Compiles a user's patterns. An error gives the index of the pattern at fault and the cause.
     pub fn compile(sources: &[&str]) -> Result<Self, (usize, String)> {
         let regex = compile_set(sources).map_err(|error| {
-            let cause = error.syntax_error().map_or_else(|| error.to_string(), ToString::to_string);
-            (error.pattern().map_or(0, |id| id.as_usize()), last_line(&cause))
+            let cause = error
+                .syntax_error()
+                .map_or_else(|| error.to_string(), ToString::to_string);
+            (
+                error.pattern().map_or(0, |id| id.as_usize()),
+                last_line(&cause),
+            )
         })?;
-        let capturers: Vec<_> = sources.iter().map(|source| (source.to_string(), OnceLock::new())).collect();
-        Ok(Self { embedded: None, matcher: Box::new(Matcher::Compiled(regex)).into(), capturers: capturers.into() })
+        let capturers: Vec<_> = sources
+            .iter()
+            .map(|source| (source.to_string(), OnceLock::new()))
+            .collect();
+        Ok(Self {
+            embedded: None,
+            matcher: Box::new(Matcher::Compiled(regex)).into(),
+            capturers: capturers.into(),
+        })
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -103,10 +119,14 @@ impl Patterns {
 
     /// `text` with each match of pattern `index` replaced by `template`, in which `$1` and `${name}` expand.
     pub fn replace(&self, index: usize, text: &str, template: &str) -> String {
-        let Some(regex) = self.capturer(index) else { return text.into() };
+        let Some(regex) = self.capturer(index) else {
+            return text.into();
+        };
         let (mut replaced, mut copied) = (Vec::with_capacity(text.len()), 0);
         for captures in regex.captures_iter(text) {
-            let Some(found) = captures.get_match() else { continue };
+            let Some(found) = captures.get_match() else {
+                continue;
+            };
             replaced.extend_from_slice(&text.as_bytes()[copied..found.start()]);
             captures.interpolate_bytes_into(text.as_bytes(), template.as_bytes(), &mut replaced);
             copied = found.end();
@@ -125,30 +145,51 @@ impl Patterns {
         let (source, regex) = self
             .capturers
             .get_or_init(|| {
-                self.embedded.into_iter().flat_map(sources).map(|source| (source.into(), OnceLock::new())).collect()
+                self.embedded
+                    .into_iter()
+                    .flat_map(sources)
+                    .map(|source| (source.into(), OnceLock::new()))
+                    .collect()
             })
             .get(index)?;
         // The line is known to match, so the engines that are quick to reject are not worth building.
-        let config = meta::Config::new().auto_prefilter(false).hybrid(false).dfa(false).onepass(false);
-        regex.get_or_init(|| builder(config).build(source).ok()).as_ref()
+        let config = meta::Config::new()
+            .auto_prefilter(false)
+            .hybrid(false)
+            .dfa(false)
+            .onepass(false);
+        regex
+            .get_or_init(|| builder(config).build(source).ok())
+            .as_ref()
     }
 
     fn search(&self, text: &str, mut found: impl FnMut(usize, usize) -> ControlFlow<()>) {
-        match &**self.matcher.get_or_init(|| Box::new(load(self.embedded.expect("a set is embedded or compiled")))) {
-            Matcher::Dense(dfa) => walk(dfa, |state, byte| dfa.next_state(state, byte), text, found),
+        match &**self
+            .matcher
+            .get_or_init(|| Box::new(load(self.embedded.expect("a set is embedded or compiled"))))
+        {
+            Matcher::Dense(dfa) => {
+                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found)
+            }
             Matcher::Sparse(dfa, offset) if transitions::is_on() => {
                 walk(
                     dfa,
-                    |state, byte| transitions::next(*offset, state, byte, || dfa.next_state(state, byte)),
+                    |state, byte| {
+                        transitions::next(*offset, state, byte, || dfa.next_state(state, byte))
+                    },
                     text,
                     found,
                 );
             }
-            Matcher::Sparse(dfa, _) => walk(dfa, |state, byte| dfa.next_state(state, byte), text, found),
+            Matcher::Sparse(dfa, _) => {
+                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found)
+            }
             Matcher::Compiled(regex) => {
                 let mut matches = PatternSet::new(regex.pattern_len());
                 regex.which_overlapping_matches(&Input::new(text), &mut matches);
-                _ = matches.iter().try_for_each(|id| found(id.as_usize(), text.len()));
+                _ = matches
+                    .iter()
+                    .try_for_each(|id| found(id.as_usize(), text.len()));
             }
         }
     }
@@ -156,7 +197,12 @@ impl Patterns {
 
 /// The line of a regex error that names the cause; the lines above it draw the pattern.
 pub fn last_line(error: &str) -> String {
-    error.lines().last().unwrap_or_default().trim_start_matches("error: ").into()
+    error
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .trim_start_matches("error: ")
+        .into()
 }
 
 fn compile_set(sources: &[&str]) -> Result<meta::Regex, Box<meta::BuildError>> {
@@ -164,12 +210,16 @@ fn compile_set(sources: &[&str]) -> Result<meta::Regex, Box<meta::BuildError>> {
 }
 
 fn sources(embedded: Embedded) -> impl Iterator<Item = &'static str> {
-    str::from_utf8(embedded_bytes(embedded.sources)).unwrap_or_default().split('\0')
+    str::from_utf8(embedded_bytes(embedded.sources))
+        .unwrap_or_default()
+        .split('\0')
 }
 
 fn builder(config: meta::Config) -> meta::Builder {
     let mut builder = meta::Builder::new();
-    builder.configure(config.utf8_empty(false)).syntax(syntax::Config::new().unicode(false).utf8(false));
+    builder
+        .configure(config.utf8_empty(false))
+        .syntax(syntax::Config::new().unicode(false).utf8(false));
     builder
 }
 
@@ -180,7 +230,8 @@ fn load(embedded: Embedded) -> Matcher {
     let matcher = unsafe {
         match embedded.dense {
             true => dense::DFA::from_bytes_unchecked(bytes).map(|(dfa, _)| Matcher::Dense(dfa)),
-            false => sparse::DFA::from_bytes_unchecked(bytes).map(|(dfa, _)| Matcher::Sparse(dfa, embedded.dfa.0)),
+            false => sparse::DFA::from_bytes_unchecked(bytes)
+                .map(|(dfa, _)| Matcher::Sparse(dfa, embedded.dfa.0)),
         }
     };
     matcher.expect("the build script writes valid DFAs")
@@ -193,13 +244,18 @@ fn walk(
     text: &str,
     mut found: impl FnMut(usize, usize) -> ControlFlow<()>,
 ) {
-    let Ok(mut state) = dfa.start_state_forward(&Input::new(text).anchored(Anchored::Yes)) else { return };
-    let mut report =
-        |state, end| (0..dfa.match_len(state)).try_for_each(|nth| found(dfa.match_pattern(state, nth).as_usize(), end));
+    let Ok(mut state) = dfa.start_state_forward(&Input::new(text).anchored(Anchored::Yes)) else {
+        return;
+    };
+    let mut report = |state, end| {
+        (0..dfa.match_len(state))
+            .try_for_each(|nth| found(dfa.match_pattern(state, nth).as_usize(), end))
+    };
     for (at, &byte) in text.as_bytes().iter().enumerate() {
         state = step(state, byte);
         if dfa.is_special_state(state)
-            && (dfa.is_dead_state(state) || (dfa.is_match_state(state) && report(state, at).is_break()))
+            && (dfa.is_dead_state(state)
+                || (dfa.is_match_state(state) && report(state, at).is_break()))
         {
             return;
         }

@@ -24,7 +24,12 @@ pub fn is_on() -> bool {
 
 /// A sparse state is an offset into its DFA, so with the DFA's own offset it names one place in the blob.
 #[inline]
-pub fn next(dfa_offset: u32, state: StateID, byte: u8, search: impl FnOnce() -> StateID) -> StateID {
+pub fn next(
+    dfa_offset: u32,
+    state: StateID,
+    byte: u8,
+    search: impl FnOnce() -> StateID,
+) -> StateID {
     let key = u64::from(dfa_offset + state.as_u32() + 1) << 8 | u64::from(byte);
     let slot = &SLOTS[((key as u32).wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize];
     let held = slot.load(Relaxed);

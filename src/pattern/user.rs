@@ -21,19 +21,34 @@ enum Compiled {
 
 impl UserRegex {
     pub fn rust(source: &str) -> Result<Self, String> {
-        regex_automata::util::syntax::parse(source).map_err(|error| last_line(&error.to_string()))?;
-        Ok(Self { source: source.into(), javascript: false, compiled: OnceLock::new() })
+        regex_automata::util::syntax::parse(source)
+            .map_err(|error| last_line(&error.to_string()))?;
+        Ok(Self {
+            source: source.into(),
+            javascript: false,
+            compiled: OnceLock::new(),
+        })
     }
 
     /// Of `flags`, only `i`, `m` and `s` matter here.
     pub fn javascript(source: &str, flags: &str) -> Result<Self, String> {
         let flags: String = flags.chars().filter(|flag| "ims".contains(*flag)).collect();
-        let source = if flags.is_empty() { translate(source) } else { format!("(?{flags}){}", translate(source)) };
+        let source = if flags.is_empty() {
+            translate(source)
+        } else {
+            format!("(?{flags}){}", translate(source))
+        };
         fancy_regex::Expr::parse_tree(&with_lookaround_boundaries(&source)).map_err(|error| {
             let error = error.to_string();
-            error.split_once(": ").map_or(error.clone(), |(_, cause)| cause.into())
+            error
+                .split_once(": ")
+                .map_or(error.clone(), |(_, cause)| cause.into())
         })?;
-        Ok(Self { source, javascript: true, compiled: OnceLock::new() })
+        Ok(Self {
+            source,
+            javascript: true,
+            compiled: OnceLock::new(),
+        })
     }
 
     pub fn is_match(&self, text: &str) -> Result<bool, TooSlow> {
@@ -45,33 +60,54 @@ impl UserRegex {
 
     /// Replaces every match. `template` is in the pattern's own dialect.
     pub fn replace_all<'t>(&self, text: &'t str, template: &str) -> Result<Cow<'t, str>, TooSlow> {
-        let template = if self.javascript { translate_template(template).into() } else { Cow::Borrowed(template) };
+        let template = if self.javascript {
+            translate_template(template).into()
+        } else {
+            Cow::Borrowed(template)
+        };
         match self.compiled()? {
             Compiled::Linear(regex) => Ok(regex.replace_all(text, &*template)),
-            Compiled::Backtracking(regex) => regex.try_replacen(text, 0, &*template).map_err(|_| TooSlow),
+            Compiled::Backtracking(regex) => {
+                regex.try_replacen(text, 0, &*template).map_err(|_| TooSlow)
+            }
         }
     }
 
     /// Each match of a JavaScript pattern, with `template` expanded for it.
-    pub fn replacements(&self, text: &str, template: &str) -> Result<Vec<(Range<usize>, String)>, TooSlow> {
+    pub fn replacements(
+        &self,
+        text: &str,
+        template: &str,
+    ) -> Result<Vec<(Range<usize>, String)>, TooSlow> {
         let template = translate_template(template);
         macro_rules! expand {
             ($captures:expr) => {{
                 let (captures, mut expanded) = ($captures, String::new());
                 captures.expand(&template, &mut expanded);
-                Ok((captures.get(0).map_or(0..0, |found| found.range()), expanded))
+                Ok((
+                    captures.get(0).map_or(0..0, |found| found.range()),
+                    expanded,
+                ))
             }};
         }
         match self.compiled()? {
-            Compiled::Linear(regex) => regex.captures_iter(text).map(|found| expand!(found)).collect(),
-            Compiled::Backtracking(regex) => {
-                regex.captures_iter(text).map(|found| expand!(found.map_err(|_| TooSlow)?)).collect()
-            }
+            Compiled::Linear(regex) => regex
+                .captures_iter(text)
+                .map(|found| expand!(found))
+                .collect(),
+            Compiled::Backtracking(regex) => regex
+                .captures_iter(text)
+                .map(|found| expand!(found.map_err(|_| TooSlow)?))
+                .collect(),
         }
     }
 
     fn compiled(&self) -> Result<&Compiled, TooSlow> {
-        let backtracking = || fancy_regex::Regex::new(&with_lookaround_boundaries(&self.source)).ok().map(Box::new);
+        let backtracking = || {
+            fancy_regex::Regex::new(&with_lookaround_boundaries(&self.source))
+                .ok()
+                .map(Box::new)
+        };
         let compile = || {
             regex::Regex::new(&self.source)
                 .ok()
@@ -102,7 +138,19 @@ fn translate(source: &str) -> String {
                     'b' | 'B' => out += &format!(r"(?-u:\{escaped})"),
                     '0' => out += r"\x00",
                     '\0' => out.push('\\'),
-                    's' | 'S' | 'n' | 'r' | 't' | 'f' | 'v' | 'x' | 'u' | 'p' | 'P' | 'k' | '1'..='9' => {
+                    's'
+                    | 'S'
+                    | 'n'
+                    | 'r'
+                    | 't'
+                    | 'f'
+                    | 'v'
+                    | 'x'
+                    | 'u'
+                    | 'p'
+                    | 'P'
+                    | 'k'
+                    | '1'..='9' => {
                         let braced = if "upP".contains(escaped) && rest.starts_with('{') {
                             rest.find('}').map_or(0, |end| end + 1)
                         } else {
@@ -120,7 +168,9 @@ fn translate(source: &str) -> String {
                     rest = &rest[1..];
                 }
             }
-            '[' if !in_class && rest.starts_with("^]") => (out, rest) = (out + r"[\s\S]", &rest[2..]),
+            '[' if !in_class && rest.starts_with("^]") => {
+                (out, rest) = (out + r"[\s\S]", &rest[2..])
+            }
             '[' | '&' | '~' if in_class => out.extend(['\\', character]),
             '{' if !in_class => {
                 let bounds = rest.split_once('}').map_or("", |(bounds, _)| bounds);
@@ -140,21 +190,33 @@ fn translate(source: &str) -> String {
 /// The backtracking engine has no ASCII word boundary of its own.
 fn with_lookaround_boundaries(source: &str) -> String {
     source
-        .replace(r"(?-u:\b)", &format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"))
-        .replace(r"(?-u:\B)", &format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))"))
+        .replace(
+            r"(?-u:\b)",
+            &format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"),
+        )
+        .replace(
+            r"(?-u:\B)",
+            &format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))"),
+        )
 }
 
 fn translate_template(template: &str) -> String {
     let (mut out, mut rest) = (String::new(), template);
     while let Some((before, after)) = rest.split_once('$') {
-        let named = after.strip_prefix('<').and_then(|name| name.split_once('>'));
+        let named = after
+            .strip_prefix('<')
+            .and_then(|name| name.split_once('>'));
         let (group, length) = match (after.bytes().next(), named) {
             (Some(b'&'), _) => ("0", 1),
             (Some(b'1'..=b'9'), _) => (&after[..1], 1),
             (_, Some((name, _))) => (name, name.len() + 2),
             (next, _) => ("", usize::from(next == Some(b'$'))),
         };
-        out += &if group.is_empty() { format!("{before}$$") } else { format!("{before}${{{group}}}") };
+        out += &if group.is_empty() {
+            format!("{before}$$")
+        } else {
+            format!("{before}${{{group}}}")
+        };
         rest = &after[length..];
     }
     out + rest
@@ -174,7 +236,10 @@ mod tests {
             (r"(?<n>a)[^]b{2}", "$<n>", "a\nbb", "a"),
         ] {
             assert_eq!(
-                UserRegex::javascript(pattern, "g").unwrap().replace_all(text, template).unwrap(),
+                UserRegex::javascript(pattern, "g")
+                    .unwrap()
+                    .replace_all(text, template)
+                    .unwrap(),
                 replaced,
                 "{pattern}"
             );

@@ -70,9 +70,17 @@ impl Default for Settings {
 impl Settings {
     /// `None` where the model's context window is not known.
     pub fn target(&self, subject: &Subject) -> Option<usize> {
-        let own = self.context_windows.iter().map(|(pattern, &tokens)| (pattern.as_str(), tokens));
-        let window =
-            || Some(own.chain(CONTEXT_WINDOWS).find(|(pattern, _)| subject.is_among(&[pattern.to_string()]))?.1);
+        let own = self
+            .context_windows
+            .iter()
+            .map(|(pattern, &tokens)| (pattern.as_str(), tokens));
+        let window = || {
+            Some(
+                own.chain(CONTEXT_WINDOWS)
+                    .find(|(pattern, _)| subject.is_among(&[pattern.to_string()]))?
+                    .1,
+            )
+        };
         match self.policy {
             Policy::Absolute => Some(self.absolute_budget).filter(|&tokens| tokens > 0),
             Policy::Percentage => Some((window()? as f64 * self.pct) as usize),

@@ -31,7 +31,11 @@ pub enum Choice {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "a step is an engine's name, or { engine, intensity, config }")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a step is an engine's name, or { engine, intensity, config }"
+)]
 pub enum Step {
     Named(String),
     Tuned {
@@ -72,8 +76,10 @@ impl<'s> Plan<'s> {
     pub fn choose(settings: &'s Settings, choice: &Choice, subject: &Subject) -> Result<Self> {
         let may_rewrite_history = !subject.is_signed || settings.rewrite_signed_history;
         let trigger_is_on = settings.context_budget.mode != budget::Mode::ReplaceAutotrigger;
-        let is_large = trigger_is_on && (1..=subject.tokens).contains(&settings.auto_trigger_tokens);
-        let mut plan = Self::by_precedence(settings, choice, subject, is_large && may_rewrite_history)?;
+        let is_large =
+            trigger_is_on && (1..=subject.tokens).contains(&settings.auto_trigger_tokens);
+        let mut plan =
+            Self::by_precedence(settings, choice, subject, is_large && may_rewrite_history)?;
         if is_large && plan.source == "default" && !may_rewrite_history {
             plan.notes
                 .push("the auto-trigger did not apply, because signed thinking depends on the earlier turns".into());
@@ -81,7 +87,11 @@ impl<'s> Plan<'s> {
         if subject.is_cached && plan.source != "flag" {
             plan = plan.spare_cache(settings)?;
         }
-        Ok(Self { subject: subject.clone(), may_rewrite_history, ..plan })
+        Ok(Self {
+            subject: subject.clone(),
+            may_rewrite_history,
+            ..plan
+        })
     }
 
     /// Changing old turns or the system prompt costs more at a provider that caches than it saves.
@@ -92,16 +102,26 @@ impl<'s> Plan<'s> {
                 self.profile.as_ref().unwrap_or(&self.mode)
             );
             // The engines that keep the prefix as it is go on running beside the standard one.
-            self.stages.retain(|stage| !["aggressive", "ultra", "caveman"].contains(&stage.engine.id()));
-            self.stages.extend(Self::of_mode(settings, "standard", self.source)?.stages);
-            self.stages.sort_by_key(|stage| stage.engine.finishing_order());
-            self = Self { notes: vec![note], mode: "standard".into(), ..self };
+            self.stages
+                .retain(|stage| !["aggressive", "ultra", "caveman"].contains(&stage.engine.id()));
+            self.stages
+                .extend(Self::of_mode(settings, "standard", self.source)?.stages);
+            self.stages
+                .sort_by_key(|stage| stage.engine.finishing_order());
+            self = Self {
+                notes: vec![note],
+                mode: "standard".into(),
+                ..self
+            };
         }
-        for stage in
-            self.stages.iter_mut().filter(|stage| stage.engine.edits_prose() && !stage.settings.preserve_system_prompt)
+        for stage in self
+            .stages
+            .iter_mut()
+            .filter(|stage| stage.engine.edits_prose() && !stage.settings.preserve_system_prompt)
         {
             stage.settings.to_mut().preserve_system_prompt = true;
-            self.notes.push("the system prompt was left alone, because the provider caches it".into());
+            self.notes
+                .push("the system prompt was left alone, because the provider caches it".into());
         }
         self.notes.dedup();
         Ok(self)
@@ -117,7 +137,12 @@ impl<'s> Plan<'s> {
         matches!(self.source, "disabled" | "excluded")
     }
 
-    fn by_precedence(settings: &'s Settings, choice: &Choice, subject: &Subject, is_large: bool) -> Result<Self> {
+    fn by_precedence(
+        settings: &'s Settings,
+        choice: &Choice,
+        subject: &Subject,
+        is_large: bool,
+    ) -> Result<Self> {
         // A wrong name is reported even when a switch makes it moot.
         let asked = match choice {
             Choice::Mode(mode) if mode.eq_ignore_ascii_case("default") => {
@@ -132,7 +157,12 @@ impl<'s> Plan<'s> {
             }
             Choice::Settings => None,
         };
-        let assigned = || settings.profiles.iter().find(|(_, profile)| subject.is_among(&profile.models));
+        let assigned = || {
+            settings
+                .profiles
+                .iter()
+                .find(|(_, profile)| subject.is_among(&profile.models))
+        };
         if !settings.enabled {
             Self::of_mode(settings, "off", "disabled")
         } else if subject.is_among(&settings.exclusions) {
@@ -166,35 +196,67 @@ impl<'s> Plan<'s> {
         }
         match MODES.iter().find(|known| known.name == mode) {
             Some(known) if known.name == "stacked" => {
-                Self::of_steps(settings, &mode, &settings.stacked_pipeline, source).context("stackedPipeline")
+                Self::of_steps(settings, &mode, &settings.stacked_pipeline, source)
+                    .context("stackedPipeline")
             }
             Some(known) => {
-                let steps: Vec<Step> = known.engines.iter().map(|&id| Step::Named(id.into())).collect();
+                let steps: Vec<Step> = known
+                    .engines
+                    .iter()
+                    .map(|&id| Step::Named(id.into()))
+                    .collect();
                 Ok(Self {
                     tool_results_only: known.tool_results_only,
                     ..Self::of_steps(settings, &mode, &steps, source)?
                 })
             }
             None => Self::of_profile(settings, name, source).map_err(|error| {
-                let names = MODES.iter().map(|mode| mode.name).chain(settings.profiles.keys().map(String::as_str));
+                let names = MODES
+                    .iter()
+                    .map(|mode| mode.name)
+                    .chain(settings.profiles.keys().map(String::as_str));
                 let is_profile = settings.profiles.contains_key(name);
-                if is_profile { error } else { anyhow!("unknown mode \"{name}\"{}", suggest(name, names)) }
+                if is_profile {
+                    error
+                } else {
+                    anyhow!("unknown mode \"{name}\"{}", suggest(name, names))
+                }
             }),
         }
     }
 
     fn of_profile(settings: &'s Settings, name: &str, source: &'static str) -> Result<Self> {
-        let found = settings.profiles.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim()));
+        let found = settings
+            .profiles
+            .iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name.trim()));
         let (name, profile) = found.with_context(|| {
-            format!("unknown profile \"{name}\"{}", suggest(name, settings.profiles.keys().map(String::as_str)))
+            format!(
+                "unknown profile \"{name}\"{}",
+                suggest(name, settings.profiles.keys().map(String::as_str))
+            )
         })?;
-        let plan = Self::of_steps(settings, "stacked", &profile.pipeline, source).context(format!("profile {name}"))?;
-        Ok(Self { profile: Some(name.clone()), ..plan })
+        let plan = Self::of_steps(settings, "stacked", &profile.pipeline, source)
+            .context(format!("profile {name}"))?;
+        Ok(Self {
+            profile: Some(name.clone()),
+            ..plan
+        })
     }
 
-    fn of_steps(settings: &'s Settings, mode: &str, steps: &[Step], source: &'static str) -> Result<Self> {
-        let mut stages: Vec<Stage> = steps.iter().map(|step| step.stage(settings)).collect::<Result<_>>()?;
-        let describes = stages.iter().any(|stage| stage.engine.id() == "descriptions");
+    fn of_steps(
+        settings: &'s Settings,
+        mode: &str,
+        steps: &[Step],
+        source: &'static str,
+    ) -> Result<Self> {
+        let mut stages: Vec<Stage> = steps
+            .iter()
+            .map(|step| step.stage(settings))
+            .collect::<Result<_>>()?;
+        let describes = stages
+            .iter()
+            .any(|stage| stage.engine.id() == "descriptions");
         if settings.mcp_description_compression_enabled && !stages.is_empty() && !describes {
             stages.push(Step::Named("descriptions".into()).stage(settings)?);
         }
@@ -221,15 +283,28 @@ impl Step {
                 Some((id, intensity)) => (id, Some(intensity), Map::new()),
                 None => (name.as_str(), None, Map::new()),
             },
-            Self::Tuned { engine, intensity, config } => (engine.as_str(), intensity.as_deref(), config.clone()),
+            Self::Tuned {
+                engine,
+                intensity,
+                config,
+            } => (engine.as_str(), intensity.as_deref(), config.clone()),
         };
         let engine = engine::find(id.trim()).with_context(|| {
-            format!("unknown engine \"{id}\"{}", suggest(id, engine::ENGINES.iter().map(|engine| engine.id())))
+            format!(
+                "unknown engine \"{id}\"{}",
+                suggest(id, engine::ENGINES.iter().map(|engine| engine.id()))
+            )
         })?;
-        config.extend(intensity.map(|intensity| ("intensity".into(), intensity.to_lowercase().into())));
+        config.extend(
+            intensity.map(|intensity| ("intensity".into(), intensity.to_lowercase().into())),
+        );
         let settings = match config.is_empty() {
             true => Cow::Borrowed(settings),
-            false => Cow::Owned(settings.with(json!({ engine.section(): config })).context(format!("step {id}"))?),
+            false => Cow::Owned(
+                settings
+                    .with(json!({ engine.section(): config }))
+                    .context(format!("step {id}"))?,
+            ),
         };
         Ok(Stage { engine, settings })
     }

@@ -28,7 +28,9 @@ impl Token {
     pub fn of(text: String) -> Result<Self> {
         ensure!(
             text.len() >= SHORTEST_TOKEN
-                && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)),
+                && text
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)),
             "a token has at least {SHORTEST_TOKEN} characters, all of them letters, digits or -_.~"
         );
         Ok(Self(text))
@@ -63,13 +65,20 @@ impl Access {
     }
 
     pub fn proxy_prefix(&self) -> String {
-        if self.is_remote { format!("{TOKEN_PREFIX}{}", self.token.0) } else { String::new() }
+        if self.is_remote {
+            format!("{TOKEN_PREFIX}{}", self.token.0)
+        } else {
+            String::new()
+        }
     }
 
     /// Says what the request is for, if it may be answered. Takes the token out, so that no upstream sees it.
     pub fn admit(&self, head: &mut Parts) -> Result<Area, Refusal> {
         if head.method == Method::CONNECT || !head.uri.path().starts_with('/') {
-            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this is a base URL and no forward proxy"));
+            return Err(Refusal::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this is a base URL and no forward proxy",
+            ));
         }
         let shows_token = self.take_token(head)?;
         let area = match head.uri.path() {
@@ -79,15 +88,25 @@ impl Access {
         };
         // Beyond loopback the machine's names are unknown, and the token stops a rebound one.
         let host = header(&head.headers, "host");
-        if !self.is_remote && !host.parse().is_ok_and(|host: Authority| is_loopback(host.host())) {
+        if !self.is_remote
+            && !host
+                .parse()
+                .is_ok_and(|host: Authority| is_loopback(host.host()))
+        {
             return Err(Refusal::new(
                 StatusCode::FORBIDDEN,
                 "the Host header must name localhost or a loopback address",
             ));
         }
-        let (origin, site) = (head.headers.get("origin"), head.headers.get("sec-fetch-site"));
-        let is_own_origin =
-            origin.is_none_or(|origin| ["http", "https"].iter().any(|s| *origin == format!("{s}://{host}")));
+        let (origin, site) = (
+            head.headers.get("origin"),
+            head.headers.get("sec-fetch-site"),
+        );
+        let is_own_origin = origin.is_none_or(|origin| {
+            ["http", "https"]
+                .iter()
+                .any(|s| *origin == format!("{s}://{host}"))
+        });
         let is_allowed = match area {
             // The link may be followed from anywhere.
             Area::Page => is_own_origin,
@@ -95,9 +114,13 @@ impl Access {
             Area::Proxy => origin.is_none() && site.is_none(),
         };
         if !is_allowed {
-            return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from web pages are refused"));
+            return Err(Refusal::new(
+                StatusCode::FORBIDDEN,
+                "requests from web pages are refused",
+            ));
         }
-        let is_linked = area == Area::Page && parameter(&head.uri, "token").is_some_and(|token| self.token.is(&token));
+        let is_linked = area == Area::Page
+            && parameter(&head.uri, "token").is_some_and(|token| self.token.is(&token));
         match shows_token || is_linked || (area == Area::Proxy && !self.is_remote) {
             true => self.drop_stray_tokens(head).map(|()| area),
             false => Err(Self::no_token()),
@@ -105,45 +128,70 @@ impl Access {
     }
 
     fn take_token(&self, head: &mut Parts) -> Result<bool, Refusal> {
-        let in_header =
-            head.headers.remove(TOKEN_HEADER).is_some_and(|value| value.to_str().is_ok_and(|text| self.token.is(text)));
+        let in_header = head
+            .headers
+            .remove(TOKEN_HEADER)
+            .is_some_and(|value| value.to_str().is_ok_and(|text| self.token.is(text)));
         let bearer = header(&head.headers, "authorization").split_once(' ');
-        let as_bearer =
-            bearer.is_some_and(|(scheme, text)| scheme.eq_ignore_ascii_case("bearer") && self.token.is(text));
+        let as_bearer = bearer.is_some_and(|(scheme, text)| {
+            scheme.eq_ignore_ascii_case("bearer") && self.token.is(text)
+        });
         if as_bearer {
             head.headers.remove(AUTHORIZATION);
         }
-        let Some(rest) = head.uri.path_and_query().and_then(|target| target.as_str().strip_prefix(TOKEN_PREFIX)) else {
+        let Some(rest) = head
+            .uri
+            .path_and_query()
+            .and_then(|target| target.as_str().strip_prefix(TOKEN_PREFIX))
+        else {
             return Ok(in_header || as_bearer);
         };
         let (token, target) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        head.uri = target.parse().ok().filter(|_| self.token.is(token)).ok_or_else(Self::no_token)?;
+        head.uri = target
+            .parse()
+            .ok()
+            .filter(|_| self.token.is(token))
+            .ok_or_else(Self::no_token)?;
         Ok(true)
     }
 
     /// Takes the token out of the places where it opens nothing: any query parameter, and any other header.
     fn drop_stray_tokens(&self, head: &mut Parts) -> Result<(), Refusal> {
-        let holders = head.headers.iter().filter(|(_, value)| value.to_str().is_ok_and(|text| self.token.is(text)));
+        let holders = head
+            .headers
+            .iter()
+            .filter(|(_, value)| value.to_str().is_ok_and(|text| self.token.is(text)));
         for name in holders.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
             head.headers.remove(name);
         }
         let is_token = |pair: &&str| pair.split('=').any(|part| self.token.is(&unescape(part)));
-        let (tokens, rest): (Vec<_>, Vec<_>) = head.uri.query().unwrap_or_default().split('&').partition(is_token);
+        let (tokens, rest): (Vec<_>, Vec<_>) = head
+            .uri
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .partition(is_token);
         if !tokens.is_empty() {
             let mark = if rest.is_empty() { "" } else { "?" };
-            head.uri = format!("{}{mark}{}", head.uri.path(), rest.join("&")).parse().map_err(Refusal::bad_request)?;
+            head.uri = format!("{}{mark}{}", head.uri.path(), rest.join("&"))
+                .parse()
+                .map_err(Refusal::bad_request)?;
         }
         Ok(())
     }
 
     fn no_token() -> Refusal {
-        let message =
-            format!("the token is missing or wrong: use the link that `serve` printed, or send it as {TOKEN_HEADER}");
+        let message = format!(
+            "the token is missing or wrong: use the link that `serve` printed, or send it as {TOKEN_HEADER}"
+        );
         Refusal::new(StatusCode::UNAUTHORIZED, message)
     }
 }
 
 pub fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost")
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        || host
+            .trim_matches(['[', ']'])
+            .parse()
+            .is_ok_and(|ip: IpAddr| ip.is_loopback())
 }

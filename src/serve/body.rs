@@ -20,7 +20,9 @@ pub type Body = UnsyncBoxBody<Bytes, io::Error>;
 const TIME_PER_BYTE: Duration = Duration::from_millis(1);
 
 pub fn whole(bytes: Bytes) -> Body {
-    Full::new(bytes).map_err(|never| match never {}).boxed_unsync()
+    Full::new(bytes)
+        .map_err(|never| match never {})
+        .boxed_unsync()
 }
 
 /// A client's body, which fails if it stops or only drips. Time in which nobody asks for more does not count.
@@ -33,11 +35,17 @@ pub struct Paced {
 
 impl Paced {
     pub fn new(body: Incoming, timeout: Duration) -> Self {
-        Self { body, timeout, allowance: timeout, waiting: None }
+        Self {
+            body,
+            timeout,
+            allowance: timeout,
+            waiting: None,
+        }
     }
 
     pub async fn read(mut self, limit: usize) -> Result<Bytes, Refusal> {
-        let announced = usize::try_from(hyper::body::Body::size_hint(&self).lower()).unwrap_or(usize::MAX);
+        let announced =
+            usize::try_from(hyper::body::Body::size_hint(&self).lower()).unwrap_or(usize::MAX);
         let (mut bytes, mut length) = (Vec::with_capacity(announced.min(1 << 20)), 0usize);
         while let Some(frame) = self.frame().await {
             let data = match frame {
@@ -55,7 +63,11 @@ impl Paced {
                 _ => {}
             }
         }
-        if announced.max(length) > limit { Err(too_large(limit)) } else { Ok(bytes.into()) }
+        if announced.max(length) > limit {
+            Err(too_large(limit))
+        } else {
+            Ok(bytes.into())
+        }
     }
 }
 
@@ -63,15 +75,35 @@ impl hyper::body::Body for Paced {
     type Data = Bytes;
     type Error = io::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
         let this = &mut *self;
         let Poll::Ready(frame) = Pin::new(&mut this.body).poll_frame(context) else {
-            ready!(this.waiting.get_or_insert_with(|| Box::pin(sleep(this.allowance))).as_mut().poll(context));
-            return Poll::Ready(Some(Err(io::Error::new(io::ErrorKind::TimedOut, "the body came too slowly"))));
+            ready!(
+                this.waiting
+                    .get_or_insert_with(|| Box::pin(sleep(this.allowance)))
+                    .as_mut()
+                    .poll(context)
+            );
+            return Poll::Ready(Some(Err(io::Error::new(
+                io::ErrorKind::TimedOut,
+                "the body came too slowly",
+            ))));
         };
-        let left = this.waiting.take().map_or(this.allowance, |waiting| waiting.deadline() - Instant::now());
-        let length = frame.iter().flatten().filter_map(Frame::data_ref).map(Bytes::len).sum::<usize>();
-        this.allowance = this.timeout.min(left + TIME_PER_BYTE * u32::try_from(length).unwrap_or(u32::MAX));
+        let left = this.waiting.take().map_or(this.allowance, |waiting| {
+            waiting.deadline() - Instant::now()
+        });
+        let length = frame
+            .iter()
+            .flatten()
+            .filter_map(Frame::data_ref)
+            .map(Bytes::len)
+            .sum::<usize>();
+        this.allowance = this
+            .timeout
+            .min(left + TIME_PER_BYTE * u32::try_from(length).unwrap_or(u32::MAX));
         Poll::Ready(frame.map(|frame| frame.map_err(io::Error::other)))
     }
 
@@ -87,7 +119,9 @@ impl hyper::body::Body for Paced {
 /// The body without its content encoding; `None` if that is unknown or the data is damaged.
 pub fn decode(headers: &HeaderMap, bytes: &Bytes, limit: usize) -> Result<Option<Bytes>, Refusal> {
     let mut plain = Vec::new();
-    let mut add = |decoder: &mut dyn Read| match decoder.take((limit + 1 - plain.len()) as u64).read_to_end(&mut plain)
+    let mut add = |decoder: &mut dyn Read| match decoder
+        .take((limit + 1 - plain.len()) as u64)
+        .read_to_end(&mut plain)
     {
         _ if plain.len() > limit => Err(too_large(limit)),
         read => Ok(read.is_ok()),
@@ -110,6 +144,9 @@ pub fn decode(headers: &HeaderMap, bytes: &Bytes, limit: usize) -> Result<Option
 }
 
 fn too_large(limit: usize) -> Refusal {
-    let message = format!("the body is larger than {} MiB; the setting is serve.maxBodyMb", limit >> 20);
+    let message = format!(
+        "the body is larger than {} MiB; the setting is serve.maxBodyMb",
+        limit >> 20
+    );
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message)
 }

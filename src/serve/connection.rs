@@ -62,7 +62,14 @@ async fn converse(stream: TcpStream, state: Arc<State>, mut closing: watch::Rece
             .max_buf_size(BUFFER_BYTES)
             .preserve_header_case(true)
             .auto_date_header(false)
-            .serve_connection(TokioIo::new(Client { stream, timeout, blocked: None }), service)
+            .serve_connection(
+                TokioIo::new(Client {
+                    stream,
+                    timeout,
+                    blocked: None
+                }),
+                service
+            )
     );
     tokio::select! {
         _ = connection.as_mut() => return,
@@ -79,19 +86,35 @@ struct Client {
 }
 
 impl AsyncRead for Client {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
         Pin::new(&mut self.stream).poll_read(context, buffer)
     }
 }
 
 impl AsyncWrite for Client {
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        let (written, timeout) = (Pin::new(&mut self.stream).poll_write(context, bytes), self.timeout);
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        let (written, timeout) = (
+            Pin::new(&mut self.stream).poll_write(context, bytes),
+            self.timeout,
+        );
         if written.is_ready() {
             self.blocked = None;
             return written;
         }
-        ready!(self.blocked.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(context));
+        ready!(
+            self.blocked
+                .get_or_insert_with(|| Box::pin(sleep(timeout)))
+                .as_mut()
+                .poll(context)
+        );
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 

@@ -30,7 +30,11 @@ impl Current {
         let file = Home::locate().map(|home| files::global(&home));
         let (stamp, loaded) = (stamp_of(file.as_ref()), remembering(load()));
         loaded.compressor.check(&loaded.options)?;
-        Ok(Self { load, file, loaded: Mutex::new((stamp, loaded)) })
+        Ok(Self {
+            load,
+            file,
+            loaded: Mutex::new((stamp, loaded)),
+        })
     }
 
     pub fn get(&self) -> Arc<Loaded> {

@@ -72,31 +72,56 @@ impl Server {
         // One thread moves bytes. Compression runs beside it, on few threads so that memory stays flat.
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
-            .max_blocking_threads(std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8)))
+            .max_blocking_threads(
+                std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8)),
+            )
             .thread_keep_alive(Duration::from_secs(3600))
             .thread_stack_size(STACK_BYTES)
             .build()?;
         let listener = runtime
             .block_on(async { listen(config.address) })
-            .with_context(|| format!("cannot listen on {}; --listen takes another address", config.address))?;
+            .with_context(|| {
+                format!(
+                    "cannot listen on {}; --listen takes another address",
+                    config.address
+                )
+            })?;
         let address = listener.local_addr()?;
         config.upstreams.check_none_is(address)?;
         let state = State {
-            access: Access { token: config.token, is_remote: config.is_remote },
+            access: Access {
+                token: config.token,
+                is_remote: config.is_remote,
+            },
             upstreams: config.upstreams,
             current,
             left_alone: Default::default(),
-            max_body: config.settings.max_body_mb.clamp(1, crate::compress::LARGEST_PAYLOAD >> 20) << 20,
-            client_timeout: Duration::from_secs(config.settings.client_timeout_seconds.max(1).into()),
+            max_body: config
+                .settings
+                .max_body_mb
+                .clamp(1, crate::compress::LARGEST_PAYLOAD >> 20)
+                << 20,
+            client_timeout: Duration::from_secs(
+                config.settings.client_timeout_seconds.max(1).into(),
+            ),
         };
-        Ok(Self { listener, address, state: state.into(), runtime })
+        Ok(Self {
+            listener,
+            address,
+            state: state.into(),
+            runtime,
+        })
     }
 
     /// Where this machine reaches the server.
     pub fn address(&self) -> SocketAddr {
         match self.address {
-            SocketAddr::V4(own) if own.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, own.port()).into(),
-            SocketAddr::V6(own) if own.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, own.port()).into(),
+            SocketAddr::V4(own) if own.ip().is_unspecified() => {
+                (Ipv4Addr::LOCALHOST, own.port()).into()
+            }
+            SocketAddr::V6(own) if own.ip().is_unspecified() => {
+                (Ipv6Addr::LOCALHOST, own.port()).into()
+            }
             own => own,
         }
     }
@@ -112,7 +137,12 @@ impl Server {
 
     /// What the provider's SDK is to be given.
     pub fn base_url(&self, provider: Provider) -> String {
-        format!("http://{}{}{}", self.address(), self.state.access.proxy_prefix(), provider.base_path())
+        format!(
+            "http://{}{}{}",
+            self.address(),
+            self.state.access.proxy_prefix(),
+            provider.base_path()
+        )
     }
 
     pub fn upstreams(&self) -> &Upstreams {
@@ -125,26 +155,36 @@ impl Server {
         #[cfg(unix)]
         let signals = {
             use tokio::signal::unix::{SignalKind, signal};
-            [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]
+            [
+                signal(SignalKind::interrupt())?,
+                signal(SignalKind::terminate())?,
+            ]
         };
         #[cfg(windows)]
         let signals = [tokio::signal::windows::ctrl_c()?];
         for mut signal in signals {
             let sender = sender.clone();
-            tokio::spawn(async move { while signal.recv().await.is_some() && sender.send(()).is_ok() {} });
+            tokio::spawn(async move {
+                while signal.recv().await.is_some() && sender.send(()).is_ok() {}
+            });
         }
         Ok(receiver)
     }
 
     /// Serves until `stop` has a message. Open streams then finish, unless a second one comes or `grace` runs out.
     pub fn run(self, stop: UnboundedReceiver<()>, grace: Option<Duration>) {
-        self.runtime.block_on(connection::accept(self.listener, self.state, stop, grace));
+        self.runtime
+            .block_on(connection::accept(self.listener, self.state, stop, grace));
         self.runtime.shutdown_timeout(Duration::from_secs(1));
     }
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
     // On Windows the same option would let another program take the port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;

@@ -14,7 +14,9 @@ use http_body_util::{BodyExt, Limited};
 use hyper::{
     HeaderMap, Response, StatusCode, Version,
     body::{Bytes, Incoming},
-    header::{ACCEPT_ENCODING, CONNECTION, CONTENT_ENCODING, CONTENT_LENGTH, EXPECT, HOST, HeaderValue},
+    header::{
+        ACCEPT_ENCODING, CONNECTION, CONTENT_ENCODING, CONTENT_LENGTH, EXPECT, HOST, HeaderValue,
+    },
     http::request::Parts,
 };
 use std::sync::Arc;
@@ -33,33 +35,53 @@ const HOP_BY_HOP: [&str; 8] = [
 ];
 
 pub async fn forward(state: Arc<State>, head: Parts, body: Paced) -> Response<Body> {
-    exchange(&state, head, body).await.unwrap_or_else(Refusal::for_sdk)
+    exchange(&state, head, body)
+        .await
+        .unwrap_or_else(Refusal::for_sdk)
 }
 
-async fn exchange(state: &Arc<State>, mut head: Parts, body: Paced) -> Result<Response<Body>, Refusal> {
+async fn exchange(
+    state: &Arc<State>,
+    mut head: Parts,
+    body: Paced,
+) -> Result<Response<Body>, Refusal> {
     if header(&head.headers, "upgrade").eq_ignore_ascii_case("websocket") {
         // The status on which Codex goes over to HTTP.
-        return Err(Refusal::new(StatusCode::UPGRADE_REQUIRED, "WebSockets are not relayed; use HTTP"));
+        return Err(Refusal::new(
+            StatusCode::UPGRADE_REQUIRED,
+            "WebSockets are not relayed; use HTTP",
+        ));
     }
-    let (upstream, asked) = (state.upstreams.for_request(&head)?, header(&head.headers, PLAN_HEADER).to_string());
+    let (upstream, asked) = (
+        state.upstreams.for_request(&head)?,
+        header(&head.headers, PLAN_HEADER).to_string(),
+    );
     remove_hop_by_hop(&mut head.headers);
     for name in [HOST.as_str(), EXPECT.as_str(), PLAN_HEADER] {
         head.headers.remove(name);
     }
     head.version = Version::HTTP_11;
     let Some(chat) = Chat::of(&head) else {
-        return Ok(relayed(upstream.send(head, body.boxed_unsync()).await?, None));
+        return Ok(relayed(
+            upstream.send(head, body.boxed_unsync()).await?,
+            None,
+        ));
     };
 
     let original = body.read(state.max_body).await?;
     let (shared, headers, bytes) = (state.clone(), head.headers.clone(), original.clone());
-    let mut prepared =
-        tokio::task::spawn_blocking(move || rewrite::prepare(&shared, &chat, &asked, &headers, &bytes)).await??;
+    let mut prepared = tokio::task::spawn_blocking(move || {
+        rewrite::prepare(&shared, &chat, &asked, &headers, &bytes)
+    })
+    .await??;
     if let Some(readable) = usage::readable_encodings(header(&head.headers, "accept-encoding")) {
-        head.headers.insert(ACCEPT_ENCODING, HeaderValue::try_from(readable)?);
+        head.headers
+            .insert(ACCEPT_ENCODING, HeaderValue::try_from(readable)?);
     }
     let mut response = deliver(state, upstream, head, original, &mut prepared).await?;
-    response.headers_mut().insert(PLAN_HEADER, HeaderValue::try_from(prepared.label)?);
+    response
+        .headers_mut()
+        .insert(PLAN_HEADER, HeaderValue::try_from(prepared.label)?);
     Ok(response)
 }
 
@@ -87,7 +109,9 @@ async fn deliver(
     // The provider may be refusing our changes, as it does where thinking was signed without them.
     let (mut refusal, reason) = first.into_parts();
     let reason = Limited::new(reason, state.max_body).collect().await;
-    let reason = reason.map_err(|error| upstream.failure(anyhow::Error::from_boxed(error)))?.to_bytes();
+    let reason = reason
+        .map_err(|error| upstream.failure(anyhow::Error::from_boxed(error)))?
+        .to_bytes();
     match send(head, original).await {
         Ok(second) if second.status().is_success() => {
             prepared.leave_alone(&state.left_alone);
@@ -105,13 +129,21 @@ fn relayed(response: Response<Incoming>, prepared: Option<&mut Prepared>) -> Res
     remove_hop_by_hop(&mut head.headers);
     // HTTP/1.0 has no chunks, and so no way to tell a broken stream from a whole one.
     head.version = Version::HTTP_11;
-    let call = prepared.filter(|_| head.status.is_success()).and_then(|prepared| prepared.call.take());
-    let meter = call.map(|call| Meter { call, reader: usage::Reader::new(&head.headers) });
+    let call = prepared
+        .filter(|_| head.status.is_success())
+        .and_then(|prepared| prepared.call.take());
+    let meter = call.map(|call| Meter {
+        call,
+        reader: usage::Reader::new(&head.headers),
+    });
     Response::from_parts(head, Relay::new(body, meter).boxed_unsync())
 }
 
 fn remove_hop_by_hop(headers: &mut HeaderMap) {
-    let listed = headers.get_all(CONNECTION).iter().flat_map(|names| names.to_str().unwrap_or_default().split(','));
+    let listed = headers
+        .get_all(CONNECTION)
+        .iter()
+        .flat_map(|names| names.to_str().unwrap_or_default().split(','));
     let listed: Vec<String> = listed.map(|name| name.trim().into()).collect();
     for name in listed.iter().map(String::as_str).chain(HOP_BY_HOP) {
         headers.remove(name);

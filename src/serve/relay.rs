@@ -22,7 +22,11 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(body: Incoming, meter: Option<Meter>) -> Self {
-        Self { body, meter, failure: None }
+        Self {
+            body,
+            meter,
+            failure: None,
+        }
     }
 }
 
@@ -30,7 +34,10 @@ impl Body for Relay {
     type Data = Bytes;
     type Error = io::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
         if let Some(failure) = self.failure.take() {
             return Poll::Ready(Some(Err(io::Error::other(failure))));
         }
@@ -43,7 +50,9 @@ impl Body for Relay {
                 return Poll::Pending;
             }
         };
-        if let (Some(meter), Some(data)) = (&mut self.meter, frame.as_ref().and_then(Frame::data_ref)) {
+        if let (Some(meter), Some(data)) =
+            (&mut self.meter, frame.as_ref().and_then(Frame::data_ref))
+        {
             meter.reader.read(data);
         }
         Poll::Ready(frame.map(Ok))

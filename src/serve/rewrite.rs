@@ -22,7 +22,13 @@ use std::{
 
 const MOST_CONVERSATIONS: usize = 4096;
 /// Headers that vouch for the body's bytes.
-const DIGESTS: [&str; 5] = ["content-digest", "content-md5", "digest", "repr-digest", "x-amz-content-sha256"];
+const DIGESTS: [&str; 5] = [
+    "content-digest",
+    "content-md5",
+    "digest",
+    "repr-digest",
+    "x-amz-content-sha256",
+];
 
 pub struct Prepared {
     /// `None` where the original is to be sent.
@@ -52,9 +58,14 @@ pub fn prepare(
 ) -> Result<Prepared, Refusal> {
     let loaded = state.current.get();
     let (choice, is_asked) = choose(&loaded, asked);
-    let options = Options { choice, input: chat.input, model: chat.model.clone(), ..loaded.options.clone() };
-    let is_signed =
-        DIGESTS.iter().any(|name| headers.contains_key(*name)) || header(headers, "authorization").starts_with("AWS4-");
+    let options = Options {
+        choice,
+        input: chat.input,
+        model: chat.model.clone(),
+        ..loaded.options.clone()
+    };
+    let is_signed = DIGESTS.iter().any(|name| headers.contains_key(*name))
+        || header(headers, "authorization").starts_with("AWS4-");
     let plain = body::decode(headers, bytes, state.max_body)?.filter(|_| !is_signed);
     let examined = plain.as_ref().and_then(|plain| {
         let examine = AssertUnwindSafe(|| loaded.compressor.examine(plain, &options, openings));
@@ -65,11 +76,17 @@ pub fn prepare(
         };
         Some((rewritten, compressed.stats, openings))
     });
-    let is_left_alone = examined.as_ref().is_none_or(|(.., openings)| state.left_alone.holds(openings));
+    let is_left_alone = examined
+        .as_ref()
+        .is_none_or(|(.., openings)| state.left_alone.holds(openings));
     let (rewritten, stats, openings) = examined.unwrap_or_default();
     let label = format!("{}; source={}", stats.mode, source(&stats, is_asked));
-    let mut prepared =
-        Prepared { rewritten, label, openings, call: (!chat.only_counts).then_some(Call { loaded, stats }) };
+    let mut prepared = Prepared {
+        rewritten,
+        label,
+        openings,
+        call: (!chat.only_counts).then_some(Call { loaded, stats }),
+    };
     if is_left_alone {
         prepared.fall_back();
     }
@@ -78,9 +95,13 @@ pub fn prepare(
 
 /// The plan, and whether the header chose it. A value that names nothing is ignored.
 fn choose(loaded: &Loaded, asked: &str) -> (Choice, bool) {
-    let options = Options { choice: Choice::Mode(asked.into()), ..Options::default() };
+    let options = Options {
+        choice: Choice::Mode(asked.into()),
+        ..Options::default()
+    };
     // The operator's plan always applies in full, so `allow-lossy` has nothing to add.
-    let is_moot = asked.is_empty() || loaded.is_bypassed || asked.eq_ignore_ascii_case("allow-lossy");
+    let is_moot =
+        asked.is_empty() || loaded.is_bypassed || asked.eq_ignore_ascii_case("allow-lossy");
     match !is_moot && loaded.compressor.check(&options).is_ok() {
         true => (options.choice, true),
         false => (loaded.options.choice.clone(), false),
@@ -102,13 +123,23 @@ fn source(stats: &Stats, is_asked: bool) -> &'static str {
 /// Hashes of the conversation before the model first speaks, and before it speaks again.
 /// The system prompt and thinking are left out, since clients change them from turn to turn.
 fn openings(document: &Document) -> Vec<u64> {
-    let messages = document.request.as_ref().map_or(&[][..], |request| &request.messages);
+    let messages = document
+        .request
+        .as_ref()
+        .map_or(&[][..], |request| &request.messages);
     let (mut hasher, mut hashes) = (DefaultHasher::new(), [None; 2]);
-    for segment in
-        document.segments.iter().filter(|it| !matches!(it.role, Role::System | Role::Description | Role::Fixed))
+    for segment in document
+        .segments
+        .iter()
+        .filter(|it| !matches!(it.role, Role::System | Role::Description | Role::Fixed))
     {
-        let turn = segment.message.and_then(|index| messages.get(index)).map_or(0, |message| message.turn);
-        let Some(hash) = hashes.get_mut(turn) else { break };
+        let turn = segment
+            .message
+            .and_then(|index| messages.get(index))
+            .map_or(0, |message| message.turn);
+        let Some(hash) = hashes.get_mut(turn) else {
+            break;
+        };
         segment.original.hash(&mut hasher);
         *hash = Some(hasher.finish());
     }
@@ -130,9 +161,17 @@ impl Prepared {
         (self.rewritten, self.label) = (None, "off; source=fallback".into());
         if let Some(Call { stats, .. }) = &mut self.call {
             let (original_tokens, duration_ms) = (stats.original_tokens, stats.duration_ms);
-            let unchanged =
-                Stats { original_tokens, compressed_tokens: original_tokens, duration_ms, ..Stats::default() };
-            *stats = Stats { mode: "off".into(), is_payload: true, ..unchanged };
+            let unchanged = Stats {
+                original_tokens,
+                compressed_tokens: original_tokens,
+                duration_ms,
+                ..Stats::default()
+            };
+            *stats = Stats {
+                mode: "off".into(),
+                is_payload: true,
+                ..unchanged
+            };
         }
     }
 }
@@ -149,7 +188,11 @@ impl Call {
         self.loaded.compressor.record(
             &self.loaded.options,
             &self.stats,
-            Delivery { via: Via::Proxy, limit: None, provider },
+            Delivery {
+                via: Via::Proxy,
+                limit: None,
+                provider,
+            },
         );
     }
 }

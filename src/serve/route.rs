@@ -20,12 +20,19 @@ impl Provider {
 
     /// The variable from which the SDK takes its base URL.
     pub fn variable(self) -> &'static str {
-        ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"][self as usize]
+        [
+            "ANTHROPIC_BASE_URL",
+            "OPENAI_BASE_URL",
+            "GOOGLE_GEMINI_BASE_URL",
+        ][self as usize]
     }
 
     pub fn own_url(self) -> &'static str {
-        ["https://api.anthropic.com", "https://api.openai.com/v1", "https://generativelanguage.googleapis.com"]
-            [self as usize]
+        [
+            "https://api.anthropic.com",
+            "https://api.openai.com/v1",
+            "https://generativelanguage.googleapis.com",
+        ][self as usize]
     }
 
     /// The part of each path that the SDK expects in its base URL.
@@ -36,17 +43,29 @@ impl Provider {
     /// `None` where nothing marks the request, as with most of OpenAI's.
     pub fn of(head: &Parts) -> Option<Self> {
         let has = |name: &str| head.headers.contains_key(name);
-        let (path, agent) = (head.uri.path(), header(&head.headers, "user-agent").to_ascii_lowercase());
-        let is_google_path = ["/v1beta", "/v1alpha", "/upload/"].iter().any(|start| path.starts_with(start));
+        let (path, agent) = (
+            head.uri.path(),
+            header(&head.headers, "user-agent").to_ascii_lowercase(),
+        );
+        let is_google_path = ["/v1beta", "/v1alpha", "/upload/"]
+            .iter()
+            .any(|start| path.starts_with(start));
         match Chat::at(path) {
             Some(chat) => Some(chat.provider),
-            _ if has("anthropic-version") || has("anthropic-beta") || path.starts_with("/v1/messages") => {
+            _ if has("anthropic-version")
+                || has("anthropic-beta")
+                || path.starts_with("/v1/messages") =>
+            {
                 Some(Self::Anthropic)
             }
-            _ if has("x-goog-api-key") || has("x-goog-api-client") || is_google_path => Some(Self::Gemini),
+            _ if has("x-goog-api-key") || has("x-goog-api-client") || is_google_path => {
+                Some(Self::Gemini)
+            }
             _ if agent.starts_with("openai") => Some(Self::OpenAi),
             _ if has("x-api-key") || agent.starts_with("claude") => Some(Self::Anthropic),
-            _ if header(&head.headers, "authorization").contains(" sk-ant-") => Some(Self::Anthropic),
+            _ if header(&head.headers, "authorization").contains(" sk-ant-") => {
+                Some(Self::Anthropic)
+            }
             _ => parameter(&head.uri, "key").map(|_| Self::Gemini),
         }
     }
@@ -71,18 +90,43 @@ impl Chat {
     fn at(path: &str) -> Option<Self> {
         const ENDINGS: [(&str, Provider, Input, bool); 8] = [
             ("/v1/messages", Provider::Anthropic, Input::Anthropic, false),
-            ("/v1/messages/count_tokens", Provider::Anthropic, Input::Anthropic, true),
+            (
+                "/v1/messages/count_tokens",
+                Provider::Anthropic,
+                Input::Anthropic,
+                true,
+            ),
             ("/chat/completions", Provider::OpenAi, Input::Chat, false),
             ("/responses", Provider::OpenAi, Input::Responses, false),
-            ("/responses/input_tokens", Provider::OpenAi, Input::Responses, true),
+            (
+                "/responses/input_tokens",
+                Provider::OpenAi,
+                Input::Responses,
+                true,
+            ),
             (":generateContent", Provider::Gemini, Input::Gemini, false),
-            (":streamGenerateContent", Provider::Gemini, Input::Gemini, false),
+            (
+                ":streamGenerateContent",
+                Provider::Gemini,
+                Input::Gemini,
+                false,
+            ),
             (":countTokens", Provider::Gemini, Input::Gemini, true),
         ];
         let path = unescape(path.trim_end_matches('/'));
-        ENDINGS.into_iter().find_map(|(ending, provider, input, only_counts)| {
-            let model = path.strip_suffix(ending)?.rsplit_once("/models/").map(|(_, model)| model.into());
-            Some(Self { provider, input, model, only_counts })
-        })
+        ENDINGS
+            .into_iter()
+            .find_map(|(ending, provider, input, only_counts)| {
+                let model = path
+                    .strip_suffix(ending)?
+                    .rsplit_once("/models/")
+                    .map(|(_, model)| model.into());
+                Some(Self {
+                    provider,
+                    input,
+                    model,
+                    only_counts,
+                })
+            })
     }
 }

@@ -35,28 +35,42 @@ pub struct Upstream {
 
 impl Upstreams {
     /// From flags, each `URL` or `PROVIDER=URL`; failing those, from `configured`; failing that, the provider's own.
-    pub fn choose(flags: &[String], configured: impl Fn(Provider) -> Option<String>) -> Result<Self> {
+    pub fn choose(
+        flags: &[String],
+        configured: impl Fn(Provider) -> Option<String>,
+    ) -> Result<Self> {
         let (mut named, mut for_all) = ([None; 3], None);
         for flag in flags {
             match flag.split_once('=').filter(|(name, _)| !name.contains('/')) {
                 Some((name, url)) => {
-                    let provider = Provider::ALL.iter().position(|known| known.name().eq_ignore_ascii_case(name));
-                    named[provider.context("--upstream: the providers are anthropic, openai and gemini")?] = Some(url);
+                    let provider = Provider::ALL
+                        .iter()
+                        .position(|known| known.name().eq_ignore_ascii_case(name));
+                    named[provider
+                        .context("--upstream: the providers are anthropic, openai and gemini")?] =
+                        Some(url);
                 }
                 None => for_all = Some(flag),
             }
         }
-        let upstreams = Provider::ALL.into_iter().zip(named).map(|(provider, named)| {
-            let upstream = match (named.map(String::from), for_all) {
-                (None, Some(root)) => Upstream::at(root, ""),
-                (named, _) => match named.or_else(|| configured(provider)) {
-                    Some(base) => Upstream::at(&base, provider.base_path()),
-                    None => Upstream::at(provider.own_url(), provider.base_path())
-                        .map(|own| Upstream { is_default: true, ..own }),
-                },
-            };
-            upstream.with_context(|| format!("the upstream for {}", provider.name()))
-        });
+        let upstreams = Provider::ALL
+            .into_iter()
+            .zip(named)
+            .map(|(provider, named)| {
+                let upstream = match (named.map(String::from), for_all) {
+                    (None, Some(root)) => Upstream::at(root, ""),
+                    (named, _) => match named.or_else(|| configured(provider)) {
+                        Some(base) => Upstream::at(&base, provider.base_path()),
+                        None => Upstream::at(provider.own_url(), provider.base_path()).map(|own| {
+                            Upstream {
+                                is_default: true,
+                                ..own
+                            }
+                        }),
+                    },
+                };
+                upstream.with_context(|| format!("the upstream for {}", provider.name()))
+            });
         upstreams.collect::<Result<_>>().map(Self)
     }
 
@@ -66,7 +80,8 @@ impl Upstreams {
 
     /// A request that could be anyone's does not go to OpenAI on a guess, for it may carry another's key.
     pub fn for_request(&self, head: &Parts) -> Result<&Upstream, Refusal> {
-        let is_plausible = head.uri.path().starts_with("/v1/") || !self.of(Provider::OpenAi).is_default;
+        let is_plausible =
+            head.uri.path().starts_with("/v1/") || !self.of(Provider::OpenAi).is_default;
         let provider = Provider::of(head).or(is_plausible.then_some(Provider::OpenAi));
         provider
             .map(|provider| self.of(provider))
@@ -90,40 +105,81 @@ impl Upstream {
     /// The errors do not repeat the URL, which may hold a secret.
     fn at(url: &str, replaces: &'static str) -> Result<Self> {
         let url: Uri = url.trim().parse().context("it is no URL")?;
-        ensure!(matches!(url.scheme_str(), Some("http" | "https")), "it must begin with http:// or https://");
-        let has_user = url.authority().is_some_and(|authority| authority.as_str().contains('@'));
-        ensure!(!has_user && url.query().is_none(), "it may hold no user, password or query");
-        ensure!(url.host().is_some_and(|host| !host.is_empty()), "it names no host");
+        ensure!(
+            matches!(url.scheme_str(), Some("http" | "https")),
+            "it must begin with http:// or https://"
+        );
+        let has_user = url
+            .authority()
+            .is_some_and(|authority| authority.as_str().contains('@'));
+        ensure!(
+            !has_user && url.query().is_none(),
+            "it may hold no user, password or query"
+        );
+        ensure!(
+            url.host().is_some_and(|host| !host.is_empty()),
+            "it names no host"
+        );
         let replaces = if url.path() == "/" { "" } else { replaces };
-        Ok(Self { url, replaces, is_default: false, sender: OnceLock::new() })
+        Ok(Self {
+            url,
+            replaces,
+            is_default: false,
+            sender: OnceLock::new(),
+        })
     }
 
     fn url_for(&self, request: &Uri) -> String {
-        let (base, target) = (self.to_string(), request.path_and_query().map_or("/", |target| target.as_str()));
-        let after = |start: &str| target.strip_prefix(start).filter(|rest| !start.is_empty() && rest.starts_with('/'));
+        let (base, target) = (
+            self.to_string(),
+            request
+                .path_and_query()
+                .map_or("/", |target| target.as_str()),
+        );
+        let after = |start: &str| {
+            target
+                .strip_prefix(start)
+                .filter(|rest| !start.is_empty() && rest.starts_with('/'))
+        };
         // `/v1` at the end of the URL and at the start of the request is said once.
-        let last = base.rfind("/v").filter(|_| self.url.path() != "/").map_or("", |at| &base[at..]);
-        format!("{base}{}", after(self.replaces).or(after(last)).unwrap_or(target))
+        let last = base
+            .rfind("/v")
+            .filter(|_| self.url.path() != "/")
+            .map_or("", |at| &base[at..]);
+        format!(
+            "{base}{}",
+            after(self.replaces).or(after(last)).unwrap_or(target)
+        )
     }
 
     /// Waits as long as the client does: a model may think for many minutes.
     pub async fn send(&self, mut head: Parts, body: Body) -> Result<Response<Incoming>, Refusal> {
-        head.uri = self.url_for(&head.uri).parse().map_err(Refusal::bad_request)?;
+        head.uri = self
+            .url_for(&head.uri)
+            .parse()
+            .map_err(Refusal::bad_request)?;
         let sender = self
             .sender
             .get_or_init(|| self.connect(self.proxy()))
             .as_ref()
             .map_err(|error| self.failure(anyhow!("{error:#}")))?;
-        sender(Request::from_parts(head, body)).await.map_err(|error| self.failure(error))
+        sender(Request::from_parts(head, body))
+            .await
+            .map_err(|error| self.failure(error))
     }
 
     pub fn failure(&self, cause: impl Into<anyhow::Error>) -> Refusal {
-        Refusal::new(StatusCode::BAD_GATEWAY, format!("no answer from {self}: {:#}", cause.into()))
+        Refusal::new(
+            StatusCode::BAD_GATEWAY,
+            format!("no answer from {self}: {:#}", cause.into()),
+        )
     }
 
     /// What `HTTPS_PROXY` and `NO_PROXY` say. No proxy could reach this machine's loopback.
     fn proxy(&self) -> Option<Intercept> {
-        Matcher::from_env().intercept(&self.url).filter(|_| !self.url.host().is_some_and(is_loopback))
+        Matcher::from_env()
+            .intercept(&self.url)
+            .filter(|_| !self.url.host().is_some_and(is_loopback))
     }
 
     fn connect(&self, proxy: Option<Intercept>) -> Result<Sender> {
@@ -139,7 +195,15 @@ impl Upstream {
             return Ok(sender(tls()?.wrap_connector(tcp)));
         };
         let tunnel = Tunnel::new(proxy.uri().clone(), tls()?.wrap_connector(tcp));
-        Ok(sender(tls()?.wrap_connector(proxy.basic_auth().cloned().into_iter().fold(tunnel, Tunnel::with_auth))))
+        Ok(sender(
+            tls()?.wrap_connector(
+                proxy
+                    .basic_auth()
+                    .cloned()
+                    .into_iter()
+                    .fold(tunnel, Tunnel::with_auth),
+            ),
+        ))
     }
 }
 
@@ -149,9 +213,13 @@ impl fmt::Display for Upstream {
     }
 }
 
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds with a C compiler alone"
+)]
 fn tls() -> Result<HttpsConnectorBuilder<WantsProtocols2>> {
-    let roots = HttpsConnectorBuilder::new().with_provider_and_native_roots(rustls::crypto::ring::default_provider());
+    let roots = HttpsConnectorBuilder::new()
+        .with_provider_and_native_roots(rustls::crypto::ring::default_provider());
     Ok(roots
         .context("cannot read the system's certificates; SSL_CERT_FILE names others")?
         .https_or_http()
@@ -174,27 +242,61 @@ mod tests {
 
     fn url(flags: &[&str], target: &str, headers: &[(&str, &str)]) -> Option<String> {
         let flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
-        let request =
-            headers.iter().fold(Request::post(target), |request, (name, value)| request.header(*name, *value));
-        let (head, upstreams) =
-            (request.body(()).unwrap().into_parts().0, Upstreams::choose(&flags, |_| None).unwrap());
-        upstreams.for_request(&head).ok().map(|upstream| upstream.url_for(&head.uri))
+        let request = headers
+            .iter()
+            .fold(Request::post(target), |request, (name, value)| {
+                request.header(*name, *value)
+            });
+        let (head, upstreams) = (
+            request.body(()).unwrap().into_parts().0,
+            Upstreams::choose(&flags, |_| None).unwrap(),
+        );
+        upstreams
+            .for_request(&head)
+            .ok()
+            .map(|upstream| upstream.url_for(&head.uri))
     }
 
     #[test]
     fn a_key_goes_to_its_own_provider() {
         for (target, headers, host) in [
             ("/v1/messages?beta=true", &[][..], "api.anthropic.com"),
-            ("/v1/models", &[("anthropic-version", "2023-06-01")], "api.anthropic.com"),
-            ("/v1/models", &[("authorization", "Bearer sk-ant-x")], "api.anthropic.com"),
-            ("/v1/models", &[("x-goog-api-key", "x")], "generativelanguage.googleapis.com"),
-            ("/v1beta/models/m:embedContent?key=x", &[], "generativelanguage.googleapis.com"),
-            ("/v1/models", &[("authorization", "Bearer x")], "api.openai.com"),
+            (
+                "/v1/models",
+                &[("anthropic-version", "2023-06-01")],
+                "api.anthropic.com",
+            ),
+            (
+                "/v1/models",
+                &[("authorization", "Bearer sk-ant-x")],
+                "api.anthropic.com",
+            ),
+            (
+                "/v1/models",
+                &[("x-goog-api-key", "x")],
+                "generativelanguage.googleapis.com",
+            ),
+            (
+                "/v1beta/models/m:embedContent?key=x",
+                &[],
+                "generativelanguage.googleapis.com",
+            ),
+            (
+                "/v1/models",
+                &[("authorization", "Bearer x")],
+                "api.openai.com",
+            ),
             ("/v1/threads/t/messages", &[], "api.openai.com"),
         ] {
-            assert_eq!(url(&[], target, headers), Some(format!("https://{host}{target}")));
+            assert_eq!(
+                url(&[], target, headers),
+                Some(format!("https://{host}{target}"))
+            );
         }
-        assert_eq!(url(&[], "/api/hello", &[("authorization", "Bearer x")]), None);
+        assert_eq!(
+            url(&[], "/api/hello", &[("authorization", "Bearer x")]),
+            None
+        );
     }
 
     #[tokio::test]
@@ -202,16 +304,30 @@ mod tests {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
         let asked = std::thread::spawn(move || {
-            let lines = std::io::BufRead::lines(std::io::BufReader::new(listener.accept().unwrap().0));
-            lines.map_while(Result::ok).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+            let lines =
+                std::io::BufRead::lines(std::io::BufReader::new(listener.accept().unwrap().0));
+            lines
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n")
         });
         let upstream = Upstream::at(&format!("https://{address}"), "").unwrap();
-        let proxy =
-            Matcher::builder().https(format!("http://dev:pass@{address}")).build_lossy().intercept(&upstream.url);
-        let request = Request::post(&upstream.url).header("x-api-key", "secret").body(Body::default()).unwrap();
+        let proxy = Matcher::builder()
+            .https(format!("http://dev:pass@{address}"))
+            .build_lossy()
+            .intercept(&upstream.url);
+        let request = Request::post(&upstream.url)
+            .header("x-api-key", "secret")
+            .body(Body::default())
+            .unwrap();
         assert!(upstream.connect(proxy).unwrap()(request).await.is_err());
         let asked = asked.join().unwrap();
-        assert!(asked.starts_with(&format!("CONNECT {address} ")) && asked.contains("Basic ZGV2OnBhc3M="), "{asked}");
+        assert!(
+            asked.starts_with(&format!("CONNECT {address} "))
+                && asked.contains("Basic ZGV2OnBhc3M="),
+            "{asked}"
+        );
         assert!(!asked.contains("secret"));
     }
 
@@ -219,14 +335,41 @@ mod tests {
     fn paths_are_joined_as_the_sdk_would() {
         for (flag, target, joined) in [
             ("http://example.com/", "/v1/responses", "/v1/responses"),
-            ("http://example.com/llm", "/v1/responses", "/llm/v1/responses"),
-            ("http://example.com/api/v1/", "/v1/messages", "/api/v1/messages"),
-            ("http://example.com/v1", "/v1beta/models", "/v1/v1beta/models"),
-            ("openai=http://example.com", "/v1/responses", "/v1/responses"),
-            ("openai=http://example.com/paas/v4", "/v1/chat/completions", "/paas/v4/chat/completions"),
-            ("anthropic=http://example.com/v1/team/anthropic", "/v1/messages", "/v1/team/anthropic/v1/messages"),
+            (
+                "http://example.com/llm",
+                "/v1/responses",
+                "/llm/v1/responses",
+            ),
+            (
+                "http://example.com/api/v1/",
+                "/v1/messages",
+                "/api/v1/messages",
+            ),
+            (
+                "http://example.com/v1",
+                "/v1beta/models",
+                "/v1/v1beta/models",
+            ),
+            (
+                "openai=http://example.com",
+                "/v1/responses",
+                "/v1/responses",
+            ),
+            (
+                "openai=http://example.com/paas/v4",
+                "/v1/chat/completions",
+                "/paas/v4/chat/completions",
+            ),
+            (
+                "anthropic=http://example.com/v1/team/anthropic",
+                "/v1/messages",
+                "/v1/team/anthropic/v1/messages",
+            ),
         ] {
-            assert_eq!(url(&[flag], target, &[]), Some(format!("http://example.com{joined}")));
+            assert_eq!(
+                url(&[flag], target, &[]),
+                Some(format!("http://example.com{joined}"))
+            );
         }
     }
 }

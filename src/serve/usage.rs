@@ -15,11 +15,20 @@ const LONGEST_REPORT: usize = 16 << 10;
 
 /// An `Accept-Encoding` without the encodings that cannot be read here; `None` if it has none of those.
 pub fn readable_encodings(accepted: &str) -> Option<String> {
-    let (readable, others): (Vec<&str>, Vec<&str>) = accepted.split(',').map(str::trim).partition(|item| {
-        let name = item.split(';').next().unwrap_or_default().trim();
-        ["", "gzip", "deflate", "identity"].iter().any(|known| known.eq_ignore_ascii_case(name))
-    });
-    (!others.is_empty()).then(|| if readable.is_empty() { "identity".into() } else { readable.join(", ") })
+    let (readable, others): (Vec<&str>, Vec<&str>) =
+        accepted.split(',').map(str::trim).partition(|item| {
+            let name = item.split(';').next().unwrap_or_default().trim();
+            ["", "gzip", "deflate", "identity"]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
+        });
+    (!others.is_empty()).then(|| {
+        if readable.is_empty() {
+            "identity".into()
+        } else {
+            readable.join(", ")
+        }
+    })
 }
 
 pub enum Reader {
@@ -31,8 +40,10 @@ pub enum Reader {
 
 impl Reader {
     pub fn new(headers: &HeaderMap) -> Self {
-        let scanner =
-            Scanner { is_events: header(headers, "content-type").contains("event-stream"), ..Scanner::default() };
+        let scanner = Scanner {
+            is_events: header(headers, "content-type").contains("event-stream"),
+            ..Scanner::default()
+        };
         match &*header(headers, "content-encoding").to_ascii_lowercase() {
             "" | "identity" => Self::Plain(scanner),
             "gzip" => Self::Gzip(MultiGzDecoder::new(scanner).into()),
@@ -80,17 +91,28 @@ pub struct Scanner {
 
 impl Scanner {
     fn step(&mut self, byte: u8) {
-        if let Some((report, _)) = self.report.as_mut().filter(|(report, _)| report.len() < LONGEST_REPORT) {
+        if let Some((report, _)) = self
+            .report
+            .as_mut()
+            .filter(|(report, _)| report.len() < LONGEST_REPORT)
+        {
             report.push(byte);
         }
         match byte {
             // An event's name or a comment is no JSON, and must not spoil the next line.
-            b'\n' if self.is_events => *self = Self { is_events: true, usage: self.usage, ..Self::default() },
+            b'\n' if self.is_events => {
+                *self = Self {
+                    is_events: true,
+                    usage: self.usage,
+                    ..Self::default()
+                }
+            }
             _ if self.is_escaped => self.is_escaped = false,
             b'"' if self.in_string => self.in_string = false,
             _ if self.in_string => {
                 self.is_escaped = byte == b'\\';
-                self.key.extend((self.key.len() < LONGEST_KEY).then_some(byte));
+                self.key
+                    .extend((self.key.len() < LONGEST_KEY).then_some(byte));
             }
             b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
             _ => {
@@ -112,7 +134,10 @@ impl Scanner {
             b'}' => {
                 self.depth = self.depth.saturating_sub(1);
                 if let Some((report, _)) = self.report.take_if(|(_, depth)| *depth == self.depth) {
-                    self.usage = updated(self.usage, &serde_json::from_slice(&report).unwrap_or_default());
+                    self.usage = updated(
+                        self.usage,
+                        &serde_json::from_slice(&report).unwrap_or_default(),
+                    );
                 }
             }
             _ => {}
@@ -134,18 +159,37 @@ impl Write for Scanner {
 /// A stream's reports are running totals, and a later one may leave figures out.
 fn updated(known: ProviderUsage, report: &Value) -> ProviderUsage {
     let first = |keys: &[&str]| keys.iter().find_map(|key| report[key].as_u64());
-    let detail =
-        |key: &str| ["prompt_tokens_details", "input_tokens_details"].iter().find_map(|of| report[of][key].as_u64());
+    let detail = |key: &str| {
+        ["prompt_tokens_details", "input_tokens_details"]
+            .iter()
+            .find_map(|of| report[of][key].as_u64())
+    };
     // Anthropic counts the cache beside the input; the others count it as part of it.
-    let (read, written) =
-        (detail("cached_tokens").or(first(&["cachedContentTokenCount"])), detail("cache_write_tokens"));
+    let (read, written) = (
+        detail("cached_tokens").or(first(&["cachedContentTokenCount"])),
+        detail("cache_write_tokens"),
+    );
     let input = first(&["input_tokens", "prompt_tokens", "promptTokenCount"]);
     let output = first(&["output_tokens", "completion_tokens", "candidatesTokenCount"]);
     ProviderUsage {
-        input: input.map(|input| read.into_iter().chain(written).fold(input, u64::saturating_sub)).or(known.input),
-        cache_read: read.or(first(&["cache_read_input_tokens"])).or(known.cache_read),
-        cache_write: written.or(first(&["cache_creation_input_tokens"])).or(known.cache_write),
-        output: output.into_iter().chain(first(&["thoughtsTokenCount"])).reduce(u64::saturating_add).or(known.output),
+        input: input
+            .map(|input| {
+                read.into_iter()
+                    .chain(written)
+                    .fold(input, u64::saturating_sub)
+            })
+            .or(known.input),
+        cache_read: read
+            .or(first(&["cache_read_input_tokens"]))
+            .or(known.cache_read),
+        cache_write: written
+            .or(first(&["cache_creation_input_tokens"]))
+            .or(known.cache_write),
+        output: output
+            .into_iter()
+            .chain(first(&["thoughtsTokenCount"]))
+            .reduce(u64::saturating_add)
+            .or(known.output),
     }
 }
 
@@ -155,9 +199,22 @@ mod tests {
 
     /// Input, cache read, cache write and output, with the response coming a byte at a time.
     fn figures(is_events: bool, response: &str) -> Option<[Option<u64>; 4]> {
-        let mut reader = Reader::Plain(Scanner { is_events, ..Scanner::default() });
-        response.as_bytes().chunks(1).for_each(|byte| reader.read(byte));
-        reader.finish().map(|usage| [usage.input, usage.cache_read, usage.cache_write, usage.output])
+        let mut reader = Reader::Plain(Scanner {
+            is_events,
+            ..Scanner::default()
+        });
+        response
+            .as_bytes()
+            .chunks(1)
+            .for_each(|byte| reader.read(byte));
+        reader.finish().map(|usage| {
+            [
+                usage.input,
+                usage.cache_read,
+                usage.cache_write,
+                usage.output,
+            ]
+        })
     }
 
     #[test]
@@ -168,15 +225,26 @@ mod tests {
             "\r\n\r\n",
             r#"data: {"usage":{"input_tokens":null,"output_tokens":12}}"#,
         );
-        assert_eq!(figures(true, anthropic), Some([Some(5), Some(90), Some(7), Some(12)]));
-        let chat =
-            r#"{"usage": {"prompt_tokens":100,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":60}}}"#;
-        assert_eq!(figures(false, chat), Some([Some(40), Some(60), None, Some(3)]));
+        assert_eq!(
+            figures(true, anthropic),
+            Some([Some(5), Some(90), Some(7), Some(12)])
+        );
+        let chat = r#"{"usage": {"prompt_tokens":100,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":60}}}"#;
+        assert_eq!(
+            figures(false, chat),
+            Some([Some(40), Some(60), None, Some(3)])
+        );
         let responses = r#"data: {"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},"output_tokens":4}}}"#;
-        assert_eq!(figures(true, responses), Some([Some(10), Some(60), Some(30), Some(4)]));
+        assert_eq!(
+            figures(true, responses),
+            Some([Some(10), Some(60), Some(30), Some(4)])
+        );
         let gemini = "[{\"usageMetadata\":{\"promptTokenCount\":9}},\n{\"usageMetadata\":\n{\"promptTokenCount\":9,\
             \"cachedContentTokenCount\":4,\"candidatesTokenCount\":2,\"thoughtsTokenCount\":6}}]";
-        assert_eq!(figures(false, gemini), Some([Some(5), Some(4), None, Some(8)]));
+        assert_eq!(
+            figures(false, gemini),
+            Some([Some(5), Some(4), None, Some(8)])
+        );
     }
 
     #[test]

@@ -13,16 +13,20 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 /// Sets the keys of `changes`, and removes those that are null. Writes nothing unless the result is valid.
 pub fn apply(path: &Path, changes: &Value) -> Result<()> {
-    let bytes =
-        store::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?.unwrap_or_default();
+    let bytes = store::read_if_present(path)
+        .with_context(|| format!("cannot read {}", path.display()))?
+        .unwrap_or_default();
     let text = store::text_of(&bytes);
     files::parse_toml::<toml::Table>(path, &text)?;
     let mut document: DocumentMut = text.parse()?;
-    document.entry("version").or_insert(toml_edit::value(i64::from(FORMAT_VERSION)));
+    document
+        .entry("version")
+        .or_insert(toml_edit::value(i64::from(FORMAT_VERSION)));
     set(document.as_table_mut(), changes)?;
     let edited = document.to_string();
     check(&Settings::default().with(files::parse_toml(path, &edited)?)?)?;
-    store::write_atomically(path, edited.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    store::write_atomically(path, edited.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Changes the global file and loads it again. Both `changes` and `reload` run under its lock.
@@ -55,7 +59,8 @@ fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
         } else {
             let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
             let item = table.entry(key).or_insert(Item::None);
-            item.as_value().inspect(|old| *new.decor_mut() = old.decor().clone());
+            item.as_value()
+                .inspect(|old| *new.decor_mut() = old.decor().clone());
             *item = Item::Value(new);
         }
     }
@@ -64,10 +69,24 @@ fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
 
 /// Checks that every mode, profile and engine that the settings name exists.
 pub fn check(settings: &Settings) -> Result<()> {
-    let styles = settings.profiles.values().flat_map(|profile| &profile.output_styles);
-    styles.chain(&settings.output_styles).try_for_each(|style| style.check())?;
-    settings.context_budget.ladder_override.iter().try_for_each(|step| step.stage(settings).map(drop))?;
-    let modes = [&settings.default_mode, &settings.auto_trigger_mode, "stacked"].map(|mode| Choice::Mode(mode.into()));
+    let styles = settings
+        .profiles
+        .values()
+        .flat_map(|profile| &profile.output_styles);
+    styles
+        .chain(&settings.output_styles)
+        .try_for_each(|style| style.check())?;
+    settings
+        .context_budget
+        .ladder_override
+        .iter()
+        .try_for_each(|step| step.stage(settings).map(drop))?;
+    let modes = [
+        &settings.default_mode,
+        &settings.auto_trigger_mode,
+        "stacked",
+    ]
+    .map(|mode| Choice::Mode(mode.into()));
     let profiles = settings
         .profiles
         .keys()
@@ -86,12 +105,16 @@ pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
     let members = value.as_object().into_iter().flatten();
     let nested = members.flat_map(|(key, value)| match leaves(value) {
         inner if inner.is_empty() => vec![(key.clone(), value)],
-        inner => inner.into_iter().map(|(inner, value)| (format!("{key}.{inner}"), value)).collect(),
+        inner => inner
+            .into_iter()
+            .map(|(inner, value)| (format!("{key}.{inner}"), value))
+            .collect(),
     });
     nested.collect()
 }
 
 /// The tables that hold `value` under a dotted key.
 pub fn nest(key: &str, value: Value) -> Value {
-    key.rsplit('.').fold(value, |inner, name| serde_json::json!({ name: inner }))
+    key.rsplit('.')
+        .fold(value, |inner, name| serde_json::json!({ name: inner }))
 }

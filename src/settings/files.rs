@@ -15,8 +15,14 @@ pub fn global(home: &Home) -> PathBuf {
 pub fn parse(path: &Path, bytes: &[u8]) -> Result<Value> {
     let text = store::text_of(bytes);
     let keys: Value = parse_toml(path, &text)?;
-    if let Some(version) = keys["version"].as_u64().filter(|&version| version > FORMAT_VERSION.into()) {
-        bail!("{}: version {version} needs a newer omnicompress", path.display());
+    if let Some(version) = keys["version"]
+        .as_u64()
+        .filter(|&version| version > FORMAT_VERSION.into())
+    {
+        bail!(
+            "{}: version {version} needs a newer omnicompress",
+            path.display()
+        );
     }
     parse_toml::<Settings>(path, &text).map(|_| keys)
 }

@@ -18,31 +18,57 @@ pub const RENAMED: [(&str, &str); 8] = [
 
 /// The changes, and the keys that have no counterpart here.
 pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
-    let theirs = theirs.get("compression").or(theirs.get("settings")).unwrap_or(theirs);
+    let theirs = theirs
+        .get("compression")
+        .or(theirs.get("settings"))
+        .unwrap_or(theirs);
     let (mut ours, mut ignored) = (json!({}), Vec::new());
     let mut take = |name: &str, change: Value| {
         let mut merged = ours.clone();
         merge(&mut merged, change);
-        match Settings::default().with(merged.clone()).and_then(|settings| edit::check(&settings)) {
+        match Settings::default()
+            .with(merged.clone())
+            .and_then(|settings| edit::check(&settings))
+        {
             Ok(()) => ours = merged,
             Err(_) => ignored.push(name.to_string()),
         }
     };
-    let combos = ["combos", "compressionCombos"].iter().filter_map(|key| theirs[key].as_array()).flatten();
+    let combos = ["combos", "compressionCombos"]
+        .iter()
+        .filter_map(|key| theirs[key].as_array())
+        .flatten();
     for combo in combos {
-        let id = combo["id"].as_str().or(combo["name"].as_str()).unwrap_or_default();
-        take(&format!("combo {id}"), json!({ "profiles": { id: profile(combo) } }));
+        let id = combo["id"]
+            .as_str()
+            .or(combo["name"].as_str())
+            .unwrap_or_default();
+        take(
+            &format!("combo {id}"),
+            json!({ "profiles": { id: profile(combo) } }),
+        );
     }
-    let switched_on = ENGINES.iter().filter(|engine| theirs["engines"][engine.id()]["enabled"] == true);
-    let steps: Vec<String> =
-        switched_on.map(|engine| step(*engine, &theirs["engines"][engine.id()]["level"])).collect();
+    let switched_on = ENGINES
+        .iter()
+        .filter(|engine| theirs["engines"][engine.id()]["enabled"] == true);
+    let steps: Vec<String> = switched_on
+        .map(|engine| step(*engine, &theirs["engines"][engine.id()]["level"]))
+        .collect();
     if !steps.is_empty() {
-        take("engines", json!({ "profiles": { "engines": { "pipeline": steps } }, "activeProfile": "engines" }));
+        take(
+            "engines",
+            json!({ "profiles": { "engines": { "pipeline": steps } }, "activeProfile": "engines" }),
+        );
     }
     let output_mode = &theirs["cavemanOutputMode"];
-    let has_styles = theirs["outputStyles"].as_array().is_some_and(|styles| !styles.is_empty());
+    let has_styles = theirs["outputStyles"]
+        .as_array()
+        .is_some_and(|styles| !styles.is_empty());
     if output_mode["enabled"] == true && !has_styles {
-        take("cavemanOutputMode", json!({ "outputStyles": terse_prose(&output_mode["intensity"]) }));
+        take(
+            "cavemanOutputMode",
+            json!({ "outputStyles": terse_prose(&output_mode["intensity"]) }),
+        );
     }
     for (key, value) in edit::leaves(theirs) {
         if ["cavemanOutputMode.enabled", "cavemanOutputMode.intensity"].contains(&key.as_str())
@@ -51,7 +77,8 @@ pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
             continue;
         }
         if value.is_null()
-            || ["combos", "compressionCombos", "engines"].contains(&key.split('.').next().unwrap_or_default())
+            || ["combos", "compressionCombos", "engines"]
+                .contains(&key.split('.').next().unwrap_or_default())
         {
             continue;
         }
@@ -60,7 +87,11 @@ pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
             .find_map(|(old, new)| Some(format!("{new}{}", key.strip_prefix(old)?)))
             .unwrap_or(key.clone());
         // OmniRoute's `never` means "cut without saving", which is never done here.
-        let value = if own == "store.retention" && value == "never" { "cuts".into() } else { value.clone() };
+        let value = if own == "store.retention" && value == "never" {
+            "cuts".into()
+        } else {
+            value.clone()
+        };
         take(&key, edit::nest(&own, value));
     }
     (ours, ignored)
@@ -68,9 +99,11 @@ pub fn translate(theirs: &Value) -> (Value, Vec<String>) {
 
 /// One of OmniRoute's combos, as a profile.
 pub fn profile(combo: &Value) -> Value {
-    let mut profile =
-        json!({ "description": combo["description"].as_str().or(combo["name"].as_str()).unwrap_or_default() });
-    for key in ["pipeline", "languagePacks", "models"].into_iter().filter(|&key| combo[key].is_array()) {
+    let mut profile = json!({ "description": combo["description"].as_str().or(combo["name"].as_str()).unwrap_or_default() });
+    for key in ["pipeline", "languagePacks", "models"]
+        .into_iter()
+        .filter(|&key| combo[key].is_array())
+    {
         profile[key] = combo[key].clone();
     }
     if combo["outputMode"] == true {
@@ -87,12 +120,21 @@ pub fn terse_prose(level: &Value) -> Value {
 /// The output styles with OmniRoute's output mode, which is one of them, turned on or off.
 pub fn with_output_mode(settings: &Settings, is_on: bool, level: &Value) -> Value {
     let terse = terse_prose(level)[0].take();
-    let others = settings.output_styles.iter().filter(|style| terse["id"] != style.id).map(|style| json!(style));
+    let others = settings
+        .output_styles
+        .iter()
+        .filter(|style| terse["id"] != style.id)
+        .map(|style| json!(style));
     others.chain(is_on.then(|| terse.clone())).collect()
 }
 
 fn step(engine: &dyn engine::Engine, level: &Value) -> String {
     let has_levels = serde_json::to_value(Settings::default())
         .is_ok_and(|settings| settings[engine.section()]["intensity"].is_string());
-    level.as_str().filter(|_| has_levels).map_or(engine.id().into(), |level| format!("{}:{level}", engine.id()))
+    level
+        .as_str()
+        .filter(|_| has_levels)
+        .map_or(engine.id().into(), |level| {
+            format!("{}:{level}", engine.id())
+        })
 }

@@ -7,7 +7,10 @@ pub mod serve;
 pub mod sources;
 
 use crate::{
-    engine::{aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, snapshot, styles, ultra},
+    engine::{
+        aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, snapshot,
+        styles, ultra,
+    },
     plan::{Step, budget},
     store::{ledger, originals},
 };
@@ -129,7 +132,10 @@ pub struct Output {
 
 impl Default for Output {
     fn default() -> Self {
-        Self { max_bytes: 28_000, is_chosen: false }
+        Self {
+            max_bytes: 28_000,
+            is_chosen: false,
+        }
     }
 }
 
@@ -151,7 +157,9 @@ impl Settings {
 pub fn merge(base: &mut Value, changes: Value) {
     match (base, changes) {
         (Value::Object(base), Value::Object(changes)) => {
-            changes.into_iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+            changes
+                .into_iter()
+                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
         }
         (base, changes) => *base = changes,
     }
@@ -171,5 +179,7 @@ pub fn suggest<'n>(wrong: &str, names: impl IntoIterator<Item = &'n str>) -> Str
     let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
     let nearness = |name: &str| (strsim::jaro_winkler(&plain(wrong), &plain(name)) * 1000.0) as u32;
     let nearest = names.into_iter().max_by_key(|name| nearness(name));
-    nearest.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
+    nearest
+        .map(|name| format!("; did you mean \"{name}\"?"))
+        .unwrap_or_default()
 }

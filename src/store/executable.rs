@@ -7,9 +7,15 @@ pub fn find(program: &str) -> Option<PathBuf> {
     if program.contains(['/', '\\']) {
         return Some(PathBuf::from(program)).filter(|path| is_executable(path));
     }
-    let name = format!("{}{}", program.trim_end_matches(".exe"), std::env::consts::EXE_SUFFIX);
+    let name = format!(
+        "{}{}",
+        program.trim_end_matches(".exe"),
+        std::env::consts::EXE_SUFFIX
+    );
     let folders = std::env::var_os("PATH")?;
-    std::env::split_paths(&folders).map(|folder| folder.join(&name)).find(|it| it.is_absolute() && is_executable(it))
+    std::env::split_paths(&folders)
+        .map(|folder| folder.join(&name))
+        .find(|it| it.is_absolute() && is_executable(it))
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -29,16 +29,23 @@ impl Home {
             return Some(Self::at(home));
         }
         let folders = directories::ProjectDirs::from("", "", "omnicompress")?;
-        Some(Self { config: folders.config_dir().into(), data: folders.data_local_dir().into() })
+        Some(Self {
+            config: folders.config_dir().into(),
+            data: folders.data_local_dir().into(),
+        })
     }
 
     pub fn require() -> anyhow::Result<Self> {
-        Self::locate().ok_or_else(|| anyhow::anyhow!("there is no home folder; set OMNICOMPRESS_HOME"))
+        Self::locate()
+            .ok_or_else(|| anyhow::anyhow!("there is no home folder; set OMNICOMPRESS_HOME"))
     }
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        Self { config: folder.clone(), data: folder }
+        Self {
+            config: folder.clone(),
+            data: folder,
+        }
     }
 }
 
@@ -59,7 +66,9 @@ pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
 pub fn lock(path: &Path) -> anyhow::Result<fs::File> {
     let locked = || {
         create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
-        let file = private_options().write(true).open(path.with_extension("lock"))?;
+        let file = private_options()
+            .write(true)
+            .open(path.with_extension("lock"))?;
         file.lock().map(|()| file)
     };
     anyhow::Context::with_context(locked(), || format!("cannot write {}", path.display()))
@@ -94,7 +103,14 @@ pub fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 /// The bytes of a file, or `None` if there is no such file.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::read(path) {
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(None)
+        }
         read => read.map(Some),
     }
 }

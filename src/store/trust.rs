@@ -33,11 +33,18 @@ impl Trust {
     pub fn read(store: &Path) -> Result<Self> {
         let unreadable = || format!("cannot read {}", store.display());
         let Some(bytes) = read_if_present(store).with_context(unreadable)? else {
-            return Ok(Self { version: FORMAT_VERSION, trusted: BTreeMap::new() });
+            return Ok(Self {
+                version: FORMAT_VERSION,
+                trusted: BTreeMap::new(),
+            });
         };
         let trust: Self = serde_json::from_str(&text_of(&bytes)).with_context(unreadable)?;
         if trust.version > FORMAT_VERSION {
-            bail!("{}: version {} needs a newer omnicompress", store.display(), trust.version);
+            bail!(
+                "{}: version {} needs a newer omnicompress",
+                store.display(),
+                trust.version
+            );
         }
         Ok(trust)
     }
@@ -55,12 +62,20 @@ impl Trust {
 
     /// Whether the file is as it was when it was trusted; `None` if it never was.
     pub fn covers(&self, file: &Path, bytes: &[u8]) -> Option<bool> {
-        self.trusted.get(&key(file)).map(|entry| entry.sha256.eq_ignore_ascii_case(&digest(bytes)))
+        self.trusted
+            .get(&key(file))
+            .map(|entry| entry.sha256.eq_ignore_ascii_case(&digest(bytes)))
     }
 
     pub fn grant(&mut self, file: &Path, bytes: &[u8]) {
         let trusted_at = format!("{:.0}", jiff::Timestamp::now());
-        self.trusted.insert(key(file), Entry { sha256: digest(bytes), trusted_at });
+        self.trusted.insert(
+            key(file),
+            Entry {
+                sha256: digest(bytes),
+                trusted_at,
+            },
+        );
     }
 
     pub fn revoke(&mut self, file: &Path) -> bool {
@@ -76,7 +91,9 @@ pub fn digest(bytes: &[u8]) -> String {
 fn key(file: &Path) -> String {
     let file = std::path::absolute(file).unwrap_or(file.into());
     let project = file.ancestors().nth(2).unwrap_or(&file);
-    let resolved =
-        fs::canonicalize(project).ok().zip(file.strip_prefix(project).ok()).map(|(project, rest)| project.join(rest));
+    let resolved = fs::canonicalize(project)
+        .ok()
+        .zip(file.strip_prefix(project).ok())
+        .map(|(project, rest)| project.join(rest));
     resolved.unwrap_or(file).to_string_lossy().into()
 }

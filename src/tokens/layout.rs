@@ -34,8 +34,15 @@ impl Key {
             }
         }
         let ascii = bits & 0x8080_8080_8080_8080 == 0;
-        let (base, slots) = if ascii { (0, ASCII_SLOTS) } else { (ASCII_SLOTS, OTHER_SLOTS) };
-        Self { hash, slot: base + (((hash & 0xffff_ffff) * slots as u64) >> 32) as usize }
+        let (base, slots) = if ascii {
+            (0, ASCII_SLOTS)
+        } else {
+            (ASCII_SLOTS, OTHER_SLOTS)
+        };
+        Self {
+            hash,
+            slot: base + (((hash & 0xffff_ffff) * slots as u64) >> 32) as usize,
+        }
     }
 
     #[allow(dead_code, reason = "only the build script writes entries")]

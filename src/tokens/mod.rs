@@ -36,7 +36,9 @@ pub(crate) fn rank(text: &str) -> Option<u32> {
 /// The last line start in `bytes` where the counts of the two sides add up to the count of the whole.
 pub(crate) fn last_boundary(bytes: &[u8]) -> Option<usize> {
     let starts_piece = |byte: &u8| byte.is_ascii_graphic() && *byte != b'/';
-    memchr::memrchr_iter(b'\n', bytes).map(|at| at + 1).find(|&at| bytes.get(at).is_some_and(starts_piece))
+    memchr::memrchr_iter(b'\n', bytes)
+        .map(|at| at + 1)
+        .find(|&at| bytes.get(at).is_some_and(starts_piece))
 }
 
 #[derive(Default)]
@@ -56,7 +58,9 @@ impl Counter {
     fn count(&mut self, text: &str) -> usize {
         // Fresh memory costs more than it saves until there is text enough to fill it.
         self.bytes_seen += text.len();
-        let slots = (self.bytes_seen / 16).next_power_of_two().clamp(512, 1 << 15);
+        let slots = (self.bytes_seen / 16)
+            .next_power_of_two()
+            .clamp(512, 1 << 15);
         if slots >= self.memo.len() * 4 {
             self.memo = vec![0; slots];
         }
@@ -66,7 +70,10 @@ impl Counter {
             let piece = &text.as_bytes()[start..end];
             tokens += match piece.len() {
                 ..=LONGEST_PIECE => self.count_piece(piece),
-                _ => piece.chunks(PART_OF_PIECE).map(|part| self.count_piece(part)).sum(),
+                _ => piece
+                    .chunks(PART_OF_PIECE)
+                    .map(|part| self.count_piece(part))
+                    .sum(),
             };
             start = end;
         }
@@ -76,7 +83,9 @@ impl Counter {
     #[inline]
     fn count_piece(&mut self, piece: &[u8]) -> usize {
         // Every byte is a token, and so is every run of up to three ASCII digits.
-        if piece.len() == 1 || (piece.len() <= 3 && piece[0].is_ascii_digit() && piece[1].is_ascii_digit()) {
+        if piece.len() == 1
+            || (piece.len() <= 3 && piece[0].is_ascii_digit() && piece[1].is_ascii_digit())
+        {
             return 1;
         }
         let key = Key::of(piece);
@@ -84,7 +93,11 @@ impl Counter {
         if (self.memo[slot] ^ key.hash) & !COUNT_MASK == 0 {
             return (self.memo[slot] & COUNT_MASK) as usize;
         }
-        let tokens = if merge::rank(&key).is_some() { 1 } else { self.merger.count(piece) };
+        let tokens = if merge::rank(&key).is_some() {
+            1
+        } else {
+            self.merger.count(piece)
+        };
         if tokens as u64 <= COUNT_MASK {
             self.memo[slot] = key.hash & !COUNT_MASK | tokens as u64;
         }

@@ -30,7 +30,11 @@ pub fn end_of_piece(text: &str, start: usize) -> usize {
     }
     if first == Class::OTHER || (text.as_bytes()[start] == b' ' && following.is_in(SYMBOL)) {
         let end = skip(text, second, SYMBOL);
-        return end + text.as_bytes()[end..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n' | b'/')).count();
+        return end
+            + text.as_bytes()[end..]
+                .iter()
+                .take_while(|byte| matches!(byte, b'\r' | b'\n' | b'/'))
+                .count();
     }
     end_of_space(text, start)
 }
@@ -53,8 +57,13 @@ fn end_of_word(text: &str, start: usize) -> usize {
 #[inline]
 fn contraction(rest: &[u8]) -> usize {
     match rest {
-        [b'\'', b's' | b'S' | b't' | b'T' | b'm' | b'M' | b'd' | b'D', ..] => 2,
-        [b'\'', b'r' | b'R' | b'v' | b'V', b'e' | b'E', ..] | [b'\'', b'l' | b'L', b'l' | b'L', ..] => 3,
+        [
+            b'\'',
+            b's' | b'S' | b't' | b'T' | b'm' | b'M' | b'd' | b'D',
+            ..,
+        ] => 2,
+        [b'\'', b'r' | b'R' | b'v' | b'V', b'e' | b'E', ..]
+        | [b'\'', b'l' | b'L', b'l' | b'L', ..] => 3,
         // The long s, which is an s when case is ignored.
         [b'\'', 0xc5, 0xbf, ..] => 3,
         _ => 0,
@@ -69,7 +78,13 @@ fn end_of_space(text: &str, start: usize) -> usize {
         match class_at(text, end) {
             (Class::SPACE, next) => (last, end) = (end, next),
             (Class::NEWLINE, next) => (end, after_newline) = (next, Some(next)),
-            _ => return after_newline.unwrap_or(if end < text.len() && last > start { last } else { end }),
+            _ => {
+                return after_newline.unwrap_or(if end < text.len() && last > start {
+                    last
+                } else {
+                    end
+                });
+            }
         }
     }
 }
@@ -96,6 +111,9 @@ fn class_at(text: &str, at: usize) -> (Class, usize) {
 fn wide_class_at(text: &str, at: usize) -> (Class, usize) {
     text[at..].chars().next().map_or((Class(0), at), |wide| {
         let block = usize::from(CLASSES[wide as usize / CLASS_BLOCK]);
-        (Class(CLASSES[BLOCKS + block * CLASS_BLOCK + wide as usize % CLASS_BLOCK]), at + wide.len_utf8())
+        (
+            Class(CLASSES[BLOCKS + block * CLASS_BLOCK + wide as usize % CLASS_BLOCK]),
+            at + wide.len_utf8(),
+        )
     })
 }

@@ -36,14 +36,30 @@ impl Rig {
     pub fn with(settings: &str, args: &[&str], variables: &[(&str, &str)]) -> Self {
         let (sandbox, upstream) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
         upstream.set_nonblocking(true).unwrap();
-        sandbox.write("home/config.toml", format!("serve.listen = \"0\"\n{settings}"));
+        sandbox.write(
+            "home/config.toml",
+            format!("serve.listen = \"0\"\n{settings}"),
+        );
         let mut command = sandbox.program(BINARY);
-        command.args(["serve", "--upstream", &url(&upstream)]).args(args).envs(variables.iter().copied());
+        command
+            .args(["serve", "--upstream", &url(&upstream)])
+            .args(args)
+            .envs(variables.iter().copied());
         let mut server = command.spawn().unwrap();
-        let mut lines = BufReader::new(server.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let link = lines.find_map(|line| line.strip_prefix("Page: http://").map(String::from)).expect("no link");
+        let mut lines = BufReader::new(server.stdout.as_mut().unwrap())
+            .lines()
+            .map(Result::unwrap);
+        let link = lines
+            .find_map(|line| line.strip_prefix("Page: http://").map(String::from))
+            .expect("no link");
         let (address, token) = link.split_once("/?token=").unwrap();
-        Self { address: address.into(), token: token.into(), sandbox, server, upstream }
+        Self {
+            address: address.into(),
+            token: token.into(),
+            sandbox,
+            server,
+            upstream,
+        }
     }
 
     pub fn connect(&self) -> Wire {
@@ -52,9 +68,14 @@ impl Rig {
 
     pub fn send(&self, line: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Wire {
         let own_host = format!("host: {}", self.address);
-        let host = (!headers.iter().any(|header| header.starts_with("host:"))).then_some(&*own_host);
+        let host =
+            (!headers.iter().any(|header| header.starts_with("host:"))).then_some(&*own_host);
         let mut client = self.connect();
-        client.write_message(&format!("{line} HTTP/1.1"), &[headers, host.as_slice()].concat(), body.as_ref());
+        client.write_message(
+            &format!("{line} HTTP/1.1"),
+            &[headers, host.as_slice()].concat(),
+            body.as_ref(),
+        );
         client
     }
 
@@ -66,12 +87,21 @@ impl Rig {
 
     pub fn answer(&self, status: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Message {
         let (request, mut wire) = self.receive();
-        wire.write_message(&format!("HTTP/1.1 {status}"), &[headers, &["connection: close"]].concat(), body.as_ref());
+        wire.write_message(
+            &format!("HTTP/1.1 {status}"),
+            &[headers, &["connection: close"]].concat(),
+            body.as_ref(),
+        );
         request
     }
 
     /// What the upstream and then the client get, when the upstream is content.
-    pub fn exchange(&self, line: &str, headers: &[&str], body: impl AsRef<[u8]>) -> (Message, Message) {
+    pub fn exchange(
+        &self,
+        line: &str,
+        headers: &[&str],
+        body: impl AsRef<[u8]>,
+    ) -> (Message, Message) {
         let mut client = self.send(line, headers, body);
         (self.answer("200 OK", &[], "{}"), client.message())
     }
@@ -81,8 +111,17 @@ impl Rig {
     }
 
     pub fn api(&self, line: &str, body: Value) -> (u16, Value) {
-        let answer = self.send(line, &[&format!("authorization: Bearer {}", self.token)], body.to_string()).message();
-        (answer.status(), serde_json::from_slice(&answer.body).unwrap_or_else(|_| answer.text().into()))
+        let answer = self
+            .send(
+                line,
+                &[&format!("authorization: Bearer {}", self.token)],
+                body.to_string(),
+            )
+            .message();
+        (
+            answer.status(),
+            serde_json::from_slice(&answer.body).unwrap_or_else(|_| answer.text().into()),
+        )
     }
 
     pub fn get(&self, path: &str) -> Value {
@@ -112,8 +151,17 @@ impl Wire {
     }
 
     pub fn write_message(&mut self, line: &str, headers: &[&str], body: &[u8]) {
-        let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
-        self.write([format!("{line}\r\n{headers}content-length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+        let headers: String = headers
+            .iter()
+            .map(|header| format!("{header}\r\n"))
+            .collect();
+        self.write(
+            [
+                format!("{line}\r\n{headers}content-length: {}\r\n\r\n", body.len()).as_bytes(),
+                body,
+            ]
+            .concat(),
+        );
     }
 
     pub fn write_chunk(&mut self, text: &str) {
@@ -122,11 +170,23 @@ impl Wire {
 
     /// A head, and the body if it has a length.
     pub fn message(&mut self) -> Message {
-        let mut message = Message { head: String::new(), body: Vec::new() };
+        let mut message = Message {
+            head: String::new(),
+            body: Vec::new(),
+        };
         while !message.head.ends_with("\r\n\r\n") {
-            assert!(self.0.read_line(&mut message.head).unwrap() > 0, "closed after {:?}", message.head);
+            assert!(
+                self.0.read_line(&mut message.head).unwrap() > 0,
+                "closed after {:?}",
+                message.head
+            );
         }
-        message.body.resize(message.header("content-length").map_or(0, |length| length.parse().unwrap()), 0);
+        message.body.resize(
+            message
+                .header("content-length")
+                .map_or(0, |length| length.parse().unwrap()),
+            0,
+        );
         self.0.read_exact(&mut message.body).unwrap();
         message
     }
@@ -142,14 +202,19 @@ impl Wire {
 
     /// Whether the other end closes with nothing more said.
     pub fn closes(&mut self) -> bool {
-        self.0.read(&mut [0]).map_or_else(|error| error.kind() == io::ErrorKind::ConnectionReset, |read| read == 0)
+        self.0.read(&mut [0]).map_or_else(
+            |error| error.kind() == io::ErrorKind::ConnectionReset,
+            |read| read == 0,
+        )
     }
 }
 
 impl Message {
     pub fn header(&self, name: &str) -> Option<&str> {
         let mut headers = self.head.lines().filter_map(|line| line.split_once(": "));
-        headers.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+        headers
+            .find(|(own, _)| own.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
     }
 
     pub fn status(&self) -> u16 {
@@ -182,7 +247,11 @@ pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
 
 /// A request in which the agent ran the tests `runs` times.
 pub fn conversation(format: &str, runs: usize) -> String {
-    payloads::conversation(format, &vec![("cargo test".into(), support::test_report()); runs]).to_string()
+    payloads::conversation(
+        format,
+        &vec![("cargo test".into(), support::test_report()); runs],
+    )
+    .to_string()
 }
 
 pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {

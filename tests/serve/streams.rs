@@ -3,21 +3,30 @@
 use crate::rig::{MESSAGES, Rig, Wire, conversation, wait_for};
 use std::{io::Write, net::TcpStream};
 
-const EVENT: &str = "event: message_start\ndata: {\"message\":{\"usage\":{\"input_tokens\":3}}}\n\n";
+const EVENT: &str =
+    "event: message_start\ndata: {\"message\":{\"usage\":{\"input_tokens\":3}}}\n\n";
 
 /// The client's and the upstream's end of a stream whose first event has arrived.
 fn open_stream(rig: &Rig) -> (Wire, Wire) {
     let mut client = rig.send(MESSAGES, &[], conversation("anthropic", 1));
     let mut upstream = rig.receive().1;
-    upstream.write("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n");
-    assert_eq!(client.message().header("content-type"), Some("text/event-stream"));
+    upstream.write(
+        "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n",
+    );
+    assert_eq!(
+        client.message().header("content-type"),
+        Some("text/event-stream")
+    );
     upstream.write_chunk(EVENT);
     assert_eq!(client.chunk(), EVENT);
     (client, upstream)
 }
 
 fn terminate(rig: &Rig) {
-    assert_eq!(rig.sandbox.shell(&format!("kill {}", rig.server.id())).code, Some(0));
+    assert_eq!(
+        rig.sandbox.shell(&format!("kill {}", rig.server.id())).code,
+        Some(0)
+    );
 }
 
 #[test]
@@ -59,11 +68,18 @@ fn a_broken_stream_arrives_up_to_the_break_and_is_not_passed_off_as_whole() {
 #[test]
 fn an_upstream_that_hangs_up_gives_502_and_is_not_asked_again() {
     let rig = Rig::new();
-    let mut client = rig.send("POST /v1/messages?key=secret", &[], conversation("anthropic", 1));
+    let mut client = rig.send(
+        "POST /v1/messages?key=secret",
+        &[],
+        conversation("anthropic", 1),
+    );
     drop(rig.receive());
     let answer = client.message();
     assert!(answer.status() == 502 && rig.upstream_is_untouched());
-    assert!(answer.text().contains("no answer from http://127.0.0.1") && !answer.text().contains("secret"));
+    assert!(
+        answer.text().contains("no answer from http://127.0.0.1")
+            && !answer.text().contains("secret")
+    );
 }
 
 #[test]
@@ -75,7 +91,8 @@ fn slow_clients_time_out_and_a_stalled_upstream_does_not() {
 
     let (mut half_a_head, mut half_a_body) = (rig.connect(), rig.connect());
     half_a_head.write("POST /v1/mess");
-    half_a_body.write("POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ncontent-length: 100\r\n\r\n{");
+    half_a_body
+        .write("POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ncontent-length: 100\r\n\r\n{");
     let (_not_reading, mut flooding) = open_stream(&rig);
     let chunk = format!("10000\r\n{}\r\n", "x".repeat(0x10000));
     let error = wait_for(|| flooding.0.get_mut().write_all(chunk.as_bytes()).err());
@@ -84,7 +101,10 @@ fn slow_clients_time_out_and_a_stalled_upstream_does_not() {
 
     stalled.write_chunk("data: at last\n\n");
     thinking.write_message("HTTP/1.1 200 OK", &[], b"done");
-    assert_eq!((&*patient.chunk(), &*waiting.message().text()), ("data: at last\n\n", "done"));
+    assert_eq!(
+        (&*patient.chunk(), &*waiting.message().text()),
+        ("data: at last\n\n", "done")
+    );
 }
 
 #[test]

@@ -42,11 +42,17 @@ impl Sandbox {
     /// `program` with a cleared environment, in which the binary is on the path.
     pub fn program(&self, program: &str) -> Command {
         let folders = std::env::var_os("PATH").unwrap();
-        let folders =
-            [PathBuf::from(BINARY).parent().unwrap().into()].into_iter().chain(std::env::split_paths(&folders));
+        let folders = [PathBuf::from(BINARY).parent().unwrap().into()]
+            .into_iter()
+            .chain(std::env::split_paths(&folders));
         let mut command = Command::new(program);
-        command.env_clear().env("PATH", std::env::join_paths(folders).unwrap()).current_dir(self.path("project"));
-        command.env("HOME", self.path("user")).env("OMNICOMPRESS_HOME", self.path("home"));
+        command
+            .env_clear()
+            .env("PATH", std::env::join_paths(folders).unwrap())
+            .current_dir(self.path("project"));
+        command
+            .env("HOME", self.path("user"))
+            .env("OMNICOMPRESS_HOME", self.path("home"));
         command.envs(std::env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
         // Under `nohup`, or in the background, a child would inherit ignored signals.
         #[cfg(unix)]
@@ -59,7 +65,10 @@ impl Sandbox {
                 Ok(())
             });
         }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -80,7 +89,12 @@ pub fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
         child.wait_with_output().unwrap()
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran { stdout: text(&output.stdout), stderr: text(&output.stderr), bytes: output.stdout, code: output.status.code() }
+    Ran {
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+        bytes: output.stdout,
+        code: output.status.code(),
+    }
 }
 
 impl Ran {
@@ -89,7 +103,8 @@ impl Ran {
     }
 
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
     }
 
     /// The ID in the footer.
@@ -100,16 +115,27 @@ impl Ran {
 
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 pub fn utf16(text: &str) -> Vec<u8> {
-    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+    "\u{feff}"
+        .encode_utf16()
+        .chain(text.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect()
 }
 
 /// A failing `cargo test` run.
 pub fn test_report() -> String {
-    let passing: String = (0..40).map(|n| format!("test cart::adds_item_{n} ... ok\n")).collect();
+    let passing: String = (0..40)
+        .map(|n| format!("test cart::adds_item_{n} ... ok\n"))
+        .collect();
     format!(
         "running 41 tests\n{passing}test cart::rounds_tax ... FAILED\n\nfailures:\n\n---- cart::rounds_tax stdout ----\n\
          thread 'cart::rounds_tax' panicked at src/cart.rs:88:9:\nassertion `left == right` failed\n  left: 107\n right: 108\n\n\
@@ -121,7 +147,12 @@ pub fn test_report() -> String {
 pub fn log(lines: usize) -> String {
     let line = |n: usize| match n == lines / 2 {
         true => "2025-03-01 10:30:00 ERROR cannot write /srv/data/orders.db: disk full\n".into(),
-        false => format!("2025-03-01 10:{:02}:{:02} INFO served order {n} in {} ms\n", n / 60 % 60, n % 60, n % 97),
+        false => format!(
+            "2025-03-01 10:{:02}:{:02} INFO served order {n} in {} ms\n",
+            n / 60 % 60,
+            n % 60,
+            n % 97
+        ),
     };
     (0..lines).map(line).collect()
 }

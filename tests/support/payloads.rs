@@ -5,13 +5,17 @@ use serde_json::{Value, json};
 pub const FORMATS: [&str; 4] = ["chat", "anthropic", "responses", "gemini"];
 
 pub fn source_file() -> String {
-    (0..30).map(|n| format!("    total_{n} = price_{n} * quantity_{n} + shipping  # step {n}\n")).collect()
+    (0..30)
+        .map(|n| format!("    total_{n} = price_{n} * quantity_{n} + shipping  # step {n}\n"))
+        .collect()
 }
 
 /// A request in which the agent ran each command and got its output.
 pub fn conversation(format: &str, runs: &[(String, String)]) -> Value {
-    let (system, task) =
-        ("You are a careful engineer.  \n\n\n\nPlease be brief.", "Could you please fix the tax rounding?");
+    let (system, task) = (
+        "You are a careful engineer.  \n\n\n\nPlease be brief.",
+        "Could you please fix the tax rounding?",
+    );
     let turns = runs.iter().enumerate().flat_map(|(n, (command, output))| {
         let (id, arguments) = (format!("call_{n}"), json!({ "command": command }));
         match format {
@@ -42,7 +46,9 @@ pub fn conversation(format: &str, runs: &[(String, String)]) -> Value {
         "anthropic" => {
             json!({ "model": "claude-sonnet-4-5", "max_tokens": 100, "system": system, "messages": after(vec![user]) })
         }
-        "responses" => json!({ "model": "gpt-5", "instructions": system, "input": after(vec![user]) }),
+        "responses" => {
+            json!({ "model": "gpt-5", "instructions": system, "input": after(vec![user]) })
+        }
         _ => {
             json!({ "systemInstruction": { "parts": [{ "text": system }] }, "contents": after(vec![json!({ "role": "user", "parts": [{ "text": task }] })]) })
         }
@@ -50,5 +56,8 @@ pub fn conversation(format: &str, runs: &[(String, String)]) -> Value {
 }
 
 pub fn turns(body: &Value) -> &Vec<Value> {
-    ["messages", "input", "contents"].iter().find_map(|key| body[key].as_array()).unwrap()
+    ["messages", "input", "contents"]
+        .iter()
+        .find_map(|key| body[key].as_array())
+        .unwrap()
 }

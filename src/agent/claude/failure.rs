@@ -17,7 +17,9 @@ use std::{
 /// Claude Code cuts at 10,000 characters, its own first line included.
 const LIMIT: usize = 9_950;
 /// For these, status 1 counts as success, and the result comes to `PostToolUse`.
-const MAY_EXIT_1: [&str; 9] = ["grep", "egrep", "fgrep", "rg", "find", "diff", "test", "git diff", "git grep"];
+const MAY_EXIT_1: [&str; 9] = [
+    "grep", "egrep", "fgrep", "rg", "find", "diff", "test", "git diff", "git grep",
+];
 
 pub fn set_trap() -> Option<()> {
     let file = std::env::var_os("CLAUDE_ENV_FILE").filter(|_| cfg!(unix))?;
@@ -27,19 +29,38 @@ pub fn set_trap() -> Option<()> {
     call.extend(std::env::args().skip(1));
     let call = shlex::try_join(call.iter().map(String::as_str)).ok()?;
     let script = r#""${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}""#;
-    let action =
-        format!(r#"{{ _status=$?; [ $_status = 0 ] || {call} --failed $_status {script} || :; }} 2>/dev/null"#);
+    let action = format!(
+        r#"{{ _status=$?; [ $_status = 0 ] || {call} --failed $_status {script} || :; }} 2>/dev/null"#
+    );
     // Another hook's trap is left in place.
     let is_taken = r#"{ [ -n "${BASH_VERSION-}" ] && [ -n "$(trap -p EXIT)" ]; }"#;
-    let line = format!("\n{is_taken} || trap {} EXIT\n", shlex::try_quote(&action).ok()?);
-    OpenOptions::new().create(true).append(true).open(file).ok()?.write_all(line.as_bytes()).ok()
+    let line = format!(
+        "\n{is_taken} || trap {} EXIT\n",
+        shlex::try_quote(&action).ok()?
+    );
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(file)
+        .ok()?
+        .write_all(line.as_bytes())
+        .ok()
 }
 
 /// Filters the file that standard output goes to, given the script of the shell that is ending.
 pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) -> Option<()> {
     let command = command_in(script)?;
-    let is_benign = |last: &String| MAY_EXIT_1.iter().any(|name| format!("{last} ").starts_with(&format!("{name} ")));
-    if exit_code == 1 && Command::parse(&command).spellings.last().is_some_and(is_benign) {
+    let is_benign = |last: &String| {
+        MAY_EXIT_1
+            .iter()
+            .any(|name| format!("{last} ").starts_with(&format!("{name} ")))
+    };
+    if exit_code == 1
+        && Command::parse(&command)
+            .spellings
+            .last()
+            .is_some_and(is_benign)
+    {
         return None;
     }
     let (mut file, path) = standard_output()?;
@@ -53,7 +74,10 @@ pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) ->
     if file.metadata().ok()?.len() != bytes.len() as u64 {
         return None;
     }
-    file.set_len(0).and_then(|()| file.rewind()).and_then(|()| file.write_all(text.as_bytes())).ok()
+    file.set_len(0)
+        .and_then(|()| file.rewind())
+        .and_then(|()| file.write_all(text.as_bytes()))
+        .ok()
 }
 
 /// The command in `… && eval 'COMMAND' < /dev/null && pwd -P >| FILE`.
@@ -69,7 +93,11 @@ fn command_in(script: &str) -> Option<String> {
 
 #[cfg(unix)]
 fn standard_output() -> Option<(File, PathBuf)> {
-    let file = File::from(std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned().ok()?);
+    let file = File::from(
+        std::os::fd::AsFd::as_fd(&std::io::stdout())
+            .try_clone_to_owned()
+            .ok()?,
+    );
     #[cfg(not(target_vendor = "apple"))]
     let path = std::fs::read_link("/proc/self/fd/1").ok()?;
     #[cfg(target_vendor = "apple")]
@@ -77,7 +105,12 @@ fn standard_output() -> Option<(File, PathBuf)> {
         let mut name = [0u8; libc::PATH_MAX as usize];
         // SAFETY: the buffer has the size that `F_GETPATH` asks for.
         (unsafe { libc::fcntl(1, libc::F_GETPATH, name.as_mut_ptr()) } != -1).then_some(())?;
-        PathBuf::from(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_str().ok()?)
+        PathBuf::from(
+            std::ffi::CStr::from_bytes_until_nul(&name)
+                .ok()?
+                .to_str()
+                .ok()?,
+        )
     };
     Some((file, path))
 }
@@ -94,9 +127,17 @@ mod tests {
     #[test]
     fn finds_the_command_in_the_shells_script() {
         let start = "source /home/dev/snapshot.sh || true && eval 'x=1' && ";
-        for command in ["ls", "cargo test 'a b'", "cat <<'E'\nit's\nE", "a && eval b && pwd -P >| c"] {
+        for command in [
+            "ls",
+            "cargo test 'a b'",
+            "cat <<'E'\nit's\nE",
+            "a && eval b && pwd -P >| c",
+        ] {
             for input in ["", " < /dev/null"] {
-                let script = format!("{start}eval {}{input} && pwd -P >| /tmp/cwd", shlex::try_quote(command).unwrap());
+                let script = format!(
+                    "{start}eval {}{input} && pwd -P >| /tmp/cwd",
+                    shlex::try_quote(command).unwrap()
+                );
                 assert_eq!(command_in(&script).as_deref(), Some(command));
             }
         }

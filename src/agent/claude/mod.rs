@@ -9,8 +9,17 @@ use super::{
 };
 use serde_json::{Value, json};
 
-pub const ADAPTER: Adapter = Adapter { id: "claude", name: "Claude Code", setup, answer, echo: Some(ECHO) };
-const ECHO: Echo = Echo { in_event: &["tool_response"], in_reply: &["hookSpecificOutput", "updatedToolOutput"] };
+pub const ADAPTER: Adapter = Adapter {
+    id: "claude",
+    name: "Claude Code",
+    setup,
+    answer,
+    echo: Some(ECHO),
+};
+const ECHO: Echo = Echo {
+    in_event: &["tool_response"],
+    in_reply: &["hookSpecificOutput", "updatedToolOutput"],
+};
 
 const SHELL_LIMIT: usize = 30_000;
 /// What the model gets of longer output: its start, and the path of a file.
@@ -22,11 +31,25 @@ const SEARCH_LIMIT: usize = 19_900;
 fn setup(place: &Place, program: &Program) -> Setup {
     let hooks = json!([{ "type": "command", "command": program.hook(ADAPTER.id), "timeout": 30 }]);
     let entries = vec![
-        ("PostToolUse", json!({ "matcher": "^(Bash|PowerShell|Grep|Glob|mcp__.*)$", "hooks": hooks })),
+        (
+            "PostToolUse",
+            json!({ "matcher": "^(Bash|PowerShell|Grep|Glob|mcp__.*)$", "hooks": hooks }),
+        ),
         ("SessionStart", json!({ "hooks": hooks })),
     ];
-    let path = place.folder(".claude", "CLAUDE_CONFIG_DIR").join("settings.json");
-    Setup { parts: vec![(path, Part::Hooks { entries, version: None })], notes: vec![] }
+    let path = place
+        .folder(".claude", "CLAUDE_CONFIG_DIR")
+        .join("settings.json");
+    Setup {
+        parts: vec![(
+            path,
+            Part::Hooks {
+                entries,
+                version: None,
+            },
+        )],
+        notes: vec![],
+    }
 }
 
 fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
@@ -47,11 +70,21 @@ fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
             None => shrinker.mcp(call, &response)?,
         };
     } else if response.get("stdout").is_some() {
-        shell(shrinker, &shrink::command_of(tool, arguments)?, &mut response)?;
+        shell(
+            shrinker,
+            &shrink::command_of(tool, arguments)?,
+            &mut response,
+        )?;
     } else {
-        search(shrinker, &shrink::command_of(tool, arguments)?, &mut response)?;
+        search(
+            shrinker,
+            &shrink::command_of(tool, arguments)?,
+            &mut response,
+        )?;
     }
-    Some(json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": response } }))
+    Some(
+        json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": response } }),
+    )
 }
 
 fn shell(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Option<()> {
@@ -61,14 +94,19 @@ fn shell(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Option
     let stdout = response["stdout"].as_str()?;
     let text = match response["persistedOutputPath"].as_str() {
         // What is left in `stdout` has the length of the limit, whatever the user set that to.
-        Some(path) => {
-            shrinker.output(Output::spilled(&shrink::read_spill(path)?, command, stdout.chars().count(), PREVIEW))
-        }
+        Some(path) => shrinker.output(Output::spilled(
+            &shrink::read_spill(path)?,
+            command,
+            stdout.chars().count(),
+            PREVIEW,
+        )),
         None => shrinker.output(Output::accepted(stdout, command, SHELL_LIMIT)),
     }?;
     response["stdout"] = text.into();
     // With these the model would get the first 2 KB alone.
-    response.as_object_mut()?.retain(|key, _| !key.starts_with("persistedOutput"));
+    response
+        .as_object_mut()?
+        .retain(|key, _| !key.starts_with("persistedOutput"));
     Some(())
 }
 
@@ -76,7 +114,11 @@ fn search(shrinker: &mut Shrinker, command: &str, response: &mut Value) -> Optio
     if let Some(content) = response["content"].as_str() {
         response["content"] = shrinker.output(found(content, command))?.into();
     } else {
-        let names: Option<Vec<&str>> = response["filenames"].as_array()?.iter().map(Value::as_str).collect();
+        let names: Option<Vec<&str>> = response["filenames"]
+            .as_array()?
+            .iter()
+            .map(Value::as_str)
+            .collect();
         let listing = shrinker.output(found(&names?.join("\n"), "find"))?;
         response["filenames"] = listing.lines().collect();
     }

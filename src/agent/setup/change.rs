@@ -40,7 +40,12 @@ impl Change {
         let planned = || {
             let before = read(path)?;
             if part.is_in(split_bom(&before).1)? {
-                return Ok(Self { path: path.into(), after: before.clone(), before, receipt: None });
+                return Ok(Self {
+                    path: path.into(),
+                    after: before.clone(),
+                    before,
+                    receipt: None,
+                });
             }
             if let (Part::Plugin(own), Some(text)) = (part, &before)
                 && text.contains(MANAGED)
@@ -48,13 +53,29 @@ impl Change {
             {
                 // It may hold the user's edits. A receipt would say that it is all ours.
                 let after = Some(plugin::repoint(text, own)?);
-                return Self { path: path.into(), before, after, receipt: None }.checked();
+                return Self {
+                    path: path.into(),
+                    before,
+                    after,
+                    receipt: None,
+                }
+                .checked();
             }
             let bare = without(path, part, &before)?;
             // Hooks are changed where they stand, with the options that the user gave them.
-            let (bom, text) = split_bom(if matches!(part, Part::Hooks { .. }) { &before } else { &bare });
+            let (bom, text) = split_bom(if matches!(part, Part::Hooks { .. }) {
+                &before
+            } else {
+                &bare
+            });
             let after = format!("{bom}{}", part.add_to(text)?);
-            Self { path: path.into(), before, receipt: Some(Receipt::of(bare, &after)), after: Some(after) }.checked()
+            Self {
+                path: path.into(),
+                before,
+                receipt: Some(Receipt::of(bare, &after)),
+                after: Some(after),
+            }
+            .checked()
         };
         planned().with_context(|| refusal(path))
     }
@@ -62,7 +83,13 @@ impl Change {
     pub fn uninstall(path: &Path, part: &Part) -> Result<Self> {
         let planned = || {
             let before = read(path)?;
-            Self { path: path.into(), after: without(path, part, &before)?, before, receipt: None }.checked()
+            Self {
+                path: path.into(),
+                after: without(path, part, &before)?,
+                before,
+                receipt: None,
+            }
+            .checked()
         };
         planned().with_context(|| refusal(path))
     }
@@ -72,7 +99,12 @@ impl Change {
     }
 
     fn checked(self) -> Result<Self> {
-        if self.is_needed() && self.path.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
+        if self.is_needed()
+            && self
+                .path
+                .metadata()
+                .is_ok_and(|metadata| metadata.permissions().readonly())
+        {
             bail!("it is read-only");
         }
         Ok(self)
@@ -83,7 +115,11 @@ impl Change {
         let written = match &self.after {
             Some(text) => store::write_atomically(&self.path, text.as_bytes()),
             None => fs::remove_file(&self.path).map(|()| {
-                let folders = self.path.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
+                let folders = self
+                    .path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|it| it.starts_with(root) && *it != root);
                 _ = folders.map(fs::remove_dir).find(Result::is_err);
             }),
         };
@@ -105,8 +141,12 @@ fn read(path: &Path) -> Result<Option<String>> {
     match store::read_if_present(path)? {
         None if path.is_symlink() => bail!("it is a link to a file that does not exist"),
         None => Ok(None),
-        Some(bytes) if encoding::utf16_of(&bytes).is_some() => bail!("it is UTF-16; save it as UTF-8"),
-        Some(bytes) => String::from_utf8(bytes).map(Some).context("it is not UTF-8"),
+        Some(bytes) if encoding::utf16_of(&bytes).is_some() => {
+            bail!("it is UTF-16; save it as UTF-8")
+        }
+        Some(bytes) => String::from_utf8(bytes)
+            .map(Some)
+            .context("it is not UTF-8"),
     }
 }
 
@@ -125,18 +165,32 @@ fn without(path: &Path, part: &Part, file: &Option<String>) -> Result<Option<Str
         rest if rest == text => file.clone(),
         rest if !rest.is_empty() => Some(format!("{bom}{rest}")),
         // Removing a link would leave our part in the file that it leads to.
-        _ if path.is_symlink() => Some(if matches!(part, Part::Hooks { .. }) { "{}\n" } else { "" }.into()),
+        _ if path.is_symlink() => Some(
+            if matches!(part, Part::Hooks { .. }) {
+                "{}\n"
+            } else {
+                ""
+            }
+            .into(),
+        ),
         _ => None,
     })
 }
 
 /// The file as it was before we wrote it, if nobody has edited it since.
 fn restored(path: &Path, file: &Option<String>) -> Option<Option<String>> {
-    serde_json::from_slice::<Receipt>(&fs::read(receipt_path(path)?).ok()?).ok()?.undo(file.as_ref()?)
+    serde_json::from_slice::<Receipt>(&fs::read(receipt_path(path)?).ok()?)
+        .ok()?
+        .undo(file.as_ref()?)
 }
 
 fn receipt_path(file: &Path) -> Option<PathBuf> {
-    Some(Home::locate()?.data.join(RECEIPTS).join(hash(&file.to_string_lossy())))
+    Some(
+        Home::locate()?
+            .data
+            .join(RECEIPTS)
+            .join(hash(&file.to_string_lossy())),
+    )
 }
 
 fn hash(text: &str) -> String {
@@ -148,14 +202,28 @@ impl Receipt {
         let old = before.as_deref().unwrap_or_default();
         let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
         let start: usize = old.chars().zip(after.chars()).map_while(same).sum();
-        let end: usize = old[start..].chars().rev().zip(after[start..].chars().rev()).map_while(same).sum();
-        let was = before.as_ref().map(|old| old[start..old.len() - end].into());
-        Self { written: hash(after), changed: start..after.len() - end, was }
+        let end: usize = old[start..]
+            .chars()
+            .rev()
+            .zip(after[start..].chars().rev())
+            .map_while(same)
+            .sum();
+        let was = before
+            .as_ref()
+            .map(|old| old[start..old.len() - end].into());
+        Self {
+            written: hash(after),
+            changed: start..after.len() - end,
+            was,
+        }
     }
 
     /// The file as it was, unless `text` is not what we wrote.
     fn undo(self, text: &str) -> Option<Option<String>> {
-        let (start, end) = (text.get(..self.changed.start)?, text.get(self.changed.end..)?);
+        let (start, end) = (
+            text.get(..self.changed.start)?,
+            text.get(self.changed.end..)?,
+        );
         (hash(text) == self.written).then(|| self.was.map(|was| format!("{start}{was}{end}")))
     }
 }

@@ -36,7 +36,10 @@ pub struct Setup {
 
 pub enum Part {
     /// An entry for each of these events, under `hooks` in a JSON file that may demand a `version`.
-    Hooks { entries: Vec<(&'static str, Value)>, version: Option<u32> },
+    Hooks {
+        entries: Vec<(&'static str, Value)>,
+        version: Option<u32>,
+    },
     /// The instruction, as a block in a Markdown file. A new file starts with `header`.
     Instruction { header: &'static str },
     /// A script that is all ours.
@@ -54,7 +57,10 @@ pub struct Installation {
 
 /// Our hooks for every agent, in the current project and in the user's home.
 pub fn installations() -> Vec<Installation> {
-    let places: Vec<Place> = [true, false].into_iter().filter_map(|is_global| Place::locate(is_global).ok()).collect();
+    let places: Vec<Place> = [true, false]
+        .into_iter()
+        .filter_map(|is_global| Place::locate(is_global).ok())
+        .collect();
     let mut found: Vec<Installation> = Vec::new();
     for &agent in Agent::value_variants() {
         found.extend(places.iter().filter_map(|place| agent.installation(place)));
@@ -70,7 +76,11 @@ impl Agent {
     }
 
     pub fn installation(self, place: &Place) -> Option<Installation> {
-        let (path, part) = self.setup(place, &Program::bare()).parts.into_iter().next()?;
+        let (path, part) = self
+            .setup(place, &Program::bare())
+            .parts
+            .into_iter()
+            .next()?;
         let bytes = std::fs::read(&path).ok()?;
         let text = crate::store::text_of(&bytes);
         let program = match part {
@@ -78,7 +88,12 @@ impl Agent {
             Part::Hooks { .. } => hooks::program(&text).transpose(),
             _ => plugin::program(&text),
         }?;
-        Some(Installation { agent: self, is_global: place.is_global, path, program })
+        Some(Installation {
+            agent: self,
+            is_global: place.is_global,
+            path,
+            program,
+        })
     }
 }
 
@@ -88,16 +103,23 @@ impl Place {
             true => std::env::home_dir().context("there is no home folder; set HOME")?,
             false => std::env::current_dir().context("cannot find the current folder")?,
         };
-        Ok(Self { root, is_global, instructs: true })
+        Ok(Self {
+            root,
+            is_global,
+            instructs: true,
+        })
     }
 
     /// The agent's folder, which an environment variable may move out of the home folder.
     pub fn folder(&self, name: &str, variable: &str) -> PathBuf {
-        self.global_variable(variable).unwrap_or_else(|| self.root.join(name))
+        self.global_variable(variable)
+            .unwrap_or_else(|| self.root.join(name))
     }
 
     pub fn global_variable(&self, name: &str) -> Option<PathBuf> {
-        std::env::var_os(name).filter(|value| self.is_global && !value.is_empty()).map(PathBuf::from)
+        std::env::var_os(name)
+            .filter(|value| self.is_global && !value.is_empty())
+            .map(PathBuf::from)
     }
 }
 
@@ -117,7 +139,14 @@ impl Part {
             Self::Instruction { .. } => {
                 let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
                 let block = format!("{gap}{INSTRUCTION}");
-                format!("{text}{}", if text.contains("\r\n") { block.replace('\n', "\r\n") } else { block })
+                format!(
+                    "{text}{}",
+                    if text.contains("\r\n") {
+                        block.replace('\n', "\r\n")
+                    } else {
+                        block
+                    }
+                )
             }
             Self::Plugin(own) if text.is_empty() => own.clone(),
             Self::Plugin(_) => bail!("it exists, and `omnicompress init` did not write it"),
@@ -136,7 +165,9 @@ impl Part {
             }
             Self::Plugin(_) if !text.contains(MANAGED) => text.into(),
             Self::Plugin(own) if plugin::is_edited(text, own) => {
-                bail!("it has been edited, or another version wrote it; save what you need of it, then delete it")
+                bail!(
+                    "it has been edited, or another version wrote it; save what you need of it, then delete it"
+                )
             }
             Self::Plugin(_) => String::new(),
         })
@@ -145,11 +176,20 @@ impl Part {
 
 /// The instruction with its markers, and the blank line before it.
 fn block_in(text: &str) -> Result<Option<Range<usize>>> {
-    let [first, last] = [INSTRUCTION.lines().next(), INSTRUCTION.lines().last()].map(Option::unwrap_or_default);
-    let Some(start) = text.find(first) else { return Ok(None) };
-    let end = start + text[start..].find(last).with_context(|| format!("the line {last} is missing"))? + last.len();
+    let [first, last] =
+        [INSTRUCTION.lines().next(), INSTRUCTION.lines().last()].map(Option::unwrap_or_default);
+    let Some(start) = text.find(first) else {
+        return Ok(None);
+    };
+    let end = start
+        + text[start..]
+            .find(last)
+            .with_context(|| format!("the line {last} is missing"))?
+        + last.len();
     let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let has_gap = text[..start].ends_with(&line_break.repeat(2));
     let length_if = |is_there: bool| if is_there { line_break.len() } else { 0 };
-    Ok(Some(start - length_if(has_gap)..end + length_if(text[end..].starts_with(line_break))))
+    Ok(Some(
+        start - length_if(has_gap)..end + length_if(text[end..].starts_with(line_break)),
+    ))
 }

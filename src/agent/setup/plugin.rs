@@ -15,14 +15,18 @@ pub fn program(text: &str) -> Option<Result<Program>> {
 /// `text` with the program of `wanted`, and all else as it is.
 pub fn repoint(text: &str, wanted: &str) -> Result<String> {
     let lines = program_line(text).zip(program_line(wanted));
-    let (old, new) = lines.context("its line `const program = …` is gone; restore that, or delete the file")?;
+    let (old, new) =
+        lines.context("its line `const program = …` is gone; restore that, or delete the file")?;
     Ok(text.replacen(old, new, 1))
 }
 
 /// Whether `text` differs from `own` in more than the program and the hook's options.
 pub fn is_edited(text: &str, own: &str) -> bool {
     fn fixed(line: &str) -> (&str, &str) {
-        match line.split_once(ARGUMENTS).and_then(|(start, rest)| Some((start, rest.split_once(']')?.1))) {
+        match line
+            .split_once(ARGUMENTS)
+            .and_then(|(start, rest)| Some((start, rest.split_once(']')?.1)))
+        {
             _ if line.starts_with(PROGRAM) => (PROGRAM, ""),
             around => around.unwrap_or((line, "")),
         }

@@ -15,9 +15,15 @@ pub fn check(compressor: &Compressor) -> Vec<Finding> {
     let (scorer, mut models) = (&compressor.catalog.scorer, in_use(compressor));
     let (is_needed, own) = (!models.is_empty(), &compressor.settings.llmlingua);
     let is_set_up = !own.model_path.is_empty()
-        || compressor.home.as_ref().is_some_and(|home| Models::new(home).folder(own.model).exists());
+        || compressor
+            .home
+            .as_ref()
+            .is_some_and(|home| Models::new(home).folder(own.model).exists());
     let failed = |error: anyhow::Error| {
-        let other = |error| Fault { cause: format!("{error:#}"), fix: "choose another model".into() };
+        let other = |error| Fault {
+            cause: format!("{error:#}"),
+            fix: "choose another model".into(),
+        };
         let Fault { cause, fix } = error.downcast().unwrap_or_else(other);
         match (is_needed, is_set_up) {
             (true, _) => problem(cause, fix),
@@ -33,24 +39,41 @@ pub fn check(compressor: &Compressor) -> Vec<Finding> {
     let of_model = |model: &Settings| {
         let folder = scorer.verify(model)?;
         has_runtime.then(|| scorer.try_out(model)).transpose()?;
-        Ok(format!("{} {}", folder.display(), if has_runtime { "works" } else { "is installed" }))
+        Ok(format!(
+            "{} {}",
+            folder.display(),
+            if has_runtime { "works" } else { "is installed" }
+        ))
     };
     let results = [runtime.map(|path| format!("ONNX Runtime is {}", path.display()))].into_iter();
-    results.chain(models.iter().map(of_model)).map(|result| result.map_or_else(failed, ok)).collect()
+    results
+        .chain(models.iter().map(of_model))
+        .map(|result| result.map_or_else(failed, ok))
+        .collect()
 }
 
 /// The models that a configured mode or profile would run.
 fn in_use(compressor: &Compressor) -> Vec<Settings> {
     let settings = &compressor.settings;
-    let modes =
-        [&settings.default_mode, &settings.auto_trigger_mode, "stacked", "ultra"].map(|mode| Choice::Mode(mode.into()));
-    let choices = modes.into_iter().chain(settings.profiles.keys().cloned().map(Choice::Profile));
-    let plans = choices.filter_map(|choice| Plan::choose(settings, &choice, &Subject::default()).ok());
-    let models = plans.flat_map(|plan| plan.stages).filter_map(|stage| match stage.engine.id() {
-        "llmlingua" => Some(stage.settings.llmlingua.clone()),
-        "ultra" => ultra::model_tier(&stage.settings),
-        _ => None,
-    });
+    let modes = [
+        &settings.default_mode,
+        &settings.auto_trigger_mode,
+        "stacked",
+        "ultra",
+    ]
+    .map(|mode| Choice::Mode(mode.into()));
+    let choices = modes
+        .into_iter()
+        .chain(settings.profiles.keys().cloned().map(Choice::Profile));
+    let plans =
+        choices.filter_map(|choice| Plan::choose(settings, &choice, &Subject::default()).ok());
+    let models = plans
+        .flat_map(|plan| plan.stages)
+        .filter_map(|stage| match stage.engine.id() {
+            "llmlingua" => Some(stage.settings.llmlingua.clone()),
+            "ultra" => ultra::model_tier(&stage.settings),
+            _ => None,
+        });
     let mut models: Vec<Settings> = models.collect();
     let place = |model: &Settings| (model.model_path.clone(), model.model.to_string());
     models.sort_by_key(place);

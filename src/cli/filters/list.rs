@@ -29,18 +29,34 @@ pub fn list(json: bool) -> Result<()> {
             (.., Some(other)) => format!("trusted, shadows {other}"),
             _ => String::from(if entry.path.is_some() { "trusted" } else { "" }),
         };
-        vec![entry.name.clone(), entry.place(), state, entry.description.clone()]
+        vec![
+            entry.name.clone(),
+            entry.place(),
+            state,
+            entry.description.clone(),
+        ]
     });
     screen::table(&["FILTER", "SOURCE", "STATE", "DESCRIPTION"], rows)
 }
 
 pub fn show(name: &str) -> Result<()> {
     let entries = entries();
-    let named = entries.iter().find(|entry| entry.name.eq_ignore_ascii_case(name));
-    let entry = named
-        .or_else(|| entries.iter().find(|entry| entry.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))));
+    let named = entries
+        .iter()
+        .find(|entry| entry.name.eq_ignore_ascii_case(name));
+    let entry = named.or_else(|| {
+        entries.iter().find(|entry| {
+            entry
+                .aliases
+                .iter()
+                .any(|alias| alias.eq_ignore_ascii_case(name))
+        })
+    });
     let entry = entry.with_context(|| {
-        format!("no filter is called \"{name}\"{}", suggest(name, entries.iter().map(|entry| entry.name.as_str())))
+        format!(
+            "no filter is called \"{name}\"{}",
+            suggest(name, entries.iter().map(|entry| entry.name.as_str()))
+        )
     })?;
     Ok(io::stdout().write_all(screen::visible(&entry.definition).as_bytes())?)
 }

@@ -20,8 +20,12 @@ use std::{
 
 pub fn trust(paths: &[PathBuf], confirmed: bool) -> Result<bool> {
     let home = Home::require()?;
-    let read =
-        |path: &PathBuf| Ok((path.clone(), fs::read(path).with_context(|| format!("cannot read {}", path.display()))?));
+    let read = |path: &PathBuf| {
+        Ok((
+            path.clone(),
+            fs::read(path).with_context(|| format!("cannot read {}", path.display()))?,
+        ))
+    };
     let mut files: Vec<(PathBuf, Vec<u8>)> = paths.iter().map(read).collect::<Result<_>>()?;
     if paths.is_empty() {
         files.extend(
@@ -45,33 +49,59 @@ pub fn trust(paths: &[PathBuf], confirmed: bool) -> Result<bool> {
         )?;
     }
     if !confirmed && io::stdin().is_terminal() {
-        write!(out, "These files decide what an agent gets to see. Trust them? [y/N] ")?;
+        write!(
+            out,
+            "These files decide what an agent gets to see. Trust them? [y/N] "
+        )?;
         out.flush()?;
         let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
         if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
             return Ok(false);
         }
     }
-    Trust::edit(&home, |trust| files.iter().for_each(|(path, bytes)| trust.grant(path, bytes)))?;
+    Trust::edit(&home, |trust| {
+        files
+            .iter()
+            .for_each(|(path, bytes)| trust.grant(path, bytes))
+    })?;
     for (path, bytes) in &files {
-        writeln!(out, "trusted {} (SHA-256 {})", screen::visible(&path.to_string_lossy()), digest(bytes))?;
+        writeln!(
+            out,
+            "trusted {} (SHA-256 {})",
+            screen::visible(&path.to_string_lossy()),
+            digest(bytes)
+        )?;
     }
     Ok(true)
 }
 
 pub fn untrust(paths: &[PathBuf]) -> Result<bool> {
     let home = Home::require()?;
-    let project = || sources::find(Some(&home)).0.into_iter().filter(|file| file.scope == Scope::Project);
-    let mut paths = if paths.is_empty() { project().map(|file| file.path).collect() } else { paths.to_vec() };
+    let project = || {
+        sources::find(Some(&home))
+            .0
+            .into_iter()
+            .filter(|file| file.scope == Scope::Project)
+    };
+    let mut paths = if paths.is_empty() {
+        project().map(|file| file.path).collect()
+    } else {
+        paths.to_vec()
+    };
     Trust::edit(&home, |trust| paths.retain(|path| trust.revoke(path)))?;
-    paths.iter().try_for_each(|path| writeln!(io::stdout(), "untrusted {}", path.display()))?;
+    paths
+        .iter()
+        .try_for_each(|path| writeln!(io::stdout(), "untrusted {}", path.display()))?;
     if paths.is_empty() {
         warn("no such file is in omnicompress's trust store");
     }
-    for file in
-        project().filter(|file| file.standing == Standing::Trusted && paths.iter().all(|path| *path == file.path))
-    {
-        warn(format_args!("{} is still trusted, by RTK's store or the environment", file.path.display()));
+    for file in project().filter(|file| {
+        file.standing == Standing::Trusted && paths.iter().all(|path| *path == file.path)
+    }) {
+        warn(format_args!(
+            "{} is still trusted, by RTK's store or the environment",
+            file.path.display()
+        ));
     }
     Ok(true)
 }

@@ -46,9 +46,22 @@ struct Filtered {
 }
 
 impl Digest {
-    pub fn new(draft: Option<Draft>, budget: Option<usize>, source: Arc<Source>, account: Account) -> Self {
+    pub fn new(
+        draft: Option<Draft>,
+        budget: Option<usize>,
+        source: Arc<Source>,
+        account: Account,
+    ) -> Self {
         let budget = if draft.is_some() { budget } else { None };
-        Self { earlier: Earlier { account, ..Earlier::default() }, draft, budget, source }
+        Self {
+            earlier: Earlier {
+                account,
+                ..Earlier::default()
+            },
+            draft,
+            budget,
+            source,
+        }
     }
 
     /// The size of the original so far.
@@ -59,7 +72,9 @@ impl Digest {
     pub fn is_cutting(&self) -> bool {
         let lines = &self.earlier.lines;
         lines.iter().any(|line| line.mark.cut > 0)
-            || self.budget.is_some_and(|budget| cut::cuttable_size(lines) > budget)
+            || self
+                .budget
+                .is_some_and(|budget| cut::cuttable_size(lines) > budget)
     }
 
     /// Takes several windows of at most `size` bytes from the start of `held`, and gives their length. If they cannot be saved, it takes none.
@@ -79,19 +94,34 @@ impl Digest {
             let bytes = &held[length..length + window_end(&held[length..], size)];
             texts.push((encoding::decode(bytes), input_lines.saturating_add(1)));
             length += bytes.len();
-            input_lines = input_lines.saturating_add(memchr::memchr_iter(b'\n', bytes).count() as u32);
+            input_lines =
+                input_lines.saturating_add(memchr::memchr_iter(b'\n', bytes).count() as u32);
         }
 
         let mut draft = self.draft.take();
-        let store = if draft.is_some() { Store::Usable } else { Store::Absent };
+        let store = if draft.is_some() {
+            Store::Usable
+        } else {
+            Store::Absent
+        };
         let this = &*self;
         let (windows, saved) = thread::scope(|scope| {
             let mut workers = Vec::new();
             for (text, first_line) in &texts {
-                workers.push(scope.spawn(move || this.filter(compressor, plan, text, *first_line, store)));
+                workers.push(
+                    scope.spawn(move || this.filter(compressor, plan, text, *first_line, store)),
+                );
             }
-            let saved = draft.as_mut().map_or(Ok(()), |draft| draft.append(&encoding::decode(&held[..length])));
-            (workers.into_iter().map(|worker| worker.join().ok()).collect::<Vec<_>>(), saved)
+            let saved = draft.as_mut().map_or(Ok(()), |draft| {
+                draft.append(&encoding::decode(&held[..length]))
+            });
+            (
+                workers
+                    .into_iter()
+                    .map(|worker| worker.join().ok())
+                    .collect::<Vec<_>>(),
+                saved,
+            )
         });
         self.draft = draft;
         saved?;
@@ -103,7 +133,10 @@ impl Digest {
             self.earlier.account.absorb(window.account);
             self.earlier.input_tokens += window.stats.original_tokens;
             self.earlier.must_save |= window.must_save;
-            stats.absorb(Stats { compressed_tokens: 0, ..window.stats });
+            stats.absorb(Stats {
+                compressed_tokens: 0,
+                ..window.stats
+            });
         }
         self.earlier.input_lines = input_lines;
         let text = self.bound();
@@ -117,7 +150,9 @@ impl Digest {
 
     /// Adds the last window to the original.
     pub fn save(&mut self, last: &[u8]) -> io::Result<()> {
-        self.draft.as_mut().map_or(Ok(()), |draft| draft.append(&encoding::decode(last)))
+        self.draft
+            .as_mut()
+            .map_or(Ok(()), |draft| draft.append(&encoding::decode(last)))
     }
 
     /// The draft is to be committed if the last window points to it.
@@ -126,7 +161,14 @@ impl Digest {
         (self.earlier, self.draft)
     }
 
-    fn filter(&self, compressor: &Compressor, plan: &Plan, text: &str, first_line: u32, store: Store) -> Filtered {
+    fn filter(
+        &self,
+        compressor: &Compressor,
+        plan: &Plan,
+        text: &str,
+        first_line: u32,
+        store: Store,
+    ) -> Filtered {
         let mut document = Document::raw(text.into(), self.source.clone());
         document.segments[0].first_line = first_line;
         document.segments[0].account = self.earlier.account.fresh();
@@ -136,18 +178,29 @@ impl Digest {
         let mut lines = budget::marked_lines(segment, &environment);
         let mut account = segment.account.clone();
         if let Some(budget) = self.budget {
-            (lines, account) = cut::to_size(lines, budget.saturating_mul(DIGEST_BUDGETS) / (2 * WINDOWS), account);
+            (lines, account) = cut::to_size(
+                lines,
+                budget.saturating_mul(DIGEST_BUDGETS) / (2 * WINDOWS),
+                account,
+            );
         }
         let mut lines: Vec<Line> = lines.into_iter().map(Line::into_owned).collect();
         mark_open_end(&mut lines, segment.text());
-        Filtered { lines, account, stats, must_save: segment.saves_original }
+        Filtered {
+            lines,
+            account,
+            stats,
+            must_save: segment.saves_original,
+        }
     }
 
     /// Keeps the digest to its size, and gives the text of what need not or cannot wait.
     fn bound(&mut self) -> String {
         let lines = &self.earlier.lines;
         let cuttable = cut::cuttable_size(lines);
-        let Some(budget) = self.budget else { return self.take_text() };
+        let Some(budget) = self.budget else {
+            return self.take_text();
+        };
         // A file is never cut, so it cannot be held. What stands before it gets one budget.
         if cuttable == 0 || line::size(lines) - cuttable > WINDOW_BYTES {
             self.cut_to(budget);
@@ -161,7 +214,13 @@ impl Digest {
     }
 
     fn cut_to(&mut self, size: usize) {
-        let cut = || cut::to_size(self.earlier.lines.clone(), size, self.earlier.account.fresh());
+        let cut = || {
+            cut::to_size(
+                self.earlier.lines.clone(),
+                size,
+                self.earlier.account.fresh(),
+            )
+        };
         if let Ok((lines, account)) = catch_unwind(AssertUnwindSafe(cut)) {
             self.earlier.lines = lines;
             self.earlier.account.absorb(account);
@@ -170,17 +229,29 @@ impl Digest {
 
     fn take_text(&mut self) -> String {
         let lines = std::mem::take(&mut self.earlier.lines);
-        self.earlier.cut_lines += lines.iter().map(|line| line.mark.cut as usize).sum::<usize>();
+        self.earlier.cut_lines += lines
+            .iter()
+            .map(|line| line.mark.cut as usize)
+            .sum::<usize>();
         line::join(&lines)
     }
 }
 
 /// A window that an internal error kept from being filtered.
 fn unchanged(plan: &Plan, text: &str, first_line: u32) -> Filtered {
-    let mut lines: Vec<Line> = line::split(text, first_line).map(Line::into_owned).collect();
-    lines.iter_mut().for_each(|line| line.mark.hold = Hold::Exact);
+    let mut lines: Vec<Line> = line::split(text, first_line)
+        .map(Line::into_owned)
+        .collect();
+    lines
+        .iter_mut()
+        .for_each(|line| line.mark.hold = Hold::Exact);
     mark_open_end(&mut lines, text);
-    Filtered { lines, account: Account::default(), stats: Stats::after_panic(plan), must_save: false }
+    Filtered {
+        lines,
+        account: Account::default(),
+        stats: Stats::after_panic(plan),
+        must_save: false,
+    }
 }
 
 /// A line that is longer than a window goes on in the next.
@@ -192,10 +263,20 @@ fn mark_open_end(lines: &mut [Line], text: &str) {
 
 /// Where a window that starts `bytes` ends: between lines if it can, and else between characters.
 fn window_end(bytes: &[u8], size: usize) -> usize {
-    let by_lines = memchr::memchr_iter(b'\n', bytes).nth(WINDOW_LINES / WINDOWS).map_or(usize::MAX, |end| end + 1);
+    let by_lines = memchr::memchr_iter(b'\n', bytes)
+        .nth(WINDOW_LINES / WINDOWS)
+        .map_or(usize::MAX, |end| end + 1);
     let most = &bytes[..bytes.len().min(size).min(by_lines)];
     let is_near_end = |at: &usize| at * 2 > most.len();
     let after_line = || memchr::memrchr(b'\n', most).map(|at| at + 1);
-    let character = || most.iter().rposition(|&byte| byte & 0xc0 != 0x80).filter(is_near_end);
-    tokens::last_boundary(most).filter(is_near_end).or_else(after_line).or_else(character).unwrap_or(most.len())
+    let character = || {
+        most.iter()
+            .rposition(|&byte| byte & 0xc0 != 0x80)
+            .filter(is_near_end)
+    };
+    tokens::last_boundary(most)
+        .filter(is_near_end)
+        .or_else(after_line)
+        .or_else(character)
+        .unwrap_or(most.len())
 }

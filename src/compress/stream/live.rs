@@ -19,7 +19,9 @@ const LATE_NOTE: &[u8] = b"[printed earlier:]\n";
 impl<W: Write> Stream<'_, W> {
     /// Whether lines are coming so fast that they are being cut, and so cannot all appear.
     pub fn is_flooded(&self) -> bool {
-        self.digest.as_ref().is_some_and(|digest| digest.is_cutting())
+        self.digest
+            .as_ref()
+            .is_some_and(|digest| digest.is_cutting())
     }
 
     /// Writes the whole lines that are certain to stay.
@@ -40,10 +42,14 @@ impl<W: Write> Stream<'_, W> {
             return self.flush(length, End::Output);
         }
         let text = encoding::decode(&self.held[..known]);
-        let mut due = self.ask(&text, |job| live::due_lines(&text, job))?.unwrap_or(vec![true; self.held_lines]);
+        let mut due = self
+            .ask(&text, |job| live::due_lines(&text, job))?
+            .unwrap_or(vec![true; self.held_lines]);
         due.truncate(self.held_lines);
         // A line that has been passed over would now stand out of its place.
-        due.iter_mut().take(self.shown_end()).for_each(|is_due| *is_due = false);
+        due.iter_mut()
+            .take(self.shown_end())
+            .for_each(|is_due| *is_due = false);
         if !due.contains(&true) {
             return Ok(());
         }
@@ -61,14 +67,21 @@ impl<W: Write> Stream<'_, W> {
     /// the hope that they were noise come last, and are said to be out of place.
     pub(super) fn release_rest(&mut self, length: usize) -> Result<()> {
         let passed_over = self.shown_end();
-        let in_order = (0..=self.held_lines).map(|line| line >= passed_over).collect();
+        let in_order = (0..=self.held_lines)
+            .map(|line| line >= passed_over)
+            .collect();
         let output = self.compress(length, Some(in_order), End::Pause)?;
         self.write(&output)?;
         if self.shown.contains(&false) {
             let late = self.compress(length, None, End::Pause)?;
             if !late.trim_ascii().is_empty() {
-                let is_mid_line = self.held[..length].last().is_some_and(|&last| last != b'\n') || self.is_echoing;
-                self.write_counted(&[if is_mid_line { &b"\n"[..] } else { b"" }, LATE_NOTE].concat())?;
+                let is_mid_line = self.held[..length]
+                    .last()
+                    .is_some_and(|&last| last != b'\n')
+                    || self.is_echoing;
+                self.write_counted(
+                    &[if is_mid_line { &b"\n"[..] } else { b"" }, LATE_NOTE].concat(),
+                )?;
                 self.write(&late)?;
             }
         }
@@ -77,7 +90,10 @@ impl<W: Write> Stream<'_, W> {
 
     /// The number of lines up to the last that has been written.
     fn shown_end(&self) -> usize {
-        self.shown.iter().rposition(|&is_shown| is_shown).map_or(0, |last| last + 1)
+        self.shown
+            .iter()
+            .rposition(|&is_shown| is_shown)
+            .map_or(0, |last| last + 1)
     }
 
     /// Writes a line that has no end yet, such as a prompt, unless it is progress.
@@ -90,7 +106,10 @@ impl<W: Write> Stream<'_, W> {
             return Ok(());
         }
         let (finished, unfinished) = (encoding::decode(finished), encoding::decode(unfinished));
-        if self.ask(&finished, |job| live::is_progress(&finished, &unfinished, job))? == Some(true) {
+        if self.ask(&finished, |job| {
+            live::is_progress(&finished, &unfinished, job)
+        })? == Some(true)
+        {
             return Ok(());
         }
         self.release_before(self.held.len())?;
@@ -115,7 +134,8 @@ impl<W: Write> Stream<'_, W> {
         }
         // The start of a test's line says where a run hangs.
         let start = self.finished_length();
-        if !self.is_echoing && start < self.held.len() && self.held.len() - start <= LONGEST_PROMPT {
+        if !self.is_echoing && start < self.held.len() && self.held.len() - start <= LONGEST_PROMPT
+        {
             self.is_echoing = true;
             self.echo(start)?;
         }
@@ -125,7 +145,12 @@ impl<W: Write> Stream<'_, W> {
     /// Prose is reworded by the paragraph, so it is not released by the line.
     fn is_live(&mut self) -> Result<bool> {
         self.decide()?;
-        Ok(self.reading == Reading::InParts && !self.plan()?.stages.iter().any(|stage| stage.engine.edits_prose()))
+        Ok(self.reading == Reading::InParts
+            && !self
+                .plan()?
+                .stages
+                .iter()
+                .any(|stage| stage.engine.edits_prose()))
     }
 
     fn holds_one_document(&self) -> bool {
@@ -136,10 +161,17 @@ impl<W: Write> Stream<'_, W> {
     /// Asks the filters about `text`. `None` if the plan has none, or they fail.
     fn ask<T>(&self, text: &str, question: impl FnOnce(&Job) -> T) -> Result<Option<T>> {
         let plan = self.plan()?;
-        let Some(stage) = plan.stages.iter().find(|stage| stage.engine.id() == "rtk") else { return Ok(None) };
+        let Some(stage) = plan.stages.iter().find(|stage| stage.engine.id() == "rtk") else {
+            return Ok(None);
+        };
         let document = Document::raw(text.into(), self.options.source());
-        let environment = self.compressor.environment(&plan, &stage.settings, &document, Store::Absent);
-        Ok(catch_unwind(AssertUnwindSafe(|| question(&environment.job(&document.segments[0])))).ok())
+        let environment =
+            self.compressor
+                .environment(&plan, &stage.settings, &document, Store::Absent);
+        Ok(catch_unwind(AssertUnwindSafe(|| {
+            question(&environment.job(&document.segments[0]))
+        }))
+        .ok())
     }
 
     /// Writes the held bytes from `start` to the end of their line.
@@ -162,8 +194,15 @@ impl<W: Write> Stream<'_, W> {
     }
 
     /// Copies the lines that are due to `selected`, notes them as shown, and gives all lines as their backdrop.
-    pub(super) fn select(&mut self, length: usize, due: Option<Vec<bool>>, selected: &mut Vec<u8>) -> Backdrop {
-        let lines: Vec<&[u8]> = self.held[..length].split_inclusive(|&byte| byte == b'\n').collect();
+    pub(super) fn select(
+        &mut self,
+        length: usize,
+        due: Option<Vec<bool>>,
+        selected: &mut Vec<u8>,
+    ) -> Backdrop {
+        let lines: Vec<&[u8]> = self.held[..length]
+            .split_inclusive(|&byte| byte == b'\n')
+            .collect();
         let mut due = due.unwrap_or(vec![true; lines.len()]);
         due.truncate(lines.len());
         if self.shown.len() < lines.len() {
@@ -176,6 +215,10 @@ impl<W: Write> Stream<'_, W> {
                 *is_shown = true;
             }
         }
-        Backdrop { text: encoding::decode(&self.held[..length]).into(), due, follows_output: self.has_written }
+        Backdrop {
+            text: encoding::decode(&self.held[..length]).into(),
+            due,
+            follows_output: self.has_written,
+        }
     }
 }

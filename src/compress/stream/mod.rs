@@ -99,7 +99,14 @@ impl<'c, W: Write> Stream<'c, W> {
                 self.take_windows(PART_BYTES)?;
             } else {
                 let finished = self.finished_length();
-                self.flush(if finished > 0 { finished } else { self.held.len() }, End::Output)?;
+                self.flush(
+                    if finished > 0 {
+                        finished
+                    } else {
+                        self.held.len()
+                    },
+                    End::Output,
+                )?;
             }
         }
         Ok(())
@@ -155,8 +162,8 @@ impl<'c, W: Write> Stream<'c, W> {
             None => encoding::decode(&self.held),
         };
         let has_no_work = self.plan()?.stages.is_empty() && self.options.styles.is_empty();
-        let is_one_piece =
-            payload::is_open(&head, &self.options) || (self.is_over_window() && sets::DIFF_START.is_match(&head));
+        let is_one_piece = payload::is_open(&head, &self.options)
+            || (self.is_over_window() && sets::DIFF_START.is_match(&head));
         if self.options.budget.is_some() || (is_one_piece && !has_no_work) {
             self.reading = Reading::Whole;
             return Ok(());
@@ -185,7 +192,10 @@ impl<'c, W: Write> Stream<'c, W> {
     }
 
     fn plan(&self) -> Result<Plan<'c>> {
-        let subject = Subject { tokens: usize::MAX, ..Subject::default() };
+        let subject = Subject {
+            tokens: usize::MAX,
+            ..Subject::default()
+        };
         Plan::choose(&self.compressor.settings, &self.options.choice, &subject)
     }
 
@@ -200,7 +210,9 @@ impl<'c, W: Write> Stream<'c, W> {
         let plan = self.plan()?;
         if !self.has_store_failed && self.is_store_filled() {
             self.flush(0, End::Output)?;
-            self.note_store_failure(&io::Error::other("this output has filled the store (store.maxTotalMb)"));
+            self.note_store_failure(&io::Error::other(
+                "this output has filled the store (store.maxTotalMb)",
+            ));
         }
         let mut digest = match self.digest.take() {
             Some(digest) => digest,
@@ -224,12 +236,23 @@ impl<'c, W: Write> Stream<'c, W> {
     }
 
     fn begin_digest(&mut self, plan: &Plan) -> Digest {
-        let store = if self.is_store_closed() { None } else { self.compressor.originals() };
-        let draft = store.map(|store| store.begin()).transpose().unwrap_or_else(|error| {
-            self.note_store_failure(&error);
+        let store = if self.is_store_closed() {
             None
-        });
-        let budget = if plan.cuts() { self.compressor.settings.output.budget() } else { None };
+        } else {
+            self.compressor.originals()
+        };
+        let draft = store
+            .map(|store| store.begin())
+            .transpose()
+            .unwrap_or_else(|error| {
+                self.note_store_failure(&error);
+                None
+            });
+        let budget = if plan.cuts() {
+            self.compressor.settings.output.budget()
+        } else {
+            None
+        };
         Digest::new(draft, budget, self.options.source(), self.options.account())
     }
 
@@ -239,9 +262,18 @@ impl<'c, W: Write> Stream<'c, W> {
 
     /// One stream's originals must not push each other out of the store.
     fn is_store_filled(&self) -> bool {
-        let saved: usize = self.stats.rtk_raw_output_pointers.iter().map(|pointer| pointer.bytes).sum();
+        let saved: usize = self
+            .stats
+            .rtk_raw_output_pointers
+            .iter()
+            .map(|pointer| pointer.bytes)
+            .sum();
         let unsaved = self.digest.as_ref().map_or(0, Digest::input_bytes) + self.held.len();
-        saved > 0 && self.compressor.originals().is_some_and(|store| (saved + unsaved) as u64 > store.limit_bytes())
+        saved > 0
+            && self
+                .compressor
+                .originals()
+                .is_some_and(|store| (saved + unsaved) as u64 > store.limit_bytes())
     }
 
     fn note_store_failure(&mut self, error: &io::Error) {
@@ -268,7 +300,11 @@ impl<'c, W: Write> Stream<'c, W> {
 
     /// The output for those of the lines in the first `length` held bytes that are `due`, or else all, but none twice.
     fn compress(&mut self, length: usize, due: Option<Vec<bool>>, end: End) -> Result<Vec<u8>> {
-        let mut window = Window { end, is_store_closed: self.is_store_closed(), ..Window::default() };
+        let mut window = Window {
+            end,
+            is_store_closed: self.is_store_closed(),
+            ..Window::default()
+        };
         let mut draft = None;
         if let Some(digest) = self.digest.take() {
             (window.earlier, draft) = digest.finish();
@@ -279,15 +315,25 @@ impl<'c, W: Write> Stream<'c, W> {
         if is_partial {
             window.backdrop = Some(self.select(length, due, &mut selected).into());
         }
-        let input = if is_partial { &selected } else { &self.held[..length] };
-        let compressed = self.compressor.compress_window(input, &self.options, &window)?;
+        let input = if is_partial {
+            &selected
+        } else {
+            &self.held[..length]
+        };
+        let compressed = self
+            .compressor
+            .compress_window(input, &self.options, &window)?;
         if let Some(draft) = draft
             && !compressed.stats.rtk_raw_output_pointers.is_empty()
         {
             draft.commit()?;
         }
         let output = compressed.output.into_owned();
-        self.unmarked_loss = if end == End::Pause { compressed.stats.loss } else { Loss::Nothing };
+        self.unmarked_loss = if end == End::Pause {
+            compressed.stats.loss
+        } else {
+            Loss::Nothing
+        };
         self.stats.absorb(compressed.stats);
         self.options.input = Input::Text;
         Ok(output)

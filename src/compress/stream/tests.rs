@@ -5,7 +5,11 @@ use crate::{Compressor, Options, store::ledger::Via};
 use proptest::prelude::*;
 
 fn report() -> String {
-    let passing = |name: &str| (0..20).map(|n| format!("test {name}::adds_{n} ... ok\n")).collect::<String>();
+    let passing = |name: &str| {
+        (0..20)
+            .map(|n| format!("test {name}::adds_{n} ... ok\n"))
+            .collect::<String>()
+    };
     format!(
         "   Compiling shop v0.1.0 (/home/dev/shop)\nrunning 41 tests\n{}connecting to the till\n\
          test cart::rounds ... FAILED\n{}\nfailures:\n\n---- cart::rounds stdout ----\nwanted:\n\n  a\ngot:\n  b\n\n\
@@ -19,7 +23,10 @@ fn report() -> String {
 fn slowly<'p>(command: &str, pieces: impl Iterator<Item = &'p [u8]>) -> String {
     let compressor = Compressor::default();
     let mut out = Vec::new();
-    let options = Options { command: Some(command.into()), ..Options::default() };
+    let options = Options {
+        command: Some(command.into()),
+        ..Options::default()
+    };
     let mut stream = Stream::new(&compressor, options, &mut out).unwrap();
     for piece in pieces {
         stream.push(piece).unwrap();
@@ -33,26 +40,48 @@ fn slowly<'p>(command: &str, pieces: impl Iterator<Item = &'p [u8]>) -> String {
 #[test]
 fn a_slow_test_run_shrinks_as_one_that_arrives_at_once() {
     let report = report();
-    let filled = |text: String| text.lines().filter(|line| !line.is_empty()).map(String::from).collect::<Vec<_>>();
+    let filled = |text: String| {
+        text.lines()
+            .filter(|line| !line.is_empty())
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
     let at_once = filled(slowly("cargo test", [report.as_bytes()].into_iter()));
-    let by_line = slowly("cargo test", report.split_inclusive('\n').map(str::as_bytes));
-    assert!(by_line.contains("wanted:\n\n  a\ngot:\n  b\n") && !by_line.contains("adds_7"), "{by_line}");
+    let by_line = slowly(
+        "cargo test",
+        report.split_inclusive('\n').map(str::as_bytes),
+    );
+    assert!(
+        by_line.contains("wanted:\n\n  a\ngot:\n  b\n") && !by_line.contains("adds_7"),
+        "{by_line}"
+    );
     assert_eq!(filled(by_line), at_once);
     // On one thread, the harness prints a test's name and then runs it.
-    let by_test = slowly("cargo test", report.split_inclusive("... ").map(str::as_bytes));
+    let by_test = slowly(
+        "cargo test",
+        report.split_inclusive("... ").map(str::as_bytes),
+    );
     assert_eq!(filled(by_test), at_once);
 }
 
 #[test]
 fn a_run_that_never_ends_shows_where_it_stopped() {
     let report = report();
-    let output = slowly("cargo test", report.split_inclusive('\n').take(12).map(str::as_bytes));
-    assert!(output.ends_with("test cart::adds_9 ... ok [after 9 lines like it]\n"), "{output}");
+    let output = slowly(
+        "cargo test",
+        report.split_inclusive('\n').take(12).map(str::as_bytes),
+    );
+    assert!(
+        output.ends_with("test cart::adds_9 ... ok [after 9 lines like it]\n"),
+        "{output}"
+    );
 }
 
 #[test]
 fn a_json_document_is_held_until_it_is_whole() {
-    let records = serde_json::Value::from_iter((0..12).map(|id| serde_json::json!({ "id": id, "state": "open" })));
+    let records = serde_json::Value::from_iter(
+        (0..12).map(|id| serde_json::json!({ "id": id, "state": "open" })),
+    );
     let text = format!("{records:#}\n");
     assert!(slowly("", text.as_bytes().chunks(40)).starts_with("[12 rows"));
 }

@@ -21,21 +21,32 @@ impl Envelope {
         }
         let mut body = sets::ENVELOPE_START.strip(&text).unwrap_or(&text);
         let start = text.len() - body.len();
-        while let Some(reminder) =
-            body.trim_end().strip_suffix("</system-reminder>").and_then(|rest| rest.rfind("<system-reminder>"))
+        while let Some(reminder) = body
+            .trim_end()
+            .strip_suffix("</system-reminder>")
+            .and_then(|rest| rest.rfind("<system-reminder>"))
         {
             body = &body[..reminder];
         }
-        while let Some(last) =
-            body.split_inclusive('\n').next_back().filter(|last| sets::ENVELOPE_END.is_match(last.trim_end()))
+        while let Some(last) = body
+            .split_inclusive('\n')
+            .next_back()
+            .filter(|last| sets::ENVELOPE_END.is_match(last.trim_end()))
         {
             body = &body[..body.len() - last.len()];
         }
-        body = body.strip_suffix("</output>").filter(|_| start > 0).unwrap_or(body);
+        body = body
+            .strip_suffix("</output>")
+            .filter(|_| start > 0)
+            .unwrap_or(body);
         if body.len() == text.len() {
             return (Self::default(), text);
         }
-        let envelope = Self { before: text[..start].into(), after: text[start + body.len()..].into(), quoted: false };
+        let envelope = Self {
+            before: text[..start].into(),
+            after: text[start + body.len()..].into(),
+            quoted: false,
+        };
         (envelope, line::slice(&text, start..start + body.len()))
     }
 
@@ -45,14 +56,24 @@ impl Envelope {
         let output = root.get("output")?;
         let span = output.span_in(text);
         Some((
-            Self { before: text[..span.start].into(), after: text[span.end..].into(), quoted: true },
+            Self {
+                before: text[..span.start].into(),
+                after: text[span.end..].into(),
+                quoted: true,
+            },
             output.string()?.into_owned().into(),
         ))
     }
 
     pub fn wrap<'t>(&self, output: &'t str) -> Cow<'t, str> {
         match self.quoted {
-            true => [&*self.before, &serde_json::to_string(output).unwrap_or_default(), &self.after].concat().into(),
+            true => [
+                &*self.before,
+                &serde_json::to_string(output).unwrap_or_default(),
+                &self.after,
+            ]
+            .concat()
+            .into(),
             false if self.before.is_empty() && self.after.is_empty() => output.into(),
             false => [&self.before, output, &self.after].concat().into(),
         }
@@ -60,7 +81,10 @@ impl Envelope {
 
     /// For an argument that a call gives as JSON inside a string.
     pub fn quotes() -> Self {
-        Self { quoted: true, ..Self::default() }
+        Self {
+            quoted: true,
+            ..Self::default()
+        }
     }
 
     pub fn is_quoted(&self) -> bool {
@@ -68,7 +92,9 @@ impl Envelope {
     }
 
     pub fn reports_failure(&self) -> bool {
-        [&self.before, &self.after].iter().any(|part| sets::FAILED_ENVELOPE.is_match(part))
+        [&self.before, &self.after]
+            .iter()
+            .any(|part| sets::FAILED_ENVELOPE.is_match(part))
     }
 
     pub fn session(&self) -> Option<&str> {

@@ -24,14 +24,18 @@ pub fn is_turn(turn: &Node) -> bool {
 }
 
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
-    for part in
-        body.get("systemInstruction").or(body.get("system_instruction")).map_or(&[][..], |system| system.list("parts"))
+    for part in body
+        .get("systemInstruction")
+        .or(body.get("system_instruction"))
+        .map_or(&[][..], |system| system.list("parts"))
     {
         reader.text(Role::System, part.get("text"));
     }
     for turn in body.list_or_self("contents") {
         reader.begin_message(turn, role_of(turn));
-        turn.list("parts").iter().for_each(|part| read_part(reader, role_of(turn), part));
+        turn.list("parts")
+            .iter()
+            .for_each(|part| read_part(reader, role_of(turn), part));
     }
 }
 
@@ -48,15 +52,23 @@ fn read_part<'a>(reader: &mut Reader<'a>, role: Role, part: &Node<'a>) {
         reader.allow_images(part.get("text"), Some(part));
     }
     if let Some(call) = either("functionCall", "function_call") {
-        reader.call(call.string_at("id"), &call.string_at("name").unwrap_or_default(), call.get("args"));
-    } else if let Some(result) = either("functionResponse", "function_response").filter(|_| !is_thought) {
+        reader.call(
+            call.string_at("id"),
+            &call.string_at("name").unwrap_or_default(),
+            call.get("args"),
+        );
+    } else if let Some(result) =
+        either("functionResponse", "function_response").filter(|_| !is_thought)
+    {
         let source = reader.answer(result.string_at("id"), result.string_at("name"));
         for key in ["output", "error", "result", "content", "stdout", "stderr"] {
             messages::content(
                 reader,
                 Role::Tool,
                 Some(&source),
-                result.get("response").and_then(|response| response.get(key)),
+                result
+                    .get("response")
+                    .and_then(|response| response.get(key)),
                 false,
             );
         }

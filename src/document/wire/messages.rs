@@ -8,18 +8,41 @@ use crate::document::{Role, Source, json::Node};
 use std::sync::Arc;
 
 pub fn is_turn(message: &Node) -> bool {
-    let has_role = message.string_at("role").is_some_and(|role| !role.is_empty());
+    let has_role = message
+        .string_at("role")
+        .is_some_and(|role| !role.is_empty());
     has_role
-        && ["content", "tool_calls", "function_call"].iter().any(|key| message.get(key).is_some())
-        && !message.list("content").iter().any(|part| part.kind().ends_with("put_text"))
+        && ["content", "tool_calls", "function_call"]
+            .iter()
+            .any(|key| message.get(key).is_some())
+        && !message
+            .list("content")
+            .iter()
+            .any(|part| part.kind().ends_with("put_text"))
 }
 
 pub fn dialect(body: &Node) -> Format {
-    let mut blocks = body.list_or_self("messages").iter().flat_map(|message| message.list("content"));
-    let is_anthropic = ["system", "anthropic_version"].iter().any(|key| body.get(key).is_some())
-        || blocks.any(|block| matches!(block.kind(), "tool_use" | "tool_result" | "thinking" | "image"))
-        || body.string_at("model").is_some_and(|model| model.starts_with("claude"));
-    if is_anthropic { Format::Anthropic } else { Format::Chat }
+    let mut blocks = body
+        .list_or_self("messages")
+        .iter()
+        .flat_map(|message| message.list("content"));
+    let is_anthropic = ["system", "anthropic_version"]
+        .iter()
+        .any(|key| body.get(key).is_some())
+        || blocks.any(|block| {
+            matches!(
+                block.kind(),
+                "tool_use" | "tool_result" | "thinking" | "image"
+            )
+        })
+        || body
+            .string_at("model")
+            .is_some_and(|model| model.starts_with("claude"));
+    if is_anthropic {
+        Format::Anthropic
+    } else {
+        Format::Chat
+    }
 }
 
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
@@ -27,13 +50,27 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
     for message in body.list_or_self("messages") {
         let role = role_of(message);
         reader.begin_message(message, role);
-        let source =
-            (role == Role::Tool).then(|| reader.answer(message.string_at("tool_call_id"), message.string_at("name")));
-        content(reader, role, source.as_ref(), message.get("content"), role == Role::User);
-        for call in message.list("tool_calls").iter().chain(message.get("function_call")) {
+        let source = (role == Role::Tool)
+            .then(|| reader.answer(message.string_at("tool_call_id"), message.string_at("name")));
+        content(
+            reader,
+            role,
+            source.as_ref(),
+            message.get("content"),
+            role == Role::User,
+        );
+        for call in message
+            .list("tool_calls")
+            .iter()
+            .chain(message.get("function_call"))
+        {
             let function = call.get("function").or(call.get("custom")).unwrap_or(call);
             let arguments = function.get("arguments").or(function.get("input"));
-            reader.call(call.string_at("id"), &function.string_at("name").unwrap_or_default(), arguments);
+            reader.call(
+                call.string_at("id"),
+                &function.string_at("name").unwrap_or_default(),
+                arguments,
+            );
         }
     }
 }
@@ -60,12 +97,20 @@ pub fn content<'a>(
         match block.kind() {
             "text" | "input_text" | "output_text" => {
                 // Citations and annotations hold offsets into the text.
-                let is_cited = !block.list("citations").is_empty() || !block.list("annotations").is_empty();
-                text(reader, if is_cited { Role::Fixed } else { role }, block.get("text"), Some(block));
+                let is_cited =
+                    !block.list("citations").is_empty() || !block.list("annotations").is_empty();
+                text(
+                    reader,
+                    if is_cited { Role::Fixed } else { role },
+                    block.get("text"),
+                    Some(block),
+                );
             }
-            "tool_use" => {
-                reader.call(block.string_at("id"), &block.string_at("name").unwrap_or_default(), block.get("input"))
-            }
+            "tool_use" => reader.call(
+                block.string_at("id"),
+                &block.string_at("name").unwrap_or_default(),
+                block.get("input"),
+            ),
             "tool_result" if source.is_none() => {
                 let source = reader.answer(block.string_at("tool_use_id"), None);
                 self::content(
@@ -78,10 +123,18 @@ pub fn content<'a>(
             }
             "thinking" | "redacted_thinking" => reader.thinking(block.get("thinking")),
             "compaction" => reader.compaction(),
-            "image_url" | "input_image" => {
-                reader.image(block, block.get("image_url").map(|url| url.get("url").unwrap_or(url)))
-            }
-            "image" => reader.image(block, block.get("source").and_then(|source| source.get("media_type"))),
+            "image_url" | "input_image" => reader.image(
+                block,
+                block
+                    .get("image_url")
+                    .map(|url| url.get("url").unwrap_or(url)),
+            ),
+            "image" => reader.image(
+                block,
+                block
+                    .get("source")
+                    .and_then(|source| source.get("media_type")),
+            ),
             _ => {}
         }
     }

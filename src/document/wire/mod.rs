@@ -68,26 +68,54 @@ pub struct Message {
 
 /// The request inside a batch file's line or a JSON-RPC response, or else the value itself.
 pub fn body<'n, 'a>(root: &'n Node<'a>) -> &'n Node<'a> {
-    let wrapped = |key: &str| root.get(key).filter(|inner| inner.is_object() && Format::of(root).is_none());
-    ["body", "params", "request", "generateContentRequest", "result"].into_iter().find_map(wrapped).unwrap_or(root)
+    let wrapped = |key: &str| {
+        root.get(key)
+            .filter(|inner| inner.is_object() && Format::of(root).is_none())
+    };
+    [
+        "body",
+        "params",
+        "request",
+        "generateContentRequest",
+        "result",
+    ]
+    .into_iter()
+    .find_map(wrapped)
+    .unwrap_or(root)
 }
 
 impl Format {
     pub fn of(body: &Node) -> Option<Self> {
-        let all =
-            |list: &Node, is_item: &dyn Fn(&Node) -> bool| !list.items().is_empty() && list.items().iter().all(is_item);
-        let list = |key: &str, is_item: &dyn Fn(&Node) -> bool| body.get(key).is_some_and(|list| all(list, is_item));
+        let all = |list: &Node, is_item: &dyn Fn(&Node) -> bool| {
+            !list.items().is_empty() && list.items().iter().all(is_item)
+        };
+        let list = |key: &str, is_item: &dyn Fn(&Node) -> bool| {
+            body.get(key).is_some_and(|list| all(list, is_item))
+        };
         match () {
-            _ if all(body, &gemini::is_turn) || list("contents", &gemini::is_turn) => Some(Self::Gemini),
-            _ if all(body, &messages::is_turn) || list("messages", &messages::is_turn) => Some(messages::dialect(body)),
-            _ if all(body, &responses::is_known_item) || responses::is_request(body) => Some(Self::Responses),
+            _ if all(body, &gemini::is_turn) || list("contents", &gemini::is_turn) => {
+                Some(Self::Gemini)
+            }
+            _ if all(body, &messages::is_turn) || list("messages", &messages::is_turn) => {
+                Some(messages::dialect(body))
+            }
+            _ if all(body, &responses::is_known_item) || responses::is_request(body) => {
+                Some(Self::Responses)
+            }
             _ if mcp::is_result(body) => Some(Self::Mcp),
             _ if body.get("model").is_some()
-                && ["input", "prompt", "messages", "content"].iter().any(|key| body.get(key).is_some()) =>
+                && ["input", "prompt", "messages", "content"]
+                    .iter()
+                    .any(|key| body.get(key).is_some()) =>
             {
                 Some(Self::Other)
             }
-            _ if list("requests", &|request| Self::of(self::body(request)).is_some()) => Some(Self::Other),
+            _ if list("requests", &|request| {
+                Self::of(self::body(request)).is_some()
+            }) =>
+            {
+                Some(Self::Other)
+            }
             _ => None,
         }
     }
@@ -105,7 +133,9 @@ impl Format {
         let url = || format!("data:image/png;base64,{data}");
         match self {
             Self::Gemini => json!({ "inlineData": { "mimeType": "image/png", "data": data } }),
-            Self::Responses => json!({ "type": "input_image", "image_url": url(), "detail": "high" }),
+            Self::Responses => {
+                json!({ "type": "input_image", "image_url": url(), "detail": "high" })
+            }
             Self::Anthropic => {
                 json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": data } })
             }
@@ -138,15 +168,28 @@ pub fn read<'a>(text: &'a str, body: &Node<'a>, format: Format) -> Document<'a> 
 
 /// The replacement for each rewritten segment.
 pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
-    let Some(request) = &document.request else { return Vec::new() };
+    let Some(request) = &document.request else {
+        return Vec::new();
+    };
     let mut edits = request.edits.clone();
     for segment in &document.segments {
-        let Some(text) = segment.rewritten.as_ref().map(|text| segment.envelope.wrap(text)) else { continue };
-        let images: String =
-            segment.pages.iter().map(|page| format!("{},", request.format.image_part(&page.png))).collect();
+        let Some(text) = segment
+            .rewritten
+            .as_ref()
+            .map(|text| segment.envelope.wrap(text))
+        else {
+            continue;
+        };
+        let images: String = segment
+            .pages
+            .iter()
+            .map(|page| format!("{},", request.format.image_part(&page.png)))
+            .collect();
         let json = match segment.holder {
             _ if segment.role == Role::Image => request.format.text_part(&text).to_string(),
-            Holder::Content if !images.is_empty() => format!("[{images}{}]", request.format.text_part(&text)),
+            Holder::Content if !images.is_empty() => {
+                format!("[{images}{}]", request.format.text_part(&text))
+            }
             _ => Value::from(text).to_string(),
         };
         if let Holder::Part(start) = segment.holder {

@@ -19,18 +19,29 @@ pub fn is_known_item(item: &Node) -> bool {
 
 /// A string `input` is also what embeddings, speech and moderation take, so something else must say "Responses".
 pub fn is_request(body: &Node) -> bool {
-    let own_keys =
-        ["instructions", "tools", "previous_response_id", "max_output_tokens", "reasoning", "store", "truncation"];
+    let own_keys = [
+        "instructions",
+        "tools",
+        "previous_response_id",
+        "max_output_tokens",
+        "reasoning",
+        "store",
+        "truncation",
+    ];
     let model = body.string_at("model").unwrap_or_default();
     let is_prompt = |input: &Node| {
         let is_other = sets::NOT_CHAT_MODEL.is_match(&model)
-            || ["encoding_format", "dimensions", "voice"].iter().any(|key| body.get(key).is_some());
+            || ["encoding_format", "dimensions", "voice"]
+                .iter()
+                .any(|key| body.get(key).is_some());
         input.raw.starts_with('"')
             && !model.is_empty()
             && !is_other
-            && (sets::CHAT_MODEL.is_match(&model) || own_keys.iter().any(|key| body.get(key).is_some()))
+            && (sets::CHAT_MODEL.is_match(&model)
+                || own_keys.iter().any(|key| body.get(key).is_some()))
     };
-    body.get("input").is_some_and(|input| input.items().iter().any(is_known_item) || is_prompt(input))
+    body.get("input")
+        .is_some_and(|input| input.items().iter().any(is_known_item) || is_prompt(input))
 }
 
 pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
@@ -48,7 +59,9 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
         reader.begin_message(item, role);
         let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
         match item.kind() {
-            "" | "message" => messages::content(reader, role, None, item.get("content"), role == Role::User),
+            "" | "message" => {
+                messages::content(reader, role, None, item.get("content"), role == Role::User)
+            }
             "function_call" | "custom_tool_call" => {
                 reader.call(
                     id(),
@@ -68,7 +81,10 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
                     Role::Tool,
                     Some(&source),
                     item.get("output"),
-                    matches!(item.kind(), "function_call_output" | "custom_tool_call_output"),
+                    matches!(
+                        item.kind(),
+                        "function_call_output" | "custom_tool_call_output"
+                    ),
                 );
             }
             "shell_call_output" => {

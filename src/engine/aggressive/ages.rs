@@ -30,21 +30,42 @@ impl Tier {
 
 /// `None` for what must stay: the task statement, the latest user message, and all that is not a turn's text.
 pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
-    let Some(request) = &document.request else { return vec![Some(Tier::Verbatim)] };
-    let turn = |segment: &Segment| segment.message.map_or(0, |message| request.messages[message].turn);
+    let Some(request) = &document.request else {
+        return vec![Some(Tier::Verbatim)];
+    };
+    let turn = |segment: &Segment| {
+        segment
+            .message
+            .map_or(0, |message| request.messages[message].turn)
+    };
     let step = settings.step_turns.max(1);
     let now = request.messages.last().map_or(0, |last| last.turn) / step * step;
-    let past = &document.segments[..document.segments.partition_point(|segment| turn(segment) <= now)];
-    let latest_request = past.iter().rfind(|segment| segment.role == Role::User).and_then(|segment| segment.message);
+    let past = &document.segments[..document
+        .segments
+        .partition_point(|segment| turn(segment) <= now)];
+    let latest_request = past
+        .iter()
+        .rfind(|segment| segment.role == Role::User)
+        .and_then(|segment| segment.message);
 
-    let recent_calls =
-        past.iter().filter(|segment| segment.role == Role::Call && turn(segment) + settings.working_set_turns > now);
-    let named: FxHashSet<&str> = recent_calls.flat_map(|call| call.text().split(is_outside_name)).collect();
+    let recent_calls = past.iter().filter(|segment| {
+        segment.role == Role::Call && turn(segment) + settings.working_set_turns > now
+    });
+    let named: FxHashSet<&str> = recent_calls
+        .flat_map(|call| call.text().split(is_outside_name))
+        .collect();
     let is_in_use = |segment: &Segment| {
-        let mut files = segment.source.path.as_deref().into_iter().chain(segment.source.command.files());
+        let mut files = segment
+            .source
+            .path
+            .as_deref()
+            .into_iter()
+            .chain(segment.source.command.files());
         segment.content != Content::Output
             && files.any(|file| {
-                file.rsplit(is_outside_name).next().is_some_and(|name| name.contains('.') && named.contains(name))
+                file.rsplit(is_outside_name)
+                    .next()
+                    .is_some_and(|name| name.contains('.') && named.contains(name))
             })
     };
 
@@ -54,8 +75,11 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
         let is_superseded = turn(segment) <= now
             && lines_read(segment).is_some_and(|(path, own)| {
                 let later = later_reads.entry(path).or_default();
-                let is_covered =
-                    later.iter().rev().take(64).any(|later| later.contains(own.start()) && later.contains(own.end()));
+                let is_covered = later
+                    .iter()
+                    .rev()
+                    .take(64)
+                    .any(|later| later.contains(own.start()) && later.contains(own.end()));
                 later.extend((!is_covered).then_some(own));
                 is_covered
             });
@@ -80,7 +104,10 @@ fn is_outside_name(character: char) -> bool {
 
 /// The file that a result shows, and which of its lines, where both are certain.
 fn lines_read<'s>(segment: &'s Segment) -> Option<(&'s str, RangeInclusive<u32>)> {
-    let path = segment.source.only_file().filter(|_| segment.role == Role::Tool && segment.content == Content::File)?;
+    let path = segment
+        .source
+        .only_file()
+        .filter(|_| segment.role == Role::Tool && segment.content == Content::File)?;
     let is_whole = segment
         .source
         .command
@@ -89,8 +116,10 @@ fn lines_read<'s>(segment: &'s Segment) -> Option<(&'s str, RangeInclusive<u32>)
         .all(|program| program.starts_with("cat ") || program.starts_with("cd "));
     match numbered_range(segment) {
         Some(range) => Some((path, range)),
-        None => (is_whole && segment.source.path.is_none() && segment.text().lines().nth(2).is_some())
-            .then_some((path, 1..=u32::MAX)),
+        None => {
+            (is_whole && segment.source.path.is_none() && segment.text().lines().nth(2).is_some())
+                .then_some((path, 1..=u32::MAX))
+        }
     }
 }
 

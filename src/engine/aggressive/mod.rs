@@ -50,7 +50,11 @@ impl Default for Settings {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { verbatim: 2, light: 3, moderate: 4 }
+        Self {
+            verbatim: 2,
+            light: 3,
+            moderate: 4,
+        }
     }
 }
 
@@ -72,21 +76,40 @@ impl Engine for Aggressive {
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
         let settings = &environment.settings.aggressive;
         let ages = ages::of(document, settings);
-        let is_barred = !environment.plan.may_rewrite_history && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
+        let is_barred = !environment.plan.may_rewrite_history
+            && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
         let mut listed = FxHashSet::default();
-        let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(|(index, (segment, tier))| {
-            let tier = if is_barred { tier.map(|_| Tier::Verbatim) } else { tier }?;
-            let room = settings.max_tokens_per_message.saturating_mul(BYTES_PER_TOKEN) / tier.divisor();
-            let is_prose = segment.role != Role::Tool
-                || (document.speaker(segment) == Role::User && summary::reads_as_prose(segment.text()));
-            let rewrite = match is_prose {
-                true => shorten_prose(document, segment, tier, room, environment),
-                false => results::shorten(segment, tier, room, environment, &mut listed),
-            };
-            Some(Rewrite { segment: index, is_digest: tier > Tier::Verbatim, ..rewrite? })
+        let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(
+            |(index, (segment, tier))| {
+                let tier = if is_barred {
+                    tier.map(|_| Tier::Verbatim)
+                } else {
+                    tier
+                }?;
+                let room = settings
+                    .max_tokens_per_message
+                    .saturating_mul(BYTES_PER_TOKEN)
+                    / tier.divisor();
+                let is_prose = segment.role != Role::Tool
+                    || (document.speaker(segment) == Role::User
+                        && summary::reads_as_prose(segment.text()));
+                let rewrite = match is_prose {
+                    true => shorten_prose(document, segment, tier, room, environment),
+                    false => results::shorten(segment, tier, room, environment, &mut listed),
+                };
+                Some(Rewrite {
+                    segment: index,
+                    is_digest: tier > Tier::Verbatim,
+                    ..rewrite?
+                })
+            },
+        );
+        let note = is_barred.then(|| {
+            Rewrite::note(
+                document,
+                "old turns were not aged, because signed thinking depends on them",
+            )
         });
-        let note = is_barred
-            .then(|| Rewrite::note(document, "old turns were not aged, because signed thinking depends on them"));
         rewrites.chain(note).collect()
     }
 }
@@ -102,11 +125,20 @@ fn shorten_prose(
     if segment.content != Content::Output || (tier == Tier::Verbatim && !is_raw) {
         return None;
     }
-    let may_summarise = environment.settings.aggressive.summarizer_enabled && (is_raw || tier == Tier::Summary);
+    let may_summarise =
+        environment.settings.aggressive.summarizer_enabled && (is_raw || tier == Tier::Summary);
     let summary = may_summarise.then(|| summary::write(text, room)).flatten();
-    let intensity = if tier == Tier::Light { caveman::Intensity::Lite } else { caveman::Intensity::Full };
-    let mut rewrite =
-        caveman::shorten(summary.as_deref().unwrap_or(text), document.speaker(segment), intensity, environment);
+    let intensity = if tier == Tier::Light {
+        caveman::Intensity::Lite
+    } else {
+        caveman::Intensity::Full
+    };
+    let mut rewrite = caveman::shorten(
+        summary.as_deref().unwrap_or(text),
+        document.speaker(segment),
+        intensity,
+        environment,
+    );
     rewrite.techniques.extend(summary.map(|_| "summary"));
     Some(rewrite)
 }

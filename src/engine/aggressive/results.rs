@@ -32,7 +32,13 @@ pub struct Strategies {
 
 impl Default for Strategies {
     fn default() -> Self {
-        Self { file_content: true, grep_search: true, shell_output: true, json: true, error_message: true }
+        Self {
+            file_content: true,
+            grep_search: true,
+            shell_output: true,
+            json: true,
+            error_message: true,
+        }
     }
 }
 
@@ -44,28 +50,61 @@ pub fn shorten<'s>(
     environment: &Environment,
     listed: &mut FxHashSet<&'s str>,
 ) -> Option<Rewrite> {
-    let (on, text) = (&environment.settings.aggressive.tool_strategies, segment.text());
+    let (on, text) = (
+        &environment.settings.aggressive.tool_strategies,
+        segment.text(),
+    );
     if text.len() <= room || (segment.span.is_empty() && !environment.may_cut) {
         return None;
     }
     let mut lines = segment.lines();
-    let is_search = segment.source.command.programs.iter().any(|program| sets::SEARCH_COMMAND.is_match(program));
-    let is_json = segment.content == Content::Output && segment.original.trim_start().starts_with(['{', '[']);
-    let (technique, is_on) = match is_json.then(|| json::parse(&segment.original).ok()).flatten() {
+    let is_search = segment
+        .source
+        .command
+        .programs
+        .iter()
+        .any(|program| sets::SEARCH_COMMAND.is_match(program));
+    let is_json =
+        segment.content == Content::Output && segment.original.trim_start().starts_with(['{', '[']);
+    let (technique, is_on) = match is_json
+        .then(|| json::parse(&segment.original).ok())
+        .flatten()
+    {
         Some(root) => {
-            let sampled = sample::write(&root, sample::FEWEST_ROWS, (room / 200).max(sample::FEWEST_ROWS), true).0;
-            lines = vec![Line { text: sampled.into(), mark: line::Mark { origin: 1, cut: 1, ..Default::default() } }];
+            let sampled = sample::write(
+                &root,
+                sample::FEWEST_ROWS,
+                (room / 200).max(sample::FEWEST_ROWS),
+                true,
+            )
+            .0;
+            lines = vec![Line {
+                text: sampled.into(),
+                mark: line::Mark {
+                    origin: 1,
+                    cut: 1,
+                    ..Default::default()
+                },
+            }];
             ("json", on.json)
         }
         None if segment.content != Content::Output
-            || (!is_search && content::looks_like_file(text.lines().collect::<Vec<_>>().into_iter())) =>
+            || (!is_search
+                && content::looks_like_file(text.lines().collect::<Vec<_>>().into_iter())) =>
         {
             // Models copy their edits from recent reads.
-            return (on.file_content && tier >= Tier::Moderate)
-                .then(|| Rewrite::new(0, outline(segment, tier) + &identifiers(text, tier, listed), "fileContent"));
+            return (on.file_content && tier >= Tier::Moderate).then(|| {
+                Rewrite::new(
+                    0,
+                    outline(segment, tier) + &identifiers(text, tier, listed),
+                    "fileContent",
+                )
+            });
         }
         None if is_search => ("grepSearch", on.grep_search),
-        None if lines.iter().any(|line| line.rank() == Rank::Failure) => ("errorMessage", on.error_message),
+        None if lines.iter().any(|line| line.rank() == Rank::Failure) => {
+            ("errorMessage", on.error_message)
+        }
         None => ("shellOutput", on.shell_output),
     };
     for line in &mut lines {
@@ -80,7 +119,11 @@ pub fn shorten<'s>(
     let rewrite = Rewrite::of_lines(0, &lines, text);
     is_on.then(|| Rewrite {
         techniques: vec![technique],
-        marks: if environment.may_cut { rewrite.marks } else { Vec::new() },
+        marks: if environment.may_cut {
+            rewrite.marks
+        } else {
+            Vec::new()
+        },
         ..rewrite
     })
 }
@@ -89,15 +132,26 @@ pub fn shorten<'s>(
 fn favour_first_hits(lines: &mut [Line]) {
     let mut after_heading = false;
     for line in lines {
-        line.mark.rank = if line.mark.part != Part::Row || after_heading { Rank::Warning } else { Rank::Plain };
+        line.mark.rank = if line.mark.part != Part::Row || after_heading {
+            Rank::Warning
+        } else {
+            Rank::Plain
+        };
         after_heading = line.mark.part == Part::Heading;
     }
 }
 
 /// A read's path and range, and its definitions: whole lines while it is recent, and later just their names.
 fn outline(segment: &Segment, tier: Tier) -> String {
-    let (text, files) = (segment.text(), segment.source.command.files().collect::<Vec<_>>().join(" "));
-    let path = segment.source.path.as_deref().unwrap_or(if files.is_empty() { "a file" } else { &files });
+    let (text, files) = (
+        segment.text(),
+        segment.source.command.files().collect::<Vec<_>>().join(" "),
+    );
+    let path = segment
+        .source
+        .path
+        .as_deref()
+        .unwrap_or(if files.is_empty() { "a file" } else { &files });
     let range = ages::numbered_range(segment).map_or_else(
         || counted(text.lines().count(), "lines"),
         |range| format!("lines {}-{}", range.start(), range.end()),
@@ -117,10 +171,14 @@ fn outline(segment: &Segment, tier: Tier) -> String {
         };
         Some(gutter.map_or(String::new(), |gutter| format!("{} ", gutter.number)) + &shown)
     });
-    let definitions = definitions.collect::<Vec<_>>().join(if tier == Tier::Moderate { "\n" } else { ", " });
+    let definitions = definitions
+        .collect::<Vec<_>>()
+        .join(if tier == Tier::Moderate { "\n" } else { ", " });
     match definitions.is_empty() {
         true => format!("[{path}, {range}: removed for age; read it again if needed]\n"),
-        false => format!("[{path}, {range}: removed for age but for this outline]\n{definitions}\n"),
+        false => {
+            format!("[{path}, {range}: removed for age but for this outline]\n{definitions}\n")
+        }
     }
 }
 
@@ -129,10 +187,14 @@ fn identifiers<'t>(text: &'t str, tier: Tier, listed: &mut FxHashSet<&'t str>) -
     let is_compound = |word: &&str| {
         word.len() > 5
             && (word.contains(['_', '.'])
-                || word.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
+                || word
+                    .as_bytes()
+                    .windows(2)
+                    .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
     };
     let code = text.lines().filter(|line| {
-        tier != Tier::Superseded && !sets::DEFINITION.is_match(Gutter::of(line).map_or(line, |gutter| gutter.body))
+        tier != Tier::Superseded
+            && !sets::DEFINITION.is_match(Gutter::of(line).map_or(line, |gutter| gutter.body))
     });
     let words = code
         .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.'))
@@ -146,14 +208,26 @@ fn identifiers<'t>(text: &'t str, tier: Tier, listed: &mut FxHashSet<&'t str>) -
     let most = text.len() / BYTES_PER_IDENTIFIER;
     let names: Vec<&str> = uses.into_keys().take(most).collect();
     listed.extend(&names);
-    if names.is_empty() { String::new() } else { format!("uses: {}\n", names.join(" ")) }
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("uses: {}\n", names.join(" "))
+    }
 }
 
 /// The last word before a definition's parameters or body, past the receiver of a Go method.
 fn name_in(signature: &str) -> &str {
-    let own =
-        signature.strip_prefix("func (").and_then(|rest| rest.split_once(") ")).map_or(signature, |(_, rest)| rest);
+    let own = signature
+        .strip_prefix("func (")
+        .and_then(|rest| rest.split_once(") "))
+        .map_or(signature, |(_, rest)| rest);
     let head = own.split(['(', '<', '=', '[']).next().unwrap_or(own);
-    let mut words = head.split(' ').filter(|word| !matches!(*word, "" | "struct" | "interface"));
-    if signature.starts_with('#') { signature } else { words.next_back().unwrap_or(head) }
+    let mut words = head
+        .split(' ')
+        .filter(|word| !matches!(*word, "" | "struct" | "interface"));
+    if signature.starts_with('#') {
+        signature
+    } else {
+        words.next_back().unwrap_or(head)
+    }
 }

@@ -42,8 +42,14 @@ impl Builtin {
     }
 
     pub fn negations_and_conditions(&self) -> Vec<String> {
-        let words: serde_json::Value = serde_json::from_slice(part(SOURCES, self.words)).expect(VALID);
-        let lists = ["negations", "conditions"].into_iter().filter_map(|list| words[list].as_array());
-        lists.flatten().filter_map(|word| Some(word.as_str()?.into())).collect()
+        let words: serde_json::Value =
+            serde_json::from_slice(part(SOURCES, self.words)).expect(VALID);
+        let lists = ["negations", "conditions"]
+            .into_iter()
+            .filter_map(|list| words[list].as_array());
+        lists
+            .flatten()
+            .filter_map(|word| Some(word.as_str()?.into()))
+            .collect()
     }
 }

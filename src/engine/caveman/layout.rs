@@ -30,7 +30,8 @@ fn plainer(text: &str, at: usize, character: char) -> Option<(Range<usize>, Stri
         '’' => (character.len_utf8(), "'".into()),
         '\u{2010}' | '\u{2011}' => (character.len_utf8(), "-".into()),
         _ if is_space(character) && !before.ends_with(is_space) => {
-            let (spaces, after) = rest.split_at(rest.len() - rest.trim_start_matches(is_space).len());
+            let (spaces, after) =
+                rest.split_at(rest.len() - rest.trim_start_matches(is_space).len());
             let width = match () {
                 _ if after.starts_with(['\r', '\n']) => 0,
                 _ if spaces == " " || (starts_line && spaces.is_ascii()) => return None,
@@ -40,8 +41,15 @@ fn plainer(text: &str, at: usize, character: char) -> Option<(Range<usize>, Stri
             (spaces.len(), " ".repeat(width))
         }
         _ if starts_line => {
-            let line = rest.lines().next().map(str::trim_end).filter(|line| blocks::is_divider(line))?;
-            (line.len(), if character == '=' { "===" } else { "---" }.into())
+            let line = rest
+                .lines()
+                .next()
+                .map(str::trim_end)
+                .filter(|line| blocks::is_divider(line))?;
+            (
+                line.len(),
+                if character == '=' { "===" } else { "---" }.into(),
+            )
         }
         _ => return None,
     };

@@ -22,7 +22,10 @@ struct Hit {
 impl Table {
     /// From what `spec::compile` gives.
     pub fn new(phrases: Cow<'static, [u8]>, entries: Vec<Entry>) -> Self {
-        Self { phrases: Fst::new(phrases).expect("a compiled table is valid"), entries }
+        Self {
+            phrases: Fst::new(phrases).expect("a compiled table is valid"),
+            entries,
+        }
     }
 
     /// Applies to one sentence the rules that `is_on` accepts, and tells `used` of each match.
@@ -59,8 +62,10 @@ impl Table {
     }
 
     fn neighbours_allow(&self, rule: usize, text: &str, range: Range<usize>) -> bool {
-        let (left, right) =
-            (text[..range.start].trim_end_matches(is_space), text[range.end..].trim_start_matches(is_space));
+        let (left, right) = (
+            text[..range.start].trim_end_matches(is_space),
+            text[range.end..].trim_start_matches(is_space),
+        );
         let is_own = |hits: Vec<Hit>| hits.iter().any(|hit| hit.rule == rule);
         let entry = &self.entries[rule];
         // A wrapped line does not part a word from the neighbour that forbids its deletion.
@@ -73,13 +78,22 @@ impl Table {
     /// The phrases of one kind that `characters` begin with.
     fn hits(&self, kind: Kind, characters: impl Iterator<Item = char> + Clone) -> Vec<Hit> {
         let (table, mut hits) = (&self.phrases, Vec::new());
-        let Some(root) = words::step(table, (table.root(), Output::zero()), kind as u8) else { return hits };
+        let Some(root) = words::step(table, (table.root(), Output::zero()), kind as u8) else {
+            return hits;
+        };
         words::walk(table, root, characters, |length, node, output| {
-            let Some((rules, output)) = words::step(table, (node, output), END_OF_PHRASE) else { return };
-            hits.extend(rules.transitions().map(|last| Hit {
-                length,
-                rule: last.inp.into(),
-                replacement: output.cat(last.out).cat(table.node(last.addr).final_output()).value() as usize,
+            let Some((rules, output)) = words::step(table, (node, output), END_OF_PHRASE) else {
+                return;
+            };
+            hits.extend(rules.transitions().map(|last| {
+                Hit {
+                    length,
+                    rule: last.inp.into(),
+                    replacement: output
+                        .cat(last.out)
+                        .cat(table.node(last.addr).final_output())
+                        .value() as usize,
+                }
             }));
         });
         hits

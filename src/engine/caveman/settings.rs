@@ -54,7 +54,10 @@ pub struct Preserved(String, Arc<UserRegex>);
 impl Preserved {
     /// A pattern that is too slow to say protects everything.
     pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
-        let matches = self.1.replacements(text, "").unwrap_or_else(|_| vec![(0..text.len(), String::new())]);
+        let matches = self
+            .1
+            .replacements(text, "")
+            .unwrap_or_else(|_| vec![(0..text.len(), String::new())]);
         matches.into_iter().map(|(range, _)| range).collect()
     }
 }
@@ -63,7 +66,8 @@ impl TryFrom<String> for Preserved {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let regex = UserRegex::javascript(&source, "m").map_err(|cause| format!("pattern {source}: {cause}"))?;
+        let regex = UserRegex::javascript(&source, "m")
+            .map_err(|cause| format!("pattern {source}: {cause}"))?;
         Ok(Self(source, regex.into()))
     }
 }
@@ -94,7 +98,12 @@ pub struct Languages {
 
 impl Default for Languages {
     fn default() -> Self {
-        Self { enabled: true, default_language: Code("en".into()), auto_detect: true, enabled_packs: Vec::new() }
+        Self {
+            enabled: true,
+            default_language: Code("en".into()),
+            auto_detect: true,
+            enabled_packs: Vec::new(),
+        }
     }
 }
 

@@ -133,10 +133,17 @@ impl Rule {
     pub fn phrases(&self) -> Result<Vec<(String, &str)>, String> {
         let phrases = match &self.pattern {
             Some(pattern) => spell_out(pattern)?,
-            None => self.replacement_map.keys().map(|phrase| phrase.chars().map(fold).collect()).collect(),
+            None => self
+                .replacement_map
+                .keys()
+                .map(|phrase| phrase.chars().map(fold).collect())
+                .collect(),
         };
         let replacements = phrases.into_iter().filter_map(|phrase| {
-            let replacement = self.replacement_map.get(&phrase).or(self.replacement.as_ref())?;
+            let replacement = self
+                .replacement_map
+                .get(&phrase)
+                .or(self.replacement.as_ref())?;
             Some((phrase, replacement.as_str()))
         });
         Some(replacements.collect::<Vec<_>>())
@@ -146,18 +153,26 @@ impl Rule {
 }
 
 /// The table of `rules`, whose values index each entry's replacements, and the entries.
-pub fn compile<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Result<(Vec<u8>, Vec<Entry>), String> {
+pub fn compile<'r>(
+    rules: impl IntoIterator<Item = &'r Rule>,
+) -> Result<(Vec<u8>, Vec<Entry>), String> {
     let (mut keys, mut entries) = (BTreeMap::new(), Vec::new());
     for (number, rule) in rules.into_iter().enumerate() {
         let located = |cause: String| format!("rule {}: {cause}", rule.scope.name);
-        let number = u8::try_from(number).map_err(|_| located("there are more than 256 rules".into()))?;
-        let key = |kind: Kind, phrase: &str| [&[kind as u8], phrase.as_bytes(), &[END_OF_PHRASE, number]].concat();
+        let number =
+            u8::try_from(number).map_err(|_| located("there are more than 256 rules".into()))?;
+        let key = |kind: Kind, phrase: &str| {
+            [&[kind as u8], phrase.as_bytes(), &[END_OF_PHRASE, number]].concat()
+        };
         let mut replacements: Vec<String> = Vec::new();
         for (phrase, replacement) in rule.phrases().map_err(located)? {
-            let index = replacements.iter().position(|known| known == replacement).unwrap_or_else(|| {
-                replacements.push(replacement.into());
-                replacements.len() - 1
-            });
+            let index = replacements
+                .iter()
+                .position(|known| known == replacement)
+                .unwrap_or_else(|| {
+                    replacements.push(replacement.into());
+                    replacements.len() - 1
+                });
             keys.insert(key(Kind::Match, &phrase), index as u64);
         }
         for (kind, pattern) in [
@@ -166,13 +181,32 @@ pub fn compile<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Result<(Vec<u8>
             (Kind::Before, &rule.before),
             (Kind::NotBefore, &rule.not_before),
         ] {
-            for phrase in pattern.as_deref().map_or(Ok(Vec::new()), spell_out).map_err(located)? {
+            for phrase in pattern
+                .as_deref()
+                .map_or(Ok(Vec::new()), spell_out)
+                .map_err(located)?
+            {
                 let backwards = matches!(kind, Kind::After | Kind::NotAfter);
-                keys.insert(key(kind, &if backwards { phrase.chars().rev().collect() } else { phrase }), 0);
+                keys.insert(
+                    key(
+                        kind,
+                        &if backwards {
+                            phrase.chars().rev().collect()
+                        } else {
+                            phrase
+                        },
+                    ),
+                    0,
+                );
             }
         }
         let (needs_after, needs_before) = (rule.after.is_some(), rule.before.is_some());
-        entries.push(Entry { scope: rule.scope.clone(), needs_after, needs_before, replacements });
+        entries.push(Entry {
+            scope: rule.scope.clone(),
+            needs_after,
+            needs_before,
+            replacements,
+        });
     }
     let table = fst::Map::from_iter(keys).map_err(|error| error.to_string())?;
     Ok((table.into_fst().into_inner(), entries))
@@ -188,11 +222,20 @@ pub fn fold(character: char) -> char {
 }
 
 fn spell_out(pattern: &str) -> Result<Vec<String>, String> {
-    let tree = regex_syntax::parse(pattern)
-        .map_err(|error| error.to_string().lines().last().unwrap_or_default().replacen("error: ", "", 1))?;
-    let phrases = spellings(&tree)
-        .ok_or(format!("{pattern} must spell at most {MOST_PHRASES} phrases, with no repetition or anchor"))?;
-    let folded = phrases.iter().map(|phrase| phrase.trim().chars().map(fold).collect::<String>());
+    let tree = regex_syntax::parse(pattern).map_err(|error| {
+        error
+            .to_string()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .replacen("error: ", "", 1)
+    })?;
+    let phrases = spellings(&tree).ok_or(format!(
+        "{pattern} must spell at most {MOST_PHRASES} phrases, with no repetition or anchor"
+    ))?;
+    let folded = phrases
+        .iter()
+        .map(|phrase| phrase.trim().chars().map(fold).collect::<String>());
     Ok(folded.filter(|phrase| !phrase.is_empty()).collect())
 }
 
@@ -200,17 +243,30 @@ fn spellings(tree: &Hir) -> Option<Vec<String>> {
     let all = match tree.kind() {
         HirKind::Empty => vec![String::new()],
         HirKind::Literal(literal) => vec![String::from_utf8(literal.0.to_vec()).ok()?],
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().flat_map(|range| range.start()..=range.end()).take(MOST_PHRASES + 1).map(Into::into).collect()
-        }
+        HirKind::Class(Class::Unicode(class)) => class
+            .iter()
+            .flat_map(|range| range.start()..=range.end())
+            .take(MOST_PHRASES + 1)
+            .map(Into::into)
+            .collect(),
         HirKind::Capture(group) => spellings(&group.sub)?,
         HirKind::Repetition(optional) if (optional.min, optional.max) == (0, Some(1)) => {
             [vec![String::new()], spellings(&optional.sub)?].concat()
         }
-        HirKind::Alternation(choices) => choices.iter().map(spellings).collect::<Option<Vec<_>>>()?.concat(),
+        HirKind::Alternation(choices) => choices
+            .iter()
+            .map(spellings)
+            .collect::<Option<Vec<_>>>()?
+            .concat(),
         HirKind::Concat(parts) => parts.iter().try_fold(vec![String::new()], |heads, part| {
-            let tails = spellings(part).filter(|tails| heads.len() * tails.len() <= MOST_PHRASES)?;
-            Some(heads.iter().flat_map(|head| tails.iter().map(move |tail| format!("{head}{tail}"))).collect())
+            let tails =
+                spellings(part).filter(|tails| heads.len() * tails.len() <= MOST_PHRASES)?;
+            Some(
+                heads
+                    .iter()
+                    .flat_map(|head| tails.iter().map(move |tail| format!("{head}{tail}")))
+                    .collect(),
+            )
         })?,
         _ => return None,
     };

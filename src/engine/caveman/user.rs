@@ -39,15 +39,29 @@ enum Matcher {
 
 impl UserRules {
     pub fn in_folder(folder: PathBuf) -> Self {
-        Self { folder: Some(folder), loaded: OnceLock::new() }
+        Self {
+            folder: Some(folder),
+            loaded: OnceLock::new(),
+        }
     }
 
     /// The JSON files in the folder and in the folders inside it, in alphabetical order.
     pub fn files(&self) -> Vec<PathBuf> {
-        let list = |folder: &PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let list = |folder: &PathBuf| {
+            fs::read_dir(folder)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+        };
         let mut files: Vec<PathBuf> = self.folder.iter().flat_map(list).collect();
         files.extend(files.clone().iter().flat_map(list));
-        files.retain(|path| path.is_file() && path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+        files.retain(|path| {
+            path.is_file()
+                && path
+                    .extension()
+                    .is_some_and(|end| end.eq_ignore_ascii_case("json"))
+        });
         files.retain(|path| !path.ends_with(WORD_LISTS));
         files.sort();
         files
@@ -58,7 +72,8 @@ impl UserRules {
         self.loaded.get_or_init(|| {
             let (mut rules, mut problems) = (Vec::new(), Vec::new());
             for path in self.files() {
-                let compiled = read(&path).map_or_else(|cause| vec![Err(cause)], |pack| compile(&pack));
+                let compiled =
+                    read(&path).map_or_else(|cause| vec![Err(cause)], |pack| compile(&pack));
                 for rule in compiled {
                     match rule {
                         Ok(rule) => rules.push(rule),
@@ -84,25 +99,34 @@ pub fn compile(pack: &Pack) -> Vec<Result<Compiled, String>> {
     };
     let compile = |rule: &Rule| {
         let matcher = match pack.syntax {
-            Syntax::Phrases => {
-                spec::compile([rule]).map(|(table, entries)| Matcher::Phrases(Table::new(table.into(), entries)))?
-            }
-            Syntax::JavaScript => {
-                Matcher::Regex(regex(rule).map_err(|cause| format!("rule {}: {cause}", rule.scope.name))?)
-            }
+            Syntax::Phrases => spec::compile([rule])
+                .map(|(table, entries)| Matcher::Phrases(Table::new(table.into(), entries)))?,
+            Syntax::JavaScript => Matcher::Regex(
+                regex(rule).map_err(|cause| format!("rule {}: {cause}", rule.scope.name))?,
+            ),
         };
-        Ok(Compiled { rule: rule.clone(), language, matcher })
+        Ok(Compiled {
+            rule: rule.clone(),
+            language,
+            matcher,
+        })
     };
     pack.rules.iter().map(compile).collect()
 }
 
 fn regex(rule: &Rule) -> Result<UserRegex, String> {
-    if [&rule.after, &rule.not_after, &rule.before, &rule.not_before].iter().any(|key| key.is_some()) {
+    if [&rule.after, &rule.not_after, &rule.before, &rule.not_before]
+        .iter()
+        .any(|key| key.is_some())
+    {
         return Err("neighbours need \"syntax\": \"phrases\"; use lookaround instead".into());
     }
     let is_complete = rule.replacement.is_some() || !rule.replacement_map.is_empty();
     let pattern = rule.pattern.as_ref().filter(|_| is_complete);
-    UserRegex::javascript(pattern.ok_or("it needs a pattern, and a replacement or a replacementMap")?, flags(rule))
+    UserRegex::javascript(
+        pattern.ok_or("it needs a pattern, and a replacement or a replacementMap")?,
+        flags(rule),
+    )
 }
 
 fn flags(rule: &Rule) -> &str {
@@ -117,16 +141,35 @@ impl Compiled {
         let mut changed = false;
         match &self.matcher {
             Matcher::Phrases(table) => {
-                for sentence in prose.sentences.iter().filter(|sentence| is_own(sentence.range.start)) {
-                    table.apply(prose, sentence.range.clone(), &mut editor, &|_: &Scope| true, &mut |_| changed = true);
+                for sentence in prose
+                    .sentences
+                    .iter()
+                    .filter(|sentence| is_own(sentence.range.start))
+                {
+                    table.apply(
+                        prose,
+                        sentence.range.clone(),
+                        &mut editor,
+                        &|_: &Scope| true,
+                        &mut |_| changed = true,
+                    );
                 }
             }
             Matcher::Regex(regex) => {
-                let matches = regex.replacements(prose.text, rule.replacement.as_deref().unwrap_or("$&"))?;
-                let most = if flags(rule).contains('g') { usize::MAX } else { 1 };
+                let matches =
+                    regex.replacements(prose.text, rule.replacement.as_deref().unwrap_or("$&"))?;
+                let most = if flags(rule).contains('g') {
+                    usize::MAX
+                } else {
+                    1
+                };
                 for (mut range, expanded) in matches.into_iter().take(most) {
                     let found = &prose.text[range.clone()];
-                    let key = found.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+                    let key = found
+                        .split_whitespace()
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                        .to_lowercase();
                     let replacement = rule.replacement_map.get(&key).unwrap_or(&expanded);
                     if replacement.is_empty() {
                         // The editor takes the spaces that should go.

@@ -26,7 +26,13 @@ pub struct Row<'t> {
 }
 
 impl<'t> Row<'t> {
-    pub const REFERENCE: Self = Self { line: "", body: "", number: None, hash: 0, added_hash: 0 };
+    pub const REFERENCE: Self = Self {
+        line: "",
+        body: "",
+        number: None,
+        hash: 0,
+        added_hash: 0,
+    };
 
     pub fn is_reference(&self) -> bool {
         self.hash == 0
@@ -51,26 +57,41 @@ pub fn rows<'t>(segment: &'t Segment) -> Vec<Row<'t>> {
     let mut previous: Option<u32> = None;
     let rows = lines.iter().enumerate().map(|(at, &line)| {
         if line.starts_with('[') && sets::REFERENCE.is_match(line) {
-            return Row { line, ..Row::REFERENCE };
+            return Row {
+                line,
+                ..Row::REFERENCE
+            };
         }
         // One number alone may be the line's own text.
         let counts_on = |own: &Gutter| {
             previous == own.number.checked_sub(1)
                 || gutter(at + 1).is_some_and(|next| next.number.checked_sub(1) == Some(own.number))
         };
-        let (number, body) = gutter(at).filter(counts_on).map_or((None, line), |own| (Some(own.number), own.body));
+        let (number, body) = gutter(at)
+            .filter(counts_on)
+            .map_or((None, line), |own| (Some(own.number), own.body));
         previous = number;
         let body = body.strip_suffix('\n').unwrap_or(body);
-        if segment.role == Role::Call && segment.envelope.is_quoted() && body.contains(['"', '\\']) {
+        if segment.role == Role::Call && segment.envelope.is_quoted() && body.contains(['"', '\\'])
+        {
             // The model sees this line with escapes, which it would copy into an edit.
-            return Row { line, body, number, hash: UNLIKE_ANY, added_hash: 0 };
+            return Row {
+                line,
+                body,
+                number,
+                hash: UNLIKE_ANY,
+                added_hash: 0,
+            };
         }
         Row {
             line,
             body,
             number,
             hash: hash(body),
-            added_hash: body.strip_prefix('+').filter(|_| number.is_none()).map_or(0, hash),
+            added_hash: body
+                .strip_prefix('+')
+                .filter(|_| number.is_none())
+                .map_or(0, hash),
         }
     });
     rows.collect()
@@ -113,32 +134,55 @@ impl Run<'_, '_> {
     }
 
     pub fn trimmed(self, before: usize, after: usize) -> Option<Self> {
-        let rows = self.rows.get(before..self.length - after).filter(|rows| rows.len() >= 2)?;
-        Some(Self { rows, start: self.start + before, length: rows.len(), ..self })
+        let rows = self
+            .rows
+            .get(before..self.length - after)
+            .filter(|rows| rows.len() >= 2)?;
+        Some(Self {
+            rows,
+            start: self.start + before,
+            length: rows.len(),
+            ..self
+        })
     }
 }
 
 impl<'t> Index<'t> {
     pub fn add(&mut self, segment: &'t Segment<'t>, rows: Vec<Row<'t>>) {
         // A reference could not say which part of a result it means.
-        let is_same_result = |last: &Segment| last.role == Role::Tool && last.source.number == segment.source.number;
-        if self.texts.last().is_some_and(|(last, ..)| is_same_result(last)) {
+        let is_same_result =
+            |last: &Segment| last.role == Role::Tool && last.source.number == segment.source.number;
+        if self
+            .texts
+            .last()
+            .is_some_and(|(last, ..)| is_same_result(last))
+        {
             return;
         }
         for (row, added) in (0..rows.len()).flat_map(|row| [(row, false), (row, true)]) {
             if let Some(key) = key(&rows[row..], added) {
                 let earlier = self.latest.insert(key, self.places.len());
-                self.places.push(Place { text: self.texts.len() as u32, row: row as u32, added, earlier });
+                self.places.push(Place {
+                    text: self.texts.len() as u32,
+                    row: row as u32,
+                    added,
+                    earlier,
+                });
             }
         }
-        let numbers_rise = rows.iter().filter_map(|row| row.number).is_sorted_by(|a, b| a < b);
+        let numbers_rise = rows
+            .iter()
+            .filter_map(|row| row.number)
+            .is_sorted_by(|a, b| a < b);
         self.texts.push((segment, rows, numbers_rise));
     }
 
     /// The longest earlier run that `rows` begin with.
     pub fn longest_run(&self, rows: &[Row<'t>], target: &Segment) -> Option<Run<'_, 't>> {
         let runs = [false, true].into_iter().flat_map(|to_added| {
-            let latest = key(rows, to_added).and_then(|key| self.latest.get(&key)).map(|&at| &self.places[at]);
+            let latest = key(rows, to_added)
+                .and_then(|key| self.latest.get(&key))
+                .map(|&at| &self.places[at]);
             let places = std::iter::successors(latest, |place| Some(&self.places[place.earlier?]));
             places.take(CANDIDATES).filter_map(move |place| {
                 let (segment, earlier, numbers_rise) = &self.texts[place.text as usize];
@@ -148,14 +192,22 @@ impl<'t> Index<'t> {
                         || (rows[at].follows(&rows[at - 1])
                             && earlier[at].follows(&earlier[at - 1])
                             && mark(&rows[at]) == mark(&rows[0]));
-                    in_step && rows[at].view(to_added).is_some_and(|view| earlier[at].view(place.added) == Some(view))
+                    in_step
+                        && rows[at]
+                            .view(to_added)
+                            .is_some_and(|view| earlier[at].view(place.added) == Some(view))
                 };
-                let in_step = (0..rows.len().min(earlier.len())).take_while(is_same).count();
+                let in_step = (0..rows.len().min(earlier.len()))
+                    .take_while(is_same)
+                    .count();
                 let whole = rows
                     .iter()
                     .zip(earlier)
                     .take_while(|(row, held)| {
-                        !to_added && !place.added && row.line == held.line && held.view(false).is_some()
+                        !to_added
+                            && !place.added
+                            && row.line == held.line
+                            && held.view(false).is_some()
                     })
                     .count();
                 let length = in_step.max(whole);
@@ -169,7 +221,9 @@ impl<'t> Index<'t> {
                     from_added: place.added,
                     to_added,
                 };
-                (length >= FEWEST_LINES && segment.source.number <= target.source.number && !(place.added && to_added))
+                (length >= FEWEST_LINES
+                    && segment.source.number <= target.source.number
+                    && !(place.added && to_added))
                     .then_some(run)
             })
         });
@@ -179,9 +233,15 @@ impl<'t> Index<'t> {
 
 /// The separator after a row's number, which in a search tells a hit from its context.
 fn mark(row: &Row) -> Option<u8> {
-    row.number.and_then(|_| row.line.bytes().find(|byte| !byte.is_ascii_digit() && *byte != b' '))
+    row.number.and_then(|_| {
+        row.line
+            .bytes()
+            .find(|byte| !byte.is_ascii_digit() && *byte != b' ')
+    })
 }
 
 fn key(rows: &[Row], added: bool) -> Option<u64> {
-    rows.get(..FEWEST_LINES)?.iter().try_fold(0u64, |key, row| Some(key.rotate_left(21) ^ row.view(added)?.0))
+    rows.get(..FEWEST_LINES)?.iter().try_fold(0u64, |key, row| {
+        Some(key.rotate_left(21) ^ row.view(added)?.0)
+    })
 }

@@ -23,7 +23,9 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { min_block_chars: 80 }
+        Self {
+            min_block_chars: 80,
+        }
     }
 }
 
@@ -53,7 +55,9 @@ impl Engine for SessionDedup {
     fn skip_reason(&self, document: &Document, _: &Environment) -> Option<String> {
         match &document.request {
             None => Some("the input is not a conversation".into()),
-            Some(request) => request.may_lose_history.then(|| "the provider may clear old tool results".into()),
+            Some(request) => request
+                .may_lose_history
+                .then(|| "the provider may clear old tool results".into()),
         }
     }
 
@@ -83,7 +87,12 @@ impl Engine for SessionDedup {
 }
 
 /// The text with its references, and its rows as they then stand.
-fn refer<'t>(segment: &Segment, rows: &[Row<'t>], index: &Index<'t>, least: usize) -> Option<(String, Vec<Row<'t>>)> {
+fn refer<'t>(
+    segment: &Segment,
+    rows: &[Row<'t>],
+    index: &Index<'t>,
+    least: usize,
+) -> Option<(String, Vec<Row<'t>>)> {
     // Text that has references has been here before.
     if segment.role != Role::Tool || rows.iter().any(Row::is_reference) {
         return None;
@@ -96,11 +105,15 @@ fn refer<'t>(segment: &Segment, rows: &[Row<'t>], index: &Index<'t>, least: usiz
             // A line of context on each side shows the reader where a long run lies.
             let is_long = run.length >= LONG_RUN;
             let before = usize::from(is_long && (follows_text || !run.is_numbered()));
-            let after = usize::from(is_long && end < rows.len() && index.longest_run(&rows[end..], segment).is_none());
+            let after = usize::from(
+                is_long && end < rows.len() && index.longest_run(&rows[end..], segment).is_none(),
+            );
             let run = run.trimmed(before, after)?;
             let hidden = &rows[at + before..end - after];
-            let bytes: usize =
-                hidden.iter().map(|row| row.body.trim_start().len() + if row.number.is_some() { 12 } else { 4 }).sum();
+            let bytes: usize = hidden
+                .iter()
+                .map(|row| row.body.trim_start().len() + if row.number.is_some() { 12 } else { 4 })
+                .sum();
             let marker = (bytes >= least).then(|| reference::write(hidden, &run, segment))?;
             (4 * bytes >= 7 * marker.len()).then_some((at + before..end - after, marker))
         });

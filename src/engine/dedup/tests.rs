@@ -7,39 +7,79 @@ const REFERENCE: &str = r"^\[(?:lines (\d+)-(\d+)|\d+ (added )?lines) same as (.
 /// A call's arguments and its result, for a version of one file.
 fn turn(kind: u8, first: usize, lines: &[String]) -> (&'static str, Value, String) {
     let each = |write: &dyn Fn(usize, &String) -> String| {
-        lines.iter().enumerate().map(|(at, line)| write(first + at, line)).collect::<String>()
+        lines
+            .iter()
+            .enumerate()
+            .map(|(at, line)| write(first + at, line))
+            .collect::<String>()
     };
     match kind {
-        0 => ("Read", json!({ "file_path": "a.py" }), each(&|number, line| format!("{number}\t{line}\n"))),
-        1 => ("Bash", json!({ "command": "cat a.py" }), each(&|_, line| format!("{line}\n"))),
-        2 => ("Bash", json!({ "command": "git diff" }), each(&|_, line| format!("+{line}\n"))),
-        _ => ("Write", json!({ "file_path": "a.py", "content": lines.join("\n") }), "done".into()),
+        0 => (
+            "Read",
+            json!({ "file_path": "a.py" }),
+            each(&|number, line| format!("{number}\t{line}\n")),
+        ),
+        1 => (
+            "Bash",
+            json!({ "command": "cat a.py" }),
+            each(&|_, line| format!("{line}\n")),
+        ),
+        2 => (
+            "Bash",
+            json!({ "command": "git diff" }),
+            each(&|_, line| format!("+{line}\n")),
+        ),
+        _ => (
+            "Write",
+            json!({ "file_path": "a.py", "content": lines.join("\n") }),
+            "done".into(),
+        ),
     }
 }
 
 fn expand(messages: &[Value], call: usize) -> String {
     let reference = regex::Regex::new(REFERENCE).unwrap();
-    let result = |call: usize| messages[call * 2 + 1]["content"][0]["content"].as_str().unwrap();
+    let result = |call: usize| {
+        messages[call * 2 + 1]["content"][0]["content"]
+            .as_str()
+            .unwrap()
+    };
     let mut text = String::new();
     for line in result(call).lines() {
         let Some(found) = reference.captures(line) else {
             text += &format!("{line}\n");
             continue;
         };
-        let number = |group| found.get(group).map(|digits| digits.as_str().parse::<usize>().unwrap());
+        let number = |group| {
+            found
+                .get(group)
+                .map(|digits| digits.as_str().parse::<usize>().unwrap())
+        };
         let source = call - number(8).unwrap_or(0);
         let written = messages[source * 2]["content"][0]["input"]["content"].as_str();
-        let held = if found[4].ends_with("content") { written.unwrap() } else { result(source) };
-        for (offset, wanted) in (number(6).or(number(1)).unwrap()..=number(7).or(number(2)).unwrap()).enumerate() {
+        let held = if found[4].ends_with("content") {
+            written.unwrap()
+        } else {
+            result(source)
+        };
+        for (offset, wanted) in
+            (number(6).or(number(1)).unwrap()..=number(7).or(number(2)).unwrap()).enumerate()
+        {
             let body = match &found[4] == "a.py" {
                 true => {
-                    held.lines().filter_map(Gutter::of).find(|gutter| gutter.number as usize == wanted).unwrap().body
+                    held.lines()
+                        .filter_map(Gutter::of)
+                        .find(|gutter| gutter.number as usize == wanted)
+                        .unwrap()
+                        .body
                 }
                 false => held.lines().nth(wanted - 1).unwrap(),
             };
             assert!(!reference.is_match(body), "a reference points to another");
             let gutter = number(1)
-                .map_or(String::from(found.get(3).map_or("", |_| "+")), |first| format!("{}\t", first + offset));
+                .map_or(String::from(found.get(3).map_or("", |_| "+")), |first| {
+                    format!("{}\t", first + offset)
+                });
             text += &format!("{gutter}{}\n", &body[usize::from(found.get(5).is_some())..]);
         }
     }

@@ -70,15 +70,27 @@ struct Limits {
 impl Limits {
     /// The settings are a ceiling, which a pipeline's step can only lower.
     fn of(environment: &Environment) -> Option<Self> {
-        let (ceiling, step) = (&environment.plan.settings.omniglyph, &environment.settings.omniglyph);
+        let (ceiling, step) = (
+            &environment.plan.settings.omniglyph,
+            &environment.settings.omniglyph,
+        );
         let (is_bold, recent_turns, step_turns, horizon) = match ceiling.profile.max(step.profile) {
             Profile::Aggressive => (true, 4, 10, 1.0),
             Profile::Balanced => (false, 8, 12, 3.0),
             Profile::CodingSafe => (false, 12, 16, 4.0),
             Profile::Passthrough => return None,
         };
-        let recent_turns = ceiling.keep_recent_turns.max(step.keep_recent_turns).max(recent_turns);
-        Some(Self { is_bold, recent_turns, step_turns, horizon, min_chars: ceiling.min_chars.max(step.min_chars) })
+        let recent_turns = ceiling
+            .keep_recent_turns
+            .max(step.keep_recent_turns)
+            .max(recent_turns);
+        Some(Self {
+            is_bold,
+            recent_turns,
+            step_turns,
+            horizon,
+            min_chars: ceiling.min_chars.max(step.min_chars),
+        })
     }
 
     /// Writing to the cache costs 1.25 a token, and reading from it 0.1.
@@ -108,17 +120,28 @@ impl Engine for OmniGlyph {
     }
 
     fn skip_reason(&self, document: &Document, environment: &Environment) -> Option<String> {
-        let narrowed =
-            std::env::var("OMNIGLYPH_MODELS").ok().map(|list| list.split(',').map(String::from).collect::<Vec<_>>());
-        let lists = [&environment.plan.settings.omniglyph.models, &environment.settings.omniglyph.models]
-            .into_iter()
-            .chain(&narrowed);
+        let narrowed = std::env::var("OMNIGLYPH_MODELS")
+            .ok()
+            .map(|list| list.split(',').map(String::from).collect::<Vec<_>>());
+        let lists = [
+            &environment.plan.settings.omniglyph.models,
+            &environment.settings.omniglyph.models,
+        ]
+        .into_iter()
+        .chain(&narrowed);
         let reason = match () {
-            _ if document.request.as_ref().is_none_or(|request| request.format.provider().is_none()) => {
+            _ if document
+                .request
+                .as_ref()
+                .is_none_or(|request| request.format.provider().is_none()) =>
+            {
                 "the input is not a chat request"
             }
             _ if Limits::of(environment).is_none() => "its profile is passthrough",
-            _ if !lists.into_iter().all(|list| environment.plan.subject.is_among(list)) => {
+            _ if !lists
+                .into_iter()
+                .all(|list| environment.plan.subject.is_among(list)) =>
+            {
                 "the model is not in omniglyph.models, or OMNIGLYPH_MODELS leaves it out"
             }
             _ => return None,
@@ -127,45 +150,74 @@ impl Engine for OmniGlyph {
     }
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let Some((request, limits)) = document.request.as_ref().zip(Limits::of(environment)) else { return Vec::new() };
-        let billing =
-            Billing { format: request.format, model: environment.plan.subject.model.as_deref().unwrap_or_default() };
+        let Some((request, limits)) = document.request.as_ref().zip(Limits::of(environment)) else {
+            return Vec::new();
+        };
+        let billing = Billing {
+            format: request.format,
+            model: environment
+                .plan
+                .subject
+                .model
+                .as_deref()
+                .unwrap_or_default(),
+        };
         let turns = request.messages.last().map_or(0, |last| last.turn);
-        let old_turns = turns.saturating_sub(limits.recent_turns) / limits.step_turns * limits.step_turns;
+        let old_turns =
+            turns.saturating_sub(limits.recent_turns) / limits.step_turns * limits.step_turns;
         let is_barred = old_turns > 0 && !environment.plan.may_rewrite_history;
         let (mut font, mut images, latest) = (page::Font::new(), 0, document.latest_request());
-        let rewrites = document.segments.iter().enumerate().filter_map(|(index, segment)| {
-            images += usize::from(segment.role == Role::Image);
-            let is_old = (1..=old_turns).contains(&request.messages[segment.message?].turn)
-                && !is_barred
-                && segment.message != latest;
-            let least = match segment.role {
-                Role::Tool | Role::User if is_old => LEAST_OLD_CHARS,
-                Role::Tool if limits.is_bold => LEAST_LIVE_CHARS,
-                _ => return None,
-            };
-            (segment.text().len() >= least.max(limits.min_chars) && may_draw(segment, &limits)).then_some(())?;
-            let cells = font.typeset(segment.text())?;
-            let grid = billing.grid();
-            let pages: Vec<_> = cells
-                .chunks(grid.columns * grid.rows)
-                .map(|cells| (cells, billing.tokens(grid.size(cells.len()))))
-                .collect();
-            let sheet = sheet(segment.text(), pages.len());
-            let tokens = segment.tokens_with(&sheet) + pages.iter().map(|(_, tokens)| tokens).sum::<usize>();
-            (pages.len() <= MOST_PAGES_PER_TEXT
-                && images + pages.len() <= billing.most_pages()
-                && limits.pays(segment.tokens, tokens))
-            .then_some(())?;
-            images += pages.len();
-            let pages = pages
-                .into_iter()
-                .map(|(cells, tokens)| Some(Page { png: grid.draw(cells).ok()?, tokens }))
-                .collect::<Option<_>>()?;
-            Some(Rewrite { pages, is_digest: true, ..Rewrite::new(index, sheet, "pages") })
+        let rewrites = document
+            .segments
+            .iter()
+            .enumerate()
+            .filter_map(|(index, segment)| {
+                images += usize::from(segment.role == Role::Image);
+                let is_old = (1..=old_turns).contains(&request.messages[segment.message?].turn)
+                    && !is_barred
+                    && segment.message != latest;
+                let least = match segment.role {
+                    Role::Tool | Role::User if is_old => LEAST_OLD_CHARS,
+                    Role::Tool if limits.is_bold => LEAST_LIVE_CHARS,
+                    _ => return None,
+                };
+                (segment.text().len() >= least.max(limits.min_chars) && may_draw(segment, &limits))
+                    .then_some(())?;
+                let cells = font.typeset(segment.text())?;
+                let grid = billing.grid();
+                let pages: Vec<_> = cells
+                    .chunks(grid.columns * grid.rows)
+                    .map(|cells| (cells, billing.tokens(grid.size(cells.len()))))
+                    .collect();
+                let sheet = sheet(segment.text(), pages.len());
+                let tokens = segment.tokens_with(&sheet)
+                    + pages.iter().map(|(_, tokens)| tokens).sum::<usize>();
+                (pages.len() <= MOST_PAGES_PER_TEXT
+                    && images + pages.len() <= billing.most_pages()
+                    && limits.pays(segment.tokens, tokens))
+                .then_some(())?;
+                images += pages.len();
+                let pages = pages
+                    .into_iter()
+                    .map(|(cells, tokens)| {
+                        Some(Page {
+                            png: grid.draw(cells).ok()?,
+                            tokens,
+                        })
+                    })
+                    .collect::<Option<_>>()?;
+                Some(Rewrite {
+                    pages,
+                    is_digest: true,
+                    ..Rewrite::new(index, sheet, "pages")
+                })
+            });
+        let note = is_barred.then(|| {
+            Rewrite::note(
+                document,
+                "old turns stayed text, because signed thinking depends on them",
+            )
         });
-        let note = is_barred
-            .then(|| Rewrite::note(document, "old turns stayed text, because signed thinking depends on them"));
         rewrites.chain(note).collect()
     }
 }
@@ -176,10 +228,9 @@ fn may_draw(segment: &Segment, limits: &Limits) -> bool {
     let must_be_exact = || {
         segment.content != Content::Output
             || text.trim_start().starts_with(['{', '['])
-            || segment
-                .lines()
-                .iter()
-                .any(|line| line.mark.hold == Hold::Exact || sets::NEEDS_EXACT_READING.is_match(&line.text))
+            || segment.lines().iter().any(|line| {
+                line.mark.hold == Hold::Exact || sets::NEEDS_EXACT_READING.is_match(&line.text)
+            })
     };
     takes_images
         && !segment.envelope.reports_failure()
@@ -189,14 +240,22 @@ fn may_draw(segment: &Segment, limits: &Limits) -> bool {
 
 /// The words that go with the pages: what they are, and the values that must not be misread.
 fn sheet(text: &str, pages: usize) -> String {
-    let bodies = text.lines().map(|line| Gutter::of_reader(line).map_or(line, |gutter| gutter.body));
-    let words = bodies.flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'`()[]{}<>,;=|".contains(c)));
-    let values: IndexSet<&str> =
-        words.map(|word| word.trim_end_matches(['.', ':'])).filter(|word| sets::EXACT_VALUE.is_match(word)).collect();
+    let bodies = text
+        .lines()
+        .map(|line| Gutter::of_reader(line).map_or(line, |gutter| gutter.body));
+    let words = bodies
+        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "\"'`()[]{}<>,;=|".contains(c)));
+    let values: IndexSet<&str> = words
+        .map(|word| word.trim_end_matches(['.', ':']))
+        .filter(|word| sets::EXACT_VALUE.is_match(word))
+        .collect();
     let values = if values.is_empty() {
         String::new()
     } else {
         format!(" Its exact values: {}", Vec::from_iter(values).join(" "))
     };
-    format!("[This text is drawn in the {} before it; ↵ ends a line.{values}]\n", counted(pages, "images"))
+    format!(
+        "[This text is drawn in the {} before it; ↵ ends a line.{values}]\n",
+        counted(pages, "images")
+    )
 }

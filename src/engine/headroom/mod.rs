@@ -36,12 +36,14 @@ impl Engine for Headroom {
     }
 
     fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let outputs = document
-            .segments
-            .iter()
-            .enumerate()
-            .filter(|(_, segment)| segment.role == Role::Tool && segment.content == Content::Output);
-        outputs.filter_map(|(index, segment)| rewrite(index, segment, environment.settings.headroom.min_rows)).collect()
+        let outputs = document.segments.iter().enumerate().filter(|(_, segment)| {
+            segment.role == Role::Tool && segment.content == Content::Output
+        });
+        outputs
+            .filter_map(|(index, segment)| {
+                rewrite(index, segment, environment.settings.headroom.min_rows)
+            })
+            .collect()
     }
 }
 
@@ -49,10 +51,14 @@ fn rewrite(index: usize, segment: &Segment, min_rows: usize) -> Option<Rewrite> 
     let text = segment.text().trim_start_matches('\u{feff}');
     // The JSON may follow a few lines of something else, such as a warning or HTTP headers.
     let starts = line::split(text, 0).take(40).scan(0, |at, line| {
-        Some((std::mem::replace(at, *at + line.text.len() + 1 + usize::from(line.mark.crlf)), line))
+        Some((
+            std::mem::replace(at, *at + line.text.len() + 1 + usize::from(line.mark.crlf)),
+            line,
+        ))
     });
-    let (start, _) =
-        starts.into_iter().find(|(_, line)| matches!(line.text.as_bytes(), [b'{', ..] | [b'[', b'{', ..] | [b'[']))?;
+    let (start, _) = starts
+        .into_iter()
+        .find(|(_, line)| matches!(line.text.as_bytes(), [b'{', ..] | [b'[', b'{', ..] | [b'[']))?;
     let (values, rest) = json::parse_sequence(&text[start..]);
     if values.is_empty() || (start + rest.len()) * 2 > text.len() {
         return None;
@@ -61,18 +67,34 @@ fn rewrite(index: usize, segment: &Segment, min_rows: usize) -> Option<Rewrite> 
     let tabled = write(&values, min_rows.max(2), &mut out);
     // With no sign of a program, a document without records is taken for a file.
     let is_output = segment.rewritten.is_some()
-        || segment.source.command.programs.iter().any(|program| crate::pattern::sets::JSON_PRINTER.is_match(program));
+        || segment
+            .source
+            .command
+            .programs
+            .iter()
+            .any(|program| crate::pattern::sets::JSON_PRINTER.is_match(program));
     if !tabled && !is_output {
         return None;
     }
     out.push_str(rest);
 
     let mark = |line: line::Line| Mark {
-        part: if line.text.contains(table::ROWS) { Part::Heading } else { Part::Row },
+        part: if line.text.contains(table::ROWS) {
+            Part::Heading
+        } else {
+            Part::Row
+        },
         ..Mark::default()
     };
     let marks = line::split(&out, 0).map(mark).collect();
-    Some(Rewrite { marks, ..Rewrite::new(index, out, if tabled { "json-table" } else { "json-minify" }) })
+    Some(Rewrite {
+        marks,
+        ..Rewrite::new(
+            index,
+            out,
+            if tabled { "json-table" } else { "json-minify" },
+        )
+    })
 }
 
 /// Writes the values, and says whether any became a table.
@@ -84,7 +106,8 @@ fn write(values: &[Node], min_rows: usize, out: &mut String) -> bool {
     for (position, value) in values.iter().enumerate() {
         out.push_str(if position > 0 { "\n" } else { "" });
         value.write_compact(out, &mut |node, out| {
-            let written = node.items().len() >= min_rows && table::write(node.items(), ["[", "\n]"], out);
+            let written =
+                node.items().len() >= min_rows && table::write(node.items(), ["[", "\n]"], out);
             tabled |= written;
             written
         });

@@ -16,8 +16,10 @@ type Columns<'n, 'a> = IndexMap<String, Vec<(usize, &'n Node<'a>)>, FxBuildHashe
 /// Writes `objects` between `brackets` if they are alike enough, and says whether it did.
 pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
     let mut columns = Columns::default();
-    let flattened =
-        objects.iter().enumerate().all(|(row, object)| object.is_object() && flatten(object, "", row, &mut columns));
+    let flattened = objects
+        .iter()
+        .enumerate()
+        .all(|(row, object)| object.is_object() && flatten(object, "", row, &mut columns));
     let cells: usize = columns.values().map(Vec::len).sum();
     if !flattened || cells == 0 || cells * 2 < columns.len() * objects.len() {
         return false;
@@ -25,7 +27,8 @@ pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
     let is_constant = |cells: &[(usize, &Node)]| {
         cells.len() == objects.len() && cells.iter().all(|(_, node)| node.raw == cells[0].1.raw)
     };
-    let (mut constant, mut varying): (Vec<_>, Vec<_>) = columns.iter().partition(|(_, cells)| is_constant(cells));
+    let (mut constant, mut varying): (Vec<_>, Vec<_>) =
+        columns.iter().partition(|(_, cells)| is_constant(cells));
     // A row must show something.
     if varying.is_empty() {
         varying = std::mem::take(&mut constant);
@@ -33,11 +36,25 @@ pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
 
     out.push_str(&format!("{}{}{ROWS}", brackets[0], objects.len()));
     for ((name, cells), position) in constant.iter().zip(0..) {
-        out.extend([if position == 0 { ", each with " } else { "," }, name, "=", &cells[0].1.compact()]);
+        out.extend([
+            if position == 0 { ", each with " } else { "," },
+            name,
+            "=",
+            &cells[0].1.compact(),
+        ]);
     }
     out.push_str(": ");
-    out.push_str(&varying.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(","));
-    let mut columns: Vec<_> = varying.iter().map(|(_, cells)| cells.iter().peekable()).collect();
+    out.push_str(
+        &varying
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .collect::<Vec<_>>()
+            .join(","),
+    );
+    let mut columns: Vec<_> = varying
+        .iter()
+        .map(|(_, cells)| cells.iter().peekable())
+        .collect();
     for row in 0..objects.len() {
         for (position, column) in columns.iter_mut().enumerate() {
             out.push(if position == 0 { '\n' } else { ',' });
@@ -51,12 +68,24 @@ pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
 }
 
 /// Adds the leaves of `object` to their columns. Fails on a repeated key, or when the columns grow too many.
-fn flatten<'n, 'a>(object: &'n Node<'a>, prefix: &str, row: usize, columns: &mut Columns<'n, 'a>) -> bool {
+fn flatten<'n, 'a>(
+    object: &'n Node<'a>,
+    prefix: &str,
+    row: usize,
+    columns: &mut Columns<'n, 'a>,
+) -> bool {
     let mut name = prefix.to_string();
     object.members().iter().all(|(key, value)| {
-        let plain = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-@$".contains(c));
+        let plain = !key.is_empty()
+            && key
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_-@$".contains(c));
         name.truncate(prefix.len());
-        name.extend(if plain { ["", key, ""] } else { ["\"", key, "\""] });
+        name.extend(if plain {
+            ["", key, ""]
+        } else {
+            ["\"", key, "\""]
+        });
         if !value.members().is_empty() {
             name.push('.');
             return flatten(value, &name, row, columns);
@@ -72,13 +101,28 @@ fn flatten<'n, 'a>(object: &'n Node<'a>, prefix: &str, row: usize, columns: &mut
 }
 
 fn cell<'a>(node: &Node<'a>) -> Cow<'a, str> {
-    let Some(text) = node.raw.strip_prefix('"').and_then(|text| text.strip_suffix('"')) else {
-        return if node.is_array() || node.is_object() { node.compact().into() } else { node.raw.into() };
+    let Some(text) = node
+        .raw
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'))
+    else {
+        return if node.is_array() || node.is_object() {
+            node.compact().into()
+        } else {
+            node.raw.into()
+        };
     };
     let reads_as_value = matches!(text, "" | "null" | "true" | "false")
         || text.starts_with(['[', ']', '{', ' '])
-        || text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)) && text.parse::<f64>().is_ok();
-    if reads_as_value || text.ends_with(' ') || text.contains([',', '\\']) { node.raw.into() } else { text.into() }
+        || text
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
+            && text.parse::<f64>().is_ok();
+    if reads_as_value || text.ends_with(' ') || text.contains([',', '\\']) {
+        node.raw.into()
+    } else {
+        text.into()
+    }
 }
 
 #[cfg(test)]
@@ -105,7 +149,9 @@ mod tests {
     }
 
     fn eat(rest: &mut &str, prefix: &str) -> bool {
-        rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
+        rest.strip_prefix(prefix)
+            .map(|after| *rest = after)
+            .is_some()
     }
 
     fn take_name(rest: &mut &str) -> Vec<String> {
@@ -139,7 +185,10 @@ mod tests {
                 cells.push((name.clone(), take(rest, &[',', '\n'])));
             }
             let mut object = Value::Object(Map::new());
-            for (name, value) in cells.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            for (name, value) in cells
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?)))
+            {
                 *name.iter().fold(&mut object, |inner, key| &mut inner[key]) = value;
             }
             object
@@ -154,9 +203,14 @@ mod tests {
             any::<i64>().prop_map(Value::from),
             r#"|null|true|-?[0-9]{1,2}(\.5|e3)?|[a ,"\\\n\[\]{.é:=]{1,4}"#.prop_map(Value::from),
         ];
-        let members = |value: BoxedStrategy<Value>| btree_map(r#"a|b|a\.b|,|"#, value, 0..5).prop_map(|map| json!(map));
+        let members = |value: BoxedStrategy<Value>| {
+            btree_map(r#"a|b|a\.b|,|"#, value, 0..5).prop_map(|map| json!(map))
+        };
         let value = leaf.prop_recursive(2, 6, 2, move |inner| {
-            prop_oneof![vec(inner.clone(), 0..2).prop_map(Value::from), members(inner)]
+            prop_oneof![
+                vec(inner.clone(), 0..2).prop_map(Value::from),
+                members(inner)
+            ]
         });
         members(value.boxed())
     }

@@ -57,7 +57,10 @@ pub struct Fault {
 
 impl Fault {
     fn error(cause: impl std::fmt::Display, fix: &str) -> anyhow::Error {
-        anyhow::Error::msg(Self { cause: format!("{cause:#}"), fix: fix.into() })
+        anyhow::Error::msg(Self {
+            cause: format!("{cause:#}"),
+            fix: fix.into(),
+        })
     }
 }
 
@@ -89,9 +92,16 @@ impl Engine for Llmlingua {
             tokens < settings.min_tokens
         });
         let first = short.count();
-        let open: Vec<_> = caveman::open_segments(document, environment).filter(|&(index, _)| index >= first).collect();
+        let open: Vec<_> = caveman::open_segments(document, environment)
+            .filter(|&(index, _)| index >= first)
+            .collect();
         let (rewrites, failure) = prune(&open, settings, environment);
-        let note = failure.map(|failure| Rewrite::note(document, &format!("llmlingua left text as it was: {failure}")));
+        let note = failure.map(|failure| {
+            Rewrite::note(
+                document,
+                &format!("llmlingua left text as it was: {failure}"),
+            )
+        });
         note.into_iter().chain(rewrites).collect()
     }
 }
@@ -105,14 +115,28 @@ pub fn prune(
     if settings.compression_rate.0 >= 1.0 {
         return (Vec::new(), None);
     }
-    let read = segments.iter().map(|&(index, segment)| (index, caveman::read(segment.text(), environment)));
-    let read: Vec<_> = read.filter_map(|(index, prose)| Some((index, select::shown(&prose)?, prose))).collect();
+    let read = segments
+        .iter()
+        .map(|&(index, segment)| (index, caveman::read(segment.text(), environment)));
+    let read: Vec<_> = read
+        .filter_map(|(index, prose)| Some((index, select::shown(&prose)?, prose)))
+        .collect();
     let texts: Vec<&str> = read.iter().map(|(_, shown, _)| shown.as_str()).collect();
     let (scores, failure) = environment.catalog.scorer.score(&texts, settings);
-    let rewrites = read.iter().zip(scores).filter_map(|((index, shown, prose), scores)| {
-        let scores = scores?;
-        let verdicts = select::verdicts(shown, &scores, settings.compression_rate.0);
-        Some(Rewrite::new(*index, select::apply(prose, &verdicts), "llmlingua"))
-    });
-    (rewrites.collect(), failure.map(|error| format!("{error:#}")))
+    let rewrites = read
+        .iter()
+        .zip(scores)
+        .filter_map(|((index, shown, prose), scores)| {
+            let scores = scores?;
+            let verdicts = select::verdicts(shown, &scores, settings.compression_rate.0);
+            Some(Rewrite::new(
+                *index,
+                select::apply(prose, &verdicts),
+                "llmlingua",
+            ))
+        });
+    (
+        rewrites.collect(),
+        failure.map(|error| format!("{error:#}")),
+    )
 }

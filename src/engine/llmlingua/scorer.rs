@@ -39,26 +39,42 @@ struct Memory {
 
 impl Scorer {
     pub fn new(home: Option<Home>) -> Self {
-        Self { home, ..Self::default() }
+        Self {
+            home,
+            ..Self::default()
+        }
     }
 
     /// The scores of each text and, if any is missing, why.
-    pub fn score(&self, texts: &[&str], settings: &Settings) -> (Vec<Option<Arc<Scores>>>, Option<anyhow::Error>) {
+    pub fn score(
+        &self,
+        texts: &[&str],
+        settings: &Settings,
+    ) -> (Vec<Option<Arc<Scores>>>, Option<anyhow::Error>) {
         let mut scores = vec![None; texts.len()];
-        let failure = if texts.is_empty() { None } else { self.fill(texts, settings, &mut scores).err() };
+        let failure = if texts.is_empty() {
+            None
+        } else {
+            self.fill(texts, settings, &mut scores).err()
+        };
         (scores, failure)
     }
 
     /// Puts in the cache what has been scored. Engines write nothing, so this is for their caller to ask.
     pub fn save(&self) {
-        let (mut memory, Some(home)) = (lock(&self.memory), &self.home) else { return };
+        let (mut memory, Some(home)) = (lock(&self.memory), &self.home) else {
+            return;
+        };
         if memory.used.is_empty() {
             return;
         }
         let (cache, mut has_grown) = (Cache::new(home), false);
         for (key, is_new) in std::mem::take(&mut memory.used) {
             // A cache that cannot be written costs time and nothing else.
-            has_grown |= memory.scores.get(&key).is_some_and(|own| cache.keep(&key, own, is_new).unwrap_or(false));
+            has_grown |= memory
+                .scores
+                .get(&key)
+                .is_some_and(|own| cache.keep(&key, own, is_new).unwrap_or(false));
         }
         if has_grown {
             cache.trim(memory.cache_mb.saturating_mul(1 << 20));
@@ -79,35 +95,58 @@ impl Scorer {
     /// Runs the model on a sentence, past every cache.
     pub fn try_out(&self, settings: &Settings) -> Result<()> {
         let location = Location::find(settings, self.home.as_ref())?;
-        Classifier::load(&location, self.data(), settings.threads)?.score(&["It works."], &|| Ok(())).map(drop)
+        Classifier::load(&location, self.data(), settings.threads)?
+            .score(&["It works."], &|| Ok(()))
+            .map(drop)
     }
 
     fn data(&self) -> Option<&Path> {
         self.home.as_ref().map(|home| home.data.as_path())
     }
 
-    fn fill(&self, texts: &[&str], settings: &Settings, scores: &mut [Option<Arc<Scores>>]) -> Result<()> {
+    fn fill(
+        &self,
+        texts: &[&str],
+        settings: &Settings,
+        scores: &mut [Option<Arc<Scores>>],
+    ) -> Result<()> {
         let (started, limit) = (Instant::now(), settings.timeout_ms);
         let in_time = || {
             let is_in_time = limit == 0 || started.elapsed() < Duration::from_millis(limit);
-            ensure!(is_in_time, "the model took more than llmlingua.timeoutMs, {limit} ms");
+            ensure!(
+                is_in_time,
+                "the model took more than llmlingua.timeoutMs, {limit} ms"
+            );
             Ok(())
         };
         let location = Location::find(settings, self.home.as_ref())?;
-        let key =
-            |text: &&str| hex::encode(&Sha256::new_with_prefix(&location.identity).chain_update(text).finalize()[..16]);
+        let key = |text: &&str| {
+            hex::encode(
+                &Sha256::new_with_prefix(&location.identity)
+                    .chain_update(text)
+                    .finalize()[..16],
+            )
+        };
         let keys: Vec<String> = texts.iter().map(key).collect();
         (0..texts.len()).for_each(|at| scores[at] = self.recall(&keys[at], texts[at], settings));
         let mut seen = FxHashSet::default();
-        let new: Vec<usize> = (0..texts.len()).filter(|&at| scores[at].is_none() && seen.insert(&keys[at])).collect();
+        let new: Vec<usize> = (0..texts.len())
+            .filter(|&at| scores[at].is_none() && seen.insert(&keys[at]))
+            .collect();
         if new.is_empty() {
             return Ok(());
         }
 
-        let (mut loaded, wanted) = (lock(&self.loaded), (location.identity.clone(), settings.threads));
+        let (mut loaded, wanted) = (
+            lock(&self.loaded),
+            (location.identity.clone(), settings.threads),
+        );
         let (_, classifier) = match loaded.take().filter(|(own, _)| *own == wanted) {
             Some(own) => loaded.insert(own),
-            None => loaded.insert((wanted, Classifier::load(&location, self.data(), settings.threads)?)),
+            None => loaded.insert((
+                wanted,
+                Classifier::load(&location, self.data(), settings.threads)?,
+            )),
         };
         let mut rest = &new[..];
         while !rest.is_empty() {
@@ -118,10 +157,16 @@ impl Scorer {
             };
             let group;
             (group, rest) = rest.split_at(rest.iter().take_while(fits).count().max(1));
-            let scored = classifier.score(&group.iter().map(|&at| texts[at]).collect::<Vec<_>>(), &in_time)?;
+            let scored = classifier.score(
+                &group.iter().map(|&at| texts[at]).collect::<Vec<_>>(),
+                &in_time,
+            )?;
             for (&at, own) in group.iter().zip(scored) {
                 let own = lock(&self.memory).remember(&keys[at], own.into(), true, settings);
-                let twins = scores.iter_mut().zip(&keys).filter(|(_, key)| **key == keys[at]);
+                let twins = scores
+                    .iter_mut()
+                    .zip(&keys)
+                    .filter(|(_, key)| **key == keys[at]);
                 twins.for_each(|(slot, _)| *slot = Some(own.clone()));
             }
         }
@@ -130,14 +175,24 @@ impl Scorer {
 
     fn recall(&self, key: &str, text: &str, settings: &Settings) -> Option<Arc<Scores>> {
         let mut memory = lock(&self.memory);
-        let saved = || Cache::new(self.home.as_ref().filter(|_| settings.cache_mb > 0)?).get(key, text).map(Arc::new);
+        let saved = || {
+            Cache::new(self.home.as_ref().filter(|_| settings.cache_mb > 0)?)
+                .get(key, text)
+                .map(Arc::new)
+        };
         let scores = memory.scores.get(key).cloned().or_else(saved)?;
         Some(memory.remember(key, scores, false, settings))
     }
 }
 
 impl Memory {
-    fn remember(&mut self, key: &str, scores: Arc<Scores>, is_new: bool, settings: &Settings) -> Arc<Scores> {
+    fn remember(
+        &mut self,
+        key: &str,
+        scores: Arc<Scores>,
+        is_new: bool,
+        settings: &Settings,
+    ) -> Arc<Scores> {
         if self.words > MOST_WORDS {
             *self = Self::default();
         }

@@ -19,12 +19,17 @@ pub fn split<'t>(text: &str, mut tokens: &'t [Token], most: usize) -> Vec<&'t [T
         let ends_sentence = |&end: &usize| {
             let (last, next) = (&tokens[end - 1].range, &tokens[end].range);
             matches!(text.get(last.clone()), Some("." | "。"))
-                || text.get(last.end..next.start).is_some_and(|gap| gap.contains('\n'))
+                || text
+                    .get(last.end..next.start)
+                    .is_some_and(|gap| gap.contains('\n'))
         };
         let ends = || (1..=most).rev();
         let end = match tokens.len() <= most {
             true => tokens.len(),
-            false => ends().find(ends_sentence).or_else(|| ends().find(|&end| tokens[end].starts_word)).unwrap_or(most),
+            false => ends()
+                .find(ends_sentence)
+                .or_else(|| ends().find(|&end| tokens[end].starts_word))
+                .unwrap_or(most),
         };
         windows.push(&tokens[..end]);
         tokens = &tokens[end..];
@@ -36,20 +41,37 @@ pub fn split<'t>(text: &str, mut tokens: &'t [Token], most: usize) -> Vec<&'t [T
 pub fn batches(lengths: &[usize], may_share: bool) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..lengths.len()).collect();
     order.sort_by_key(|&at| lengths[at]);
-    let size = |length: usize| if may_share { (BATCH_TOKENS / length).max(1) } else { 1 };
+    let size = |length: usize| {
+        if may_share {
+            (BATCH_TOKENS / length).max(1)
+        } else {
+            1
+        }
+    };
     let alike = order.chunk_by(|&one, &other| lengths[one] == lengths[other]);
-    alike.flat_map(|alike| alike.chunks(size(lengths[alike[0]]))).map(Vec::from).collect()
+    alike
+        .flat_map(|alike| alike.chunks(size(lengths[alike[0]])))
+        .map(Vec::from)
+        .collect()
 }
 
 /// The window's words, each with the mean score of its tokens.
 pub fn words(text: &str, window: &[Token], mut scores: &[f32]) -> Vec<Word> {
-    let words = window.chunk_by(|_, next| !next.starts_word).filter_map(|pieces| {
-        let own = scores.split_off(..pieces.len())?;
-        let end = pieces.last()?.range.end;
-        // SentencePiece counts the space before a word as part of it.
-        let spelling = text.get(pieces[0].range.start..end)?.trim_start();
-        (!spelling.is_empty()).then(|| Word(end - spelling.len(), end, own.iter().sum::<f32>() / own.len() as f32))
-    });
+    let words = window
+        .chunk_by(|_, next| !next.starts_word)
+        .filter_map(|pieces| {
+            let own = scores.split_off(..pieces.len())?;
+            let end = pieces.last()?.range.end;
+            // SentencePiece counts the space before a word as part of it.
+            let spelling = text.get(pieces[0].range.start..end)?.trim_start();
+            (!spelling.is_empty()).then(|| {
+                Word(
+                    end - spelling.len(),
+                    end,
+                    own.iter().sum::<f32>() / own.len() as f32,
+                )
+            })
+        });
     words.collect()
 }
 
@@ -59,8 +81,15 @@ mod tests {
 
     /// A token for each character; a capital continues a word.
     fn tokens(text: &str) -> Vec<Token> {
-        let token = |(at, own): (usize, char)| Token { id: 0, range: at..at + 1, starts_word: !own.is_uppercase() };
-        text.char_indices().filter(|(_, own)| !own.is_whitespace()).map(token).collect()
+        let token = |(at, own): (usize, char)| Token {
+            id: 0,
+            range: at..at + 1,
+            starts_word: !own.is_uppercase(),
+        };
+        text.char_indices()
+            .filter(|(_, own)| !own.is_whitespace())
+            .map(token)
+            .collect()
     }
 
     #[test]
@@ -73,19 +102,28 @@ mod tests {
             ("a . b c", &[4]),
             ("", &[]),
         ] {
-            let found: Vec<_> = split(text, &tokens(text), 4).iter().map(|window| window.len()).collect();
+            let found: Vec<_> = split(text, &tokens(text), 4)
+                .iter()
+                .map(|window| window.len())
+                .collect();
             assert_eq!(found, lengths, "{text:?}");
         }
     }
 
     #[test]
     fn only_windows_of_one_length_share_a_batch() {
-        assert_eq!(batches(&[200, 9, 200, 9, 200], true), [vec![1, 3], vec![0, 2], vec![4]]);
+        assert_eq!(
+            batches(&[200, 9, 200, 9, 200], true),
+            [vec![1, 3], vec![0, 2], vec![4]]
+        );
         assert_eq!(batches(&[9, 9], false), [[0], [1]]);
     }
 
     #[test]
     fn a_word_scores_the_mean_of_its_tokens() {
-        assert_eq!(words("aB c", &tokens("aB c"), &[0.25, 0.75, 1.0]), [Word(0, 2, 0.5), Word(3, 4, 1.0)]);
+        assert_eq!(
+            words("aB c", &tokens("aB c"), &[0.25, 0.75, 1.0]),
+            [Word(0, 2, 0.5), Word(3, 4, 1.0)]
+        );
     }
 }

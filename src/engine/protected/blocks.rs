@@ -6,13 +6,19 @@ use std::ops::Range;
 const PROGRAMS: &str = "apt apt-get awk brew cargo cat cd chmod chown conda cp curl docker dotnet echo gcc gh git grep \
     helm kubectl ln ls mkdir mv mvn node npm npx pip pip3 pnpm printf python python3 rm rsync scp sed ssh sudo \
     systemctl tar terraform uv wget yarn";
-const SQL: &str =
-    "SELECT INSERT UPDATE DELETE CREATE ALTER DROP FROM WHERE JOIN LEFT INNER GROUP ORDER SET WITH AND ON";
+const SQL: &str = "SELECT INSERT UPDATE DELETE CREATE ALTER DROP FROM WHERE JOIN LEFT INNER GROUP ORDER SET WITH AND ON";
 const COMMENTS: [&str; 9] = ["#", "//", "/*", "*/", "-- ", "% ", ";", "REM ", "<!--"];
 /// Prompts, quotations, tables, diff headers and data.
 const VERBATIM: [&str; 10] = ["$ ", ">", "|", "│", "+++", "--- ", "diff ", "@@", "{", "}"];
-const ENCLOSURES: [(&str, &str); 7] =
-    [("\"\"\"", "\"\"\""), ("'''", "'''"), ("/* ", "*/"), ("/**", "*/"), ("<!--", "-->"), ("$$", "$$"), ("\\[", "\\]")];
+const ENCLOSURES: [(&str, &str); 7] = [
+    ("\"\"\"", "\"\"\""),
+    ("'''", "'''"),
+    ("/* ", "*/"),
+    ("/**", "*/"),
+    ("<!--", "-->"),
+    ("$$", "$$"),
+    ("\\[", "\\]"),
+];
 /// Each search for a closer that is not there reads the rest of the text.
 const MOST_FAILED_SEARCHES: usize = 32;
 
@@ -32,10 +38,14 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let (mut lines, mut start): (Vec<(Range<usize>, Kind)>, _) = (Vec::new(), 0);
     let (mut previous, mut in_list, mut in_hunk) = (Kind::Blank, false, false);
     for whole in text.split_inclusive('\n') {
-        let (line, body) = (whole.trim_end(), whole.trim().trim_start_matches('\u{feff}'));
+        let (line, body) = (
+            whole.trim_end(),
+            whole.trim().trim_start_matches('\u{feff}'),
+        );
         let is_indented = line.starts_with([' ', '\t']);
         let item = list_item(body);
-        in_hunk = line.starts_with("@@ ") || (in_hunk && (line.is_empty() || line.starts_with([' ', '+', '-', '\\'])));
+        in_hunk = line.starts_with("@@ ")
+            || (in_hunk && (line.is_empty() || line.starts_with([' ', '+', '-', '\\'])));
         let next = found.partition_point(|range| range.end < start + line.len());
         let kind = match () {
             _ if body.is_empty() => Kind::Blank,
@@ -43,10 +53,17 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             _ if in_hunk || (is_indented && previous == Kind::Code && !in_list) => Kind::Code,
             _ if is_divider(line) => Kind::Sentence,
             _ if is_underline(body) => Kind::Verbatim,
-            _ if !in_list && item.is_none() && (line.starts_with("    ") || line.starts_with('\t')) => Kind::Code,
+            _ if !in_list
+                && item.is_none()
+                && (line.starts_with("    ") || line.starts_with('\t')) =>
+            {
+                Kind::Code
+            }
             _ => match kind_of(item.unwrap_or(body)) {
                 Kind::Unsure if item.is_some() && previous != Kind::Code => Kind::Sentence,
-                Kind::Unsure if is_indented && previous == Kind::Code && item.is_none() => Kind::Code,
+                Kind::Unsure if is_indented && previous == Kind::Code && item.is_none() => {
+                    Kind::Code
+                }
                 kind => kind,
             },
         };
@@ -57,7 +74,10 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             in_list = (item.is_some() && kind != Kind::Code) || (in_list && is_indented);
             previous = kind;
         }
-        lines.push((start..start + whole.trim_end_matches(['\r', '\n']).len(), kind));
+        lines.push((
+            start..start + whole.trim_end_matches(['\r', '\n']).len(),
+            kind,
+        ));
         start += whole.len();
     }
 
@@ -80,16 +100,20 @@ fn enclosed(text: &str) -> Vec<Range<usize>> {
         let (start, rest) = (at + offset, &text[at + offset..]);
         let run = rest.len() - rest.trim_start_matches(&rest[..1]).len();
         let starts_line = starts_line(text, start);
-        let length = if run >= 3 && (rest.starts_with('`') || (rest.starts_with('~') && starts_line)) {
-            Some(fence_length(rest, run, starts_line))
-        } else if let Some((opened, closer)) = closer_of(rest, starts_line).filter(|_| failures < MOST_FAILED_SEARCHES)
-        {
-            let length = rest[opened..].find(&closer).map(|end| opened + end + closer.len());
-            failures += usize::from(length.is_none());
-            length
-        } else {
-            None
-        };
+        let length =
+            if run >= 3 && (rest.starts_with('`') || (rest.starts_with('~') && starts_line)) {
+                Some(fence_length(rest, run, starts_line))
+            } else if let Some((opened, closer)) =
+                closer_of(rest, starts_line).filter(|_| failures < MOST_FAILED_SEARCHES)
+            {
+                let length = rest[opened..]
+                    .find(&closer)
+                    .map(|end| opened + end + closer.len());
+                failures += usize::from(length.is_none());
+                length
+            } else {
+                None
+            };
         found.extend(length.map(|length| start..start + length));
         at = start + length.unwrap_or(run);
     }
@@ -97,27 +121,48 @@ fn enclosed(text: &str) -> Vec<Range<usize>> {
 }
 
 fn starts_line(text: &str, at: usize) -> bool {
-    text[..at].trim_end_matches([' ', '\t', '\u{feff}']).chars().next_back().is_none_or(|last| last == '\n')
+    text[..at]
+        .trim_end_matches([' ', '\t', '\u{feff}'])
+        .chars()
+        .next_back()
+        .is_none_or(|last| last == '\n')
 }
 
 /// A fence on a line of its own is closed only at a line's start or end. One that is never closed runs on.
 fn fence_length(text: &str, run: usize, is_block: bool) -> usize {
     let (marker, mark) = (&text[..run], &text[..1]);
-    let first_line = if is_block { text.find('\n').unwrap_or(text.len()) } else { 0 };
+    let first_line = if is_block {
+        text.find('\n').unwrap_or(text.len())
+    } else {
+        0
+    };
     let closes = |&at: &usize| {
-        let ends_line = text[at..].trim_start_matches(mark).trim_start_matches(' ').starts_with(['\r', '\n']);
+        let ends_line = text[at..]
+            .trim_start_matches(mark)
+            .trim_start_matches(' ')
+            .starts_with(['\r', '\n']);
         !is_block || at < first_line || starts_line(text, at) || ends_line
     };
-    let closer = text[run..].match_indices(marker).map(|(at, _)| run + at).find(closes);
-    closer.map_or(text.len(), |at| text.len() - text[at..].trim_start_matches(mark).len())
+    let closer = text[run..]
+        .match_indices(marker)
+        .map(|(at, _)| run + at)
+        .find(closes);
+    closer.map_or(text.len(), |at| {
+        text.len() - text[at..].trim_start_matches(mark).len()
+    })
 }
 
 /// The length of the opener that `text` starts with, and what closes it.
 fn closer_of(text: &str, starts_line: bool) -> Option<(usize, String)> {
     let name = |text: &'_ str| -> String {
-        text.chars().take_while(|&c| c.is_ascii_alphanumeric() || "_-:".contains(c)).collect()
+        text.chars()
+            .take_while(|&c| c.is_ascii_alphanumeric() || "_-:".contains(c))
+            .collect()
     };
-    if let Some((opener, closer)) = ENCLOSURES.iter().find(|(opener, _)| text.starts_with(opener)) {
+    if let Some((opener, closer)) = ENCLOSURES
+        .iter()
+        .find(|(opener, _)| text.starts_with(opener))
+    {
         Some((opener.len(), closer.to_string()))
     } else if text.starts_with("/*\n") || text.starts_with("/*\r") {
         Some((2, "*/".into()))
@@ -125,57 +170,92 @@ fn closer_of(text: &str, starts_line: bool) -> Option<(usize, String)> {
         Some((1, format!("\\end{{{}", name(rest))))
     } else if let Some(rest) = text.strip_prefix("<<") {
         let word = name(rest.trim_start_matches(['-', ' ', '\'', '"']));
-        word.starts_with(char::is_uppercase).then(|| (2, format!("\n{word}")))
+        word.starts_with(char::is_uppercase)
+            .then(|| (2, format!("\n{word}")))
     } else {
         let tag = name(text.strip_prefix('<')?);
-        (!tag.is_empty() && (starts_line || ["code", "pre"].contains(&&*tag))).then(|| (1, format!("</{tag}>")))
+        (!tag.is_empty() && (starts_line || ["code", "pre"].contains(&&*tag)))
+            .then(|| (1, format!("</{tag}>")))
     }
 }
 
 /// What follows a bullet or an item's number.
 pub fn list_item(line: &str) -> Option<&str> {
     let (marker, rest) = line.split_once(char::is_whitespace)?;
-    let is_label = |label: &str| label.len() == 1 || (label.len() <= 3 && label.parse::<u16>().is_ok());
+    let is_label =
+        |label: &str| label.len() == 1 || (label.len() <= 3 && label.parse::<u16>().is_ok());
     let is_bullet = ["-", "*", "+", "•", "–", "—", "◦", "○", "▪", "‣", "·"].contains(&marker);
     (is_bullet || marker.strip_suffix(['.', ')']).is_some_and(is_label)).then(|| rest.trim_start())
 }
 
 /// A long line of one character, drawn to part sections.
 pub fn is_divider(line: &str) -> bool {
-    let first = line.chars().next().filter(|first| "-=_─━═—–".contains(*first));
-    first.is_some_and(|first| line.trim_start_matches(first).is_empty() && line.len() >= 20 * first.len_utf8())
+    let first = line
+        .chars()
+        .next()
+        .filter(|first| "-=_─━═—–".contains(*first));
+    first.is_some_and(|first| {
+        line.trim_start_matches(first).is_empty() && line.len() >= 20 * first.len_utf8()
+    })
 }
 
 fn is_underline(line: &str) -> bool {
-    line.len() >= 3 && (line.bytes().all(|byte| byte == b'=') || line.bytes().all(|byte| byte == b'-'))
+    line.len() >= 3
+        && (line.bytes().all(|byte| byte == b'=') || line.bytes().all(|byte| byte == b'-'))
 }
 
 fn kind_of(line: &str) -> Kind {
-    let head = &line[..(0..=line.len().min(400)).rfind(|&at| line.is_char_boundary(at)).unwrap_or(0)];
+    let head = &line[..(0..=line.len().min(400))
+        .rfind(|&at| line.is_char_boundary(at))
+        .unwrap_or(0)];
     let first = head.split(' ').next().unwrap_or_default();
     let is_word = |chunk: &&str| {
         let word = chunk.trim_matches(|c| "().,:;!?*\"“”".contains(c));
-        !word.is_empty() && word.chars().all(|c| c.is_alphabetic() || super::words::is_joiner(c))
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_alphabetic() || super::words::is_joiner(c))
     };
-    let (chunks, words) = (head.split_whitespace().count(), head.split_whitespace().filter(is_word).count());
+    let (chunks, words) = (
+        head.split_whitespace().count(),
+        head.split_whitespace().filter(is_word).count(),
+    );
     let is_wordy = words >= 6 && words * 4 >= chunks * 3;
-    let has_stop = line.trim_end_matches([')', '*', '"', '”']).ends_with(['.', '!', '?', ':', '。', '！', '？', '：']);
-    let symbols =
-        head.split('`').step_by(2).flat_map(str::bytes).filter(|byte| b"{}[]=;<>|\\$_&".contains(byte)).count();
+    let has_stop = line
+        .trim_end_matches([')', '*', '"', '”'])
+        .ends_with(['.', '!', '?', ':', '。', '！', '？', '：']);
+    let symbols = head
+        .split('`')
+        .step_by(2)
+        .flat_map(str::bytes)
+        .filter(|byte| b"{}[]=;<>|\\$_&".contains(byte))
+        .count();
     let is_phrased = first.starts_with(char::is_uppercase) || (has_stop && !line.ends_with(':'));
     let is_sentence = is_wordy && (is_phrased || (words >= 14 && symbols == 0));
     let has_columns = head.split("   ").filter(|cell| !cell.is_empty()).count() > 2;
-    let is_query =
-        SQL.split(' ').any(|word| word == first) || (first == "select" && head.contains(" from ") && !has_stop);
+    let is_query = SQL.split(' ').any(|word| word == first)
+        || (first == "select" && head.contains(" from ") && !has_stop);
     let is_command = !has_stop && PROGRAMS.split(' ').any(|program| program == first);
     match () {
-        _ if COMMENTS.iter().any(|start| line.starts_with(start)) && first.bytes().all(|byte| byte == b'#') => {
+        _ if COMMENTS.iter().any(|start| line.starts_with(start))
+            && first.bytes().all(|byte| byte == b'#') =>
+        {
             Kind::Verbatim
         }
-        _ if COMMENTS.iter().any(|start| line.starts_with(start)) || is_query || is_command => Kind::Code,
+        _ if COMMENTS.iter().any(|start| line.starts_with(start)) || is_query || is_command => {
+            Kind::Code
+        }
         _ if VERBATIM.iter().any(|start| line.starts_with(start)) => Kind::Code,
-        _ if head.contains('\t') || [" // ", "  # ", "; # "].iter().any(|comment| head.contains(comment)) => Kind::Code,
-        _ if has_columns || sets::LOG_HEADER.is_match(head) || sets::FRAME.is_match(head) => Kind::Verbatim,
+        _ if head.contains('\t')
+            || [" // ", "  # ", "; # "]
+                .iter()
+                .any(|comment| head.contains(comment)) =>
+        {
+            Kind::Code
+        }
+        _ if has_columns || sets::LOG_HEADER.is_match(head) || sets::FRAME.is_match(head) => {
+            Kind::Verbatim
+        }
         _ if is_sentence => Kind::Sentence,
         _ if sets::SOURCE.is_match(head) || is_setting(head) => Kind::Code,
         _ if symbols > words && head.is_ascii() => Kind::Code,
@@ -187,5 +267,6 @@ fn kind_of(line: &str) -> Kind {
 /// `key: some value` or `KEY=some value`.
 fn is_setting(line: &str) -> bool {
     let key = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-.".contains(c));
-    key.len() < line.len() && (key.starts_with('=') || (key.starts_with(": ") && line.starts_with(char::is_lowercase)))
+    key.len() < line.len()
+        && (key.starts_with('=') || (key.starts_with(": ") && line.starts_with(char::is_lowercase)))
 }

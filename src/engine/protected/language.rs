@@ -25,12 +25,18 @@ pub struct Language {
 impl Language {
     /// The language of a code such as `de`, `pt-BR` or `nld`.
     pub fn of_code(code: &str) -> Result<Self, String> {
-        let unknown = || format!("unknown language \"{code}\"; use a code such as en, pt-BR or nld");
+        let unknown =
+            || format!("unknown language \"{code}\"; use a code such as en, pt-BR or nld");
         named(code).map(Self::new).ok_or_else(unknown)
     }
 
     fn new(name: Lang) -> Self {
-        Self { name, builtin: builtin::ALL.iter().position(|language| named(language.code) == Some(name)) }
+        Self {
+            name,
+            builtin: builtin::ALL
+                .iter()
+                .position(|language| named(language.code) == Some(name)),
+        }
     }
 
     pub fn bit(self) -> u32 {
@@ -40,7 +46,10 @@ impl Language {
 
 fn named(code: &str) -> Option<Lang> {
     let code = code.split(['-', '_']).next()?;
-    let long = CODES.split(' ').find(|pair| pair[..2].eq_ignore_ascii_case(code)).map_or(code, |pair| &pair[3..]);
+    let long = CODES
+        .split(' ')
+        .find(|pair| pair[..2].eq_ignore_ascii_case(code))
+        .map_or(code, |pair| &pair[3..]);
     Lang::from_code(long)
 }
 
@@ -64,9 +73,15 @@ pub fn look_up(text: &str, span: Range<usize>, found: &mut Vec<Known>) -> usize 
             |length, node, output| {
                 if node.is_final() {
                     let bits = output.cat(node.final_output()).value();
-                    let [common_in, protected_in, link_in] =
-                        [0, 1, 2].map(|field| (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES));
-                    found.push(Known { range: start..start + length, common_in, protected_in, link_in });
+                    let [common_in, protected_in, link_in] = [0, 1, 2].map(|field| {
+                        (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES)
+                    });
+                    found.push(Known {
+                        range: start..start + length,
+                        common_in,
+                        protected_in,
+                        link_in,
+                    });
                 }
             },
         );
@@ -83,15 +98,26 @@ pub struct Votes {
 
 impl Votes {
     pub fn of(known: &[Known], words: usize) -> Self {
-        let count =
-            |index: usize| known.iter().filter(|word| (word.common_in | word.protected_in) >> index & 1 == 1).count();
-        Self { counts: std::array::from_fn(count), words }
+        let count = |index: usize| {
+            known
+                .iter()
+                .filter(|word| (word.common_in | word.protected_in) >> index & 1 == 1)
+                .count()
+        };
+        Self {
+            counts: std::array::from_fn(count),
+            words,
+        }
     }
 
     /// The bits of the languages that have the most votes.
     pub fn leaders(&self) -> u32 {
         let most = self.counts.iter().max();
-        self.counts.iter().enumerate().map(|(index, count)| u32::from(Some(count) == most) << index).sum()
+        self.counts
+            .iter()
+            .enumerate()
+            .map(|(index, count)| u32::from(Some(count) == most) << index)
+            .sum()
     }
 
     /// Whether no other language has more votes.
@@ -100,9 +126,13 @@ impl Votes {
     }
 
     fn clear_winner(&self) -> Option<Language> {
-        let index = Some(self.leaders()).filter(|leaders| leaders.is_power_of_two())?.trailing_zeros() as usize;
+        let index = Some(self.leaders())
+            .filter(|leaders| leaders.is_power_of_two())?
+            .trailing_zeros() as usize;
         let is_clear = self.counts[index] >= 2 && self.counts[index] * 4 >= self.words;
-        Language::of_code(builtin::ALL[index].code).ok().filter(|_| is_clear)
+        Language::of_code(builtin::ALL[index].code)
+            .ok()
+            .filter(|_| is_clear)
     }
 }
 
@@ -117,9 +147,20 @@ pub fn detect<'t>(pieces: impl Iterator<Item = &'t str>, votes: &Votes) -> Optio
         }
     }
     // Latin names would outnumber the few characters that a Chinese or Japanese sentence needs.
-    let unspaced: String = sample.chars().filter(|&character| words::is_unspaced(character)).collect();
-    let info = whatlang::detect(if unspaced.len() * 3 > sample.len() { &unspaced } else { &sample })?;
+    let unspaced: String = sample
+        .chars()
+        .filter(|&character| words::is_unspaced(character))
+        .collect();
+    let info = whatlang::detect(if unspaced.len() * 3 > sample.len() {
+        &unspaced
+    } else {
+        &sample
+    })?;
     let guess = Language::new(info.lang());
     let is_confirmed = guess.bit() != 0 && votes.leaders() == guess.bit();
-    if info.is_reliable() || is_confirmed { Some(guess) } else { votes.clear_winner() }
+    if info.is_reliable() || is_confirmed {
+        Some(guess)
+    } else {
+        votes.clear_winner()
+    }
 }

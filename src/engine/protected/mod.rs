@@ -18,8 +18,9 @@ pub fn ranges(text: &str) -> Vec<Range<usize>> {
 
 /// Whether `after` holds all the protected text of `before`, in order and as whole words.
 pub fn survives(before: &str, after: &str) -> bool {
-    let splits_word =
-        |text: &str, at: usize| text[..at].ends_with(words::is_letter) && text[at..].starts_with(words::is_letter);
+    let splits_word = |text: &str, at: usize| {
+        text[..at].ends_with(words::is_letter) && text[at..].starts_with(words::is_letter)
+    };
     let find = |from: usize, range: Range<usize>| {
         let piece = &before[range.clone()];
         let is_whole = |&start: &usize| {
@@ -57,13 +58,23 @@ impl<'t> Prose<'t> {
         let mut tallies = Vec::new();
         for range in gaps(&blocks, 0..text.len()).flat_map(|gap| sentences(text, gap)) {
             let first = known.len();
-            let words = gaps(&protected, range.clone()).map(|gap| language::look_up(text, gap, &mut known)).sum();
+            let words = gaps(&protected, range.clone())
+                .map(|gap| language::look_up(text, gap, &mut known))
+                .sum();
             tallies.push((range, first..known.len(), words));
         }
-        let detect = |range, votes: &Votes| language::detect(gaps(&protected, range).map(|gap| &text[gap]), votes);
-        let overall = detect(0..text.len(), &Votes::of(&known, tallies.iter().map(|(.., words)| words).sum()));
+        let detect = |range, votes: &Votes| {
+            language::detect(gaps(&protected, range).map(|gap| &text[gap]), votes)
+        };
+        let overall = detect(
+            0..text.len(),
+            &Votes::of(&known, tallies.iter().map(|(.., words)| words).sum()),
+        );
 
-        let always = [overall, Language::of_code("en").ok()].iter().flatten().fold(0, |bits, own| bits | own.bit());
+        let always = [overall, Language::of_code("en").ok()]
+            .iter()
+            .flatten()
+            .fold(0, |bits, own| bits | own.bit());
         let (mut sentences, mut guarded) = (Vec::new(), Vec::new());
         for (range, own, words) in tallies {
             let (known, votes) = (&known[own.clone()], Votes::of(&known[own], words));
@@ -73,19 +84,33 @@ impl<'t> Prose<'t> {
                 _ => detect(range.clone(), &votes),
             };
             let suspects = always | language.map_or_else(|| votes.leaders(), Language::bit);
-            guarded
-                .extend(known.iter().filter(|word| word.protected_in & suspects != 0).map(|word| word.range.clone()));
+            guarded.extend(
+                known
+                    .iter()
+                    .filter(|word| word.protected_in & suspects != 0)
+                    .map(|word| word.range.clone()),
+            );
             sentences.push(Sentence { range, language });
         }
         protected.extend(guarded);
-        Self { text, protected: merged(protected), sentences, known }
+        Self {
+            text,
+            protected: merged(protected),
+            sentences,
+            known,
+        }
     }
 
     /// Takes every sentence to be in `language`. What was protected stays so.
     pub fn assume(&mut self, language: Language) {
-        let own = self.known.iter().filter(|word| word.protected_in & language.bit() != 0);
+        let own = self
+            .known
+            .iter()
+            .filter(|word| word.protected_in & language.bit() != 0);
         self.protect(own.map(|word| word.range.clone()).collect::<Vec<_>>());
-        self.sentences.iter_mut().for_each(|sentence| sentence.language = Some(language));
+        self.sentences
+            .iter_mut()
+            .for_each(|sentence| sentence.language = Some(language));
     }
 
     pub fn protect(&mut self, more: impl IntoIterator<Item = Range<usize>>) {
@@ -95,11 +120,18 @@ impl<'t> Prose<'t> {
 
     pub fn is_protected(&self, range: Range<usize>) -> bool {
         let next = self.protected.partition_point(|own| own.end <= range.start);
-        self.protected.get(next).is_some_and(|own| own.start < range.end)
+        self.protected
+            .get(next)
+            .is_some_and(|own| own.start < range.end)
     }
 
     pub fn language_at(&self, at: usize) -> Option<Language> {
-        self.sentences.get(self.sentences.partition_point(|sentence| sentence.range.end <= at))?.language
+        self.sentences
+            .get(
+                self.sentences
+                    .partition_point(|sentence| sentence.range.end <= at),
+            )?
+            .language
     }
 
     /// Whether `word` is a function word of its sentence's language.
@@ -113,9 +145,15 @@ impl<'t> Prose<'t> {
     }
 
     fn is_listed(&self, word: Range<usize>, languages: fn(&Known) -> u32) -> bool {
-        let found = self.known.binary_search_by_key(&(word.start, word.end), |own| (own.range.start, own.range.end));
-        found
-            .is_ok_and(|at| self.language_at(word.start).is_some_and(|own| languages(&self.known[at]) & own.bit() != 0))
+        let found = self
+            .known
+            .binary_search_by_key(&(word.start, word.end), |own| {
+                (own.range.start, own.range.end)
+            });
+        found.is_ok_and(|at| {
+            self.language_at(word.start)
+                .is_some_and(|own| languages(&self.known[at]) & own.bit() != 0)
+        })
     }
 
     /// The parts of `within` that may be edited.
@@ -153,7 +191,10 @@ fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 fn gaps(ranges: &[Range<usize>], within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let Range { mut start, end } = within;
     let first = ranges.partition_point(|range| range.end <= start);
-    let inside = ranges[first..].iter().take_while(move |range| range.start < end).cloned();
+    let inside = ranges[first..]
+        .iter()
+        .take_while(move |range| range.start < end)
+        .cloned();
     inside
         .chain(std::iter::once(end..end))
         .map(move |range| std::mem::replace(&mut start, range.end)..range.start)

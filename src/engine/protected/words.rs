@@ -15,7 +15,8 @@ pub fn is_letter(character: char) -> bool {
         true => character.is_ascii_alphanumeric() || character == '_',
         false => {
             !is_unspaced(character)
-                && (character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
+                && (character.is_alphanumeric()
+                    || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
         }
     }
 }
@@ -27,9 +28,9 @@ pub fn is_joiner(character: char) -> bool {
 /// Whether a word ends at its character `edge`, given the characters `beyond` it in either direction.
 pub fn is_boundary(edge: char, mut beyond: impl Iterator<Item = char>) -> bool {
     !is_letter(edge)
-        || beyond
-            .next()
-            .is_none_or(|next| !(is_letter(next) || (is_joiner(next) && beyond.next().is_some_and(is_letter))))
+        || beyond.next().is_none_or(|next| {
+            !(is_letter(next) || (is_joiner(next) && beyond.next().is_some_and(is_letter)))
+        })
 }
 
 /// Each offset at which a run of letters starts, and that of every Han or kana character and, if asked, comma.
@@ -37,7 +38,8 @@ pub fn starts(text: &str, with_commas: bool) -> impl Iterator<Item = usize> {
     let mut in_word = false;
     text.char_indices().filter_map(move |(at, character)| {
         let was_in_word = std::mem::replace(&mut in_word, is_letter(character));
-        ((in_word && !was_in_word) || is_unspaced(character) || (with_commas && character == ',')).then_some(at)
+        ((in_word && !was_in_word) || is_unspaced(character) || (with_commas && character == ','))
+            .then_some(at)
     })
 }
 
@@ -51,7 +53,9 @@ pub fn walk<'f, D: AsRef<[u8]>>(
     let mut length = 0;
     while let Some(character) = characters.next() {
         for byte in fold(character).encode_utf8(&mut [0; 4]).bytes() {
-            let Some(next) = step(table, (node, output), byte) else { return };
+            let Some(next) = step(table, (node, output), byte) else {
+                return;
+            };
             (node, output) = next;
         }
         length += character.len_utf8();

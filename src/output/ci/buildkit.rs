@@ -16,9 +16,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const CONFIRMING_LINES: usize = 3;
 
 pub fn is_log(lines: &[Line]) -> bool {
-    let numbered =
-        || lines.iter().filter(|line| line.text.starts_with('#') && sets::BUILDKIT_LINE.is_match(&line.text));
-    let confirming = numbered().filter(|line| sets::BUILDKIT_SIGN.is_match(&line.text)).take(CONFIRMING_LINES).count();
+    let numbered = || {
+        lines
+            .iter()
+            .filter(|line| line.text.starts_with('#') && sets::BUILDKIT_LINE.is_match(&line.text))
+    };
+    let confirming = numbered()
+        .filter(|line| sets::BUILDKIT_SIGN.is_match(&line.text))
+        .take(CONFIRMING_LINES)
+        .count();
     confirming == CONFIRMING_LINES && numbered().count() * 3 > lines.len()
 }
 
@@ -37,13 +43,22 @@ pub fn steps(sheet: &mut Sheet, depth: Depth) -> Vec<Step> {
         let is_title_again = text.is_some() && titles.get(number) == Some(&&*line.text);
         titles.entry(number).or_insert(&line.text);
         if line.text.is_empty() || is_title_again || sets::BUILDKIT_PROGRESS.is_match(&line.text) {
-            edits.push(Edit::noise("BuildKit progress", Gist::Words, at..at + 1, Vec::new()));
+            edits.push(Edit::noise(
+                "BuildKit progress",
+                Gist::Words,
+                at..at + 1,
+                Vec::new(),
+            ));
             continue;
         }
         // What stands outside the steps is the summary of an error, or the output of another program.
         if current != Some(number) {
             let is_kept = text.is_none() || failed.contains(number);
-            let outcome = if is_kept && !failed.is_empty() { Outcome::Failed } else { Outcome::Passed };
+            let outcome = if is_kept && !failed.is_empty() {
+                Outcome::Failed
+            } else {
+                Outcome::Passed
+            };
             turns.push((line.mark.origin, outcome));
             current = Some(number);
             if text.is_some() && titles[number] == line.text {
@@ -51,11 +66,21 @@ pub fn steps(sheet: &mut Sheet, depth: Depth) -> Vec<Step> {
                 title.mark.hold = Hold::Kept;
                 title.mark.part = Part::Close;
                 title.mark.rank = Rank::Plain;
-                edits.push(Edit::noise("BuildKit step", Gist::Words, at..at + 1, vec![title]));
+                edits.push(Edit::noise(
+                    "BuildKit step",
+                    Gist::Words,
+                    at..at + 1,
+                    vec![title],
+                ));
             }
         } else if let Some(text) = text.filter(|_| depth != Depth::Triage) {
             let bare = line.with(line.from(line.text.len() - text.len()));
-            edits.push(Edit::noise("BuildKit prefix", Gist::Words, at..at + 1, vec![bare]));
+            edits.push(Edit::noise(
+                "BuildKit prefix",
+                Gist::Words,
+                at..at + 1,
+                vec![bare],
+            ));
         }
     }
     sheet.apply(edits);
@@ -65,7 +90,10 @@ pub fn steps(sheet: &mut Sheet, depth: Depth) -> Vec<Step> {
     let mut start = 0;
     for (index, &(_, outcome)) in turns.iter().enumerate() {
         let next = turns.get(index + 1).map_or(u32::MAX, |&(origin, _)| origin);
-        let length = lines[start..].iter().take_while(|line| line.mark.origin < next).count();
+        let length = lines[start..]
+            .iter()
+            .take_while(|line| line.mark.origin < next)
+            .count();
         steps.push(Step { length, outcome });
         start += length;
     }

@@ -24,38 +24,69 @@ const LONGEST_MARKER: usize = 120;
 
 /// Times alone prove nothing, since .NET writes them as GitHub does. It takes one of the service's markers too.
 pub fn is_log(lines: &[Line], raw: &str) -> bool {
-    let sample = || lines.iter().filter(|line| !line.is_blank()).take(SAMPLE_LINES);
-    let stamped = sample().filter(|line| without_timestamp(&line.text).is_some()).count();
+    let sample = || {
+        lines
+            .iter()
+            .filter(|line| !line.is_blank())
+            .take(SAMPLE_LINES)
+    };
+    let stamped = sample()
+        .filter(|line| without_timestamp(&line.text).is_some())
+        .count();
     if stamped > 2 && stamped * 2 > sample().count() {
         return ["Z ##[", "section_start:"]
             .iter()
             .any(|marker| memmem::find(raw.as_bytes(), marker.as_bytes()).is_some());
     }
     let head = &raw.as_bytes()[..raw.len().min(SAMPLE_BYTES)];
-    ["travis_fold:", "travis_time:", "section_start:"].iter().any(|marker| {
-        memmem::find_iter(head, marker).any(|at| head[at..].iter().take(LONGEST_MARKER).any(|&byte| byte == b'\r'))
-    })
+    ["travis_fold:", "travis_time:", "section_start:"]
+        .iter()
+        .any(|marker| {
+            memmem::find_iter(head, marker).any(|at| {
+                head[at..]
+                    .iter()
+                    .take(LONGEST_MARKER)
+                    .any(|&byte| byte == b'\r')
+            })
+        })
 }
 
 pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
-    let batches: Vec<usize> = sheet.lines().chunks(BATCH_LINES).map(<[Line]>::len).collect();
+    let batches: Vec<usize> = sheet
+        .lines()
+        .chunks(BATCH_LINES)
+        .map(<[Line]>::len)
+        .collect();
     let mut current_job = String::new();
-    sheet.in_parts(&batches, |_, sheet| strip_timestamps(sheet, &mut current_job));
+    sheet.in_parts(&batches, |_, sheet| {
+        strip_timestamps(sheet, &mut current_job)
+    });
 
-    let mut steps = vec![Step { length: 0, outcome: Outcome::Passed }];
+    let mut steps = vec![Step {
+        length: 0,
+        outcome: Outcome::Passed,
+    }];
     let mut markup = Vec::new();
     let mut is_over = false;
     // Package managers print `$ command` too, so it begins a step only on services that have no better sign.
-    let has_groups = sheet.lines().iter().any(|line| line.text.starts_with("##["));
+    let has_groups = sheet
+        .lines()
+        .iter()
+        .any(|line| line.text.starts_with("##["));
     for at in 0..sheet.lines().len() {
         let line = &sheet.lines()[at];
         let mut mark = line.mark;
-        let is_title = sets::CI_STEP.is_match(&line.text) || (!has_groups && line.text.starts_with("$ "));
+        let is_title =
+            sets::CI_STEP.is_match(&line.text) || (!has_groups && line.text.starts_with("$ "));
         let is_failure = sets::CI_FAILURE.is_match(&line.text);
         if is_title || (is_over && !line.is_blank() && !is_failure) {
-            steps.push(Step { length: 0, outcome: Outcome::Passed });
+            steps.push(Step {
+                length: 0,
+                outcome: Outcome::Passed,
+            });
         }
-        is_over = !is_title && (sets::CI_STEP_END.is_match(&line.text) || (is_over && line.is_blank()));
+        is_over =
+            !is_title && (sets::CI_STEP_END.is_match(&line.text) || (is_over && line.is_blank()));
         let last = steps.len() - 1;
         steps[last].length += 1;
         if is_failure {
@@ -71,8 +102,16 @@ pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
             mark.rank = Rank::Summary;
         }
         if let Some(text) = sets::CI_MARKUP.strip(&line.text) {
-            let bare = Line { text: line.from(line.text.len() - text.len()), mark };
-            markup.push(Edit::noise("CI markup", Gist::Words, at..at + 1, vec![bare]));
+            let bare = Line {
+                text: line.from(line.text.len() - text.len()),
+                mark,
+            };
+            markup.push(Edit::noise(
+                "CI markup",
+                Gist::Words,
+                at..at + 1,
+                vec![bare],
+            ));
         }
         *sheet.mark(at) = mark;
     }
@@ -84,15 +123,22 @@ pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
 fn strip_timestamps(sheet: &mut Sheet, current_job: &mut String) {
     let mut edits = Vec::new();
     for (at, line) in sheet.lines().iter().enumerate() {
-        let Some((job, text)) = without_timestamp(&line.text) else { continue };
+        let Some((job, text)) = without_timestamp(&line.text) else {
+            continue;
+        };
         let mut bare = line.with(line.from(line.text.len() - text.len()));
         // `gh run view` spells out the escape character.
         if text.contains("^[[") {
-            bare.text = anstream::adapter::strip_str(&text.replace("^[[", "\x1b[")).to_string().into();
+            bare.text = anstream::adapter::strip_str(&text.replace("^[[", "\x1b["))
+                .to_string()
+                .into();
         }
         let mut with = vec![bare];
         if job != current_job {
-            with.insert(0, line.settled(format!("[job: {job}]"), Rank::Summary, Part::Close));
+            with.insert(
+                0,
+                line.settled(format!("[job: {job}]"), Rank::Summary, Part::Close),
+            );
             job.clone_into(current_job);
         }
         edits.push(Edit::noise("CI timestamp", Gist::Trouble, at..at + 1, with));
@@ -116,22 +162,39 @@ fn find_unmarked_failure(steps: &mut [Step], mut lines: &[Line]) {
         own.push(lines.split_off(..step.length).unwrap_or_default());
     }
     for index in 0..steps.len() {
-        if let Some(start) = own[index].iter().find_map(|line| failed_command(&own[..=index], line)) {
-            steps[start..=index].iter_mut().for_each(|step| step.outcome = Outcome::Failed);
+        if let Some(start) = own[index]
+            .iter()
+            .find_map(|line| failed_command(&own[..=index], line))
+        {
+            steps[start..=index]
+                .iter_mut()
+                .for_each(|step| step.outcome = Outcome::Failed);
         }
     }
-    let is_failure = |line: &Line| line.mark.rank != Rank::Summary && Rank::of(&line.text) == Rank::Failure;
-    let is_verdict = |line: &Line| line.mark.rank == Rank::Summary && sets::CI_JOB_FAILURE.is_match(&line.text);
+    let is_failure =
+        |line: &Line| line.mark.rank != Rank::Summary && Rank::of(&line.text) == Rank::Failure;
+    let is_verdict =
+        |line: &Line| line.mark.rank == Rank::Summary && sets::CI_JOB_FAILURE.is_match(&line.text);
     if steps.iter().all(|step| step.outcome == Outcome::Passed)
         && let Some(verdict) = own.iter().position(|lines| lines.iter().any(is_verdict))
     {
-        let distance = own[..=verdict].iter().rev().take(CLOSING_STEPS).rposition(|lines| lines.iter().any(is_failure));
+        let distance = own[..=verdict]
+            .iter()
+            .rev()
+            .take(CLOSING_STEPS)
+            .rposition(|lines| lines.iter().any(is_failure));
         for step in &mut steps[verdict.saturating_sub(distance.unwrap_or(1))..=verdict] {
             step.outcome = Outcome::Failed;
         }
     }
     let last = steps.len() - 1;
-    if own[last].iter().rev().filter(|line| !line.is_blank()).take(CLOSING_LINES).any(is_failure) {
+    if own[last]
+        .iter()
+        .rev()
+        .filter(|line| !line.is_blank())
+        .take(CLOSING_LINES)
+        .any(is_failure)
+    {
         steps[last].outcome = Outcome::Failed;
     }
 }
@@ -142,6 +205,13 @@ fn failed_command(steps: &[&[Line]], line: &Line) -> Option<usize> {
         return None;
     }
     let report = line.text.strip_prefix("The command \"")?;
-    let is_title = |title: &Line| title.text.strip_prefix("$ ").is_some_and(|command| report.starts_with(command));
-    steps.iter().rposition(|lines| lines.first().is_some_and(is_title))
+    let is_title = |title: &Line| {
+        title
+            .text
+            .strip_prefix("$ ")
+            .is_some_and(|command| report.starts_with(command))
+    };
+    steps
+        .iter()
+        .rposition(|lines| lines.first().is_some_and(is_title))
 }

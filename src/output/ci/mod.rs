@@ -50,7 +50,8 @@ pub fn filter(sheet: &mut Sheet, raw: &str, job: &Job, record: &mut Record) -> b
 
 fn filter_steps(sheet: &mut Sheet, mut steps: Vec<Step>, job: &Job, record: &mut Record) {
     let has_failed = steps.iter().any(|step| step.outcome == Outcome::Failed);
-    let cuts_passed = has_failed && job.settings.fold_logs && job.depth != Depth::Triage && sheet.may_cut();
+    let cuts_passed =
+        has_failed && job.settings.fold_logs && job.depth != Depth::Triage && sheet.may_cut();
     if cuts_passed {
         steps.dedup_by(|next, step| {
             let is_joined = step.outcome == Outcome::Passed && next.outcome == Outcome::Passed;
@@ -60,13 +61,18 @@ fn filter_steps(sheet: &mut Sheet, mut steps: Vec<Step>, job: &Job, record: &mut
             is_joined
         });
     }
-    let passed_lines: usize = steps.iter().filter(|step| step.outcome == Outcome::Passed).map(|step| step.length).sum();
+    let passed_lines: usize = steps
+        .iter()
+        .filter(|step| step.outcome == Outcome::Passed)
+        .map(|step| step.length)
+        .sum();
     let lengths: Vec<usize> = steps.iter().map(|step| step.length).collect();
     sheet.in_parts(&lengths, |index, sheet| {
         let step = &steps[index];
         if cuts_passed && step.outcome == Outcome::Passed {
             sheet.forget_backdrop();
-            let share = (job.budget / PASSED_SHARE).saturating_mul(step.length) / passed_lines.max(1);
+            let share =
+                (job.budget / PASSED_SHARE).saturating_mul(step.length) / passed_lines.max(1);
             if cut::keep_trouble(sheet, share) {
                 return;
             }
@@ -78,18 +84,39 @@ fn filter_steps(sheet: &mut Sheet, mut steps: Vec<Step>, job: &Job, record: &mut
 fn filter_step(sheet: &mut Sheet, outcome: Outcome, job: &Job, record: &mut Record) {
     if !job.is_known_output && buildkit::is_log(sheet.lines()) {
         let steps = buildkit::steps(sheet, job.depth);
-        return filter_steps(sheet, steps, &Job { is_known_output: true, ..*job }, record);
+        return filter_steps(
+            sheet,
+            steps,
+            &Job {
+                is_known_output: true,
+                ..*job
+            },
+            record,
+        );
     }
-    let command = sheet.lines().first().and_then(|title| sets::CI_COMMAND.strip(&title.text));
+    let command = sheet
+        .lines()
+        .first()
+        .and_then(|title| sets::CI_COMMAND.strip(&title.text));
     let source = command.map(Source::of_command).unwrap_or_default();
     // The machine that ran the step is gone, so its failure is given as it was printed.
     let is_as_printed = outcome == Outcome::Failed && job.depth == Depth::Full && sheet.may_cut();
-    let depth = if is_as_printed { Depth::AsPrinted } else { job.depth };
+    let depth = if is_as_printed {
+        Depth::AsPrinted
+    } else {
+        job.depth
+    };
     // A step that prints a file still belongs to the log, and the budget may cut it.
     if source.command.reads.is_empty() || line::size(sheet.lines()) > job.budget {
         passes::run(
             sheet,
-            &Job { source: &source, content: Content::Output, depth, is_known_output: true, ..*job },
+            &Job {
+                source: &source,
+                content: Content::Output,
+                depth,
+                is_known_output: true,
+                ..*job
+            },
             record,
         );
     } else {

@@ -23,7 +23,11 @@ pub fn count_changes(sheet: &mut Sheet) {
         let (added, removed) = changes(&lines[file.clone()]);
         let mut counted = header.with(format!("{} (+{added} -{removed})", header.text));
         counted.mark.rank = Rank::Summary;
-        edits.push(Edit::factor("diff counts", file.start..file.start + 1, vec![counted]));
+        edits.push(Edit::factor(
+            "diff counts",
+            file.start..file.start + 1,
+            vec![counted],
+        ));
     }
     sheet.apply(edits);
 }
@@ -33,8 +37,12 @@ pub fn prioritise(lines: &[Line], priorities: &mut [Priority]) {
     for file in files(lines) {
         let own = &lines[file.clone()];
         let (added, removed) = changes(own);
-        let is_whole = own.iter().any(|line| line.text.starts_with("@@ -0,0 ") || line.text.contains(" +0,0 @@"));
-        let tier = if sets::GENERATED_FILE.is_match(&own[0].text) || (is_whole && added == 0 && removed > 0) {
+        let is_whole = own
+            .iter()
+            .any(|line| line.text.starts_with("@@ -0,0 ") || line.text.contains(" +0,0 @@"));
+        let tier = if sets::GENERATED_FILE.is_match(&own[0].text)
+            || (is_whole && added == 0 && removed > 0)
+        {
             Tier::Passing
         } else if is_whole && sets::DATA_FILE.is_match(&own[0].text) {
             Tier::Ordinary
@@ -43,9 +51,15 @@ pub fn prioritise(lines: &[Line], priorities: &mut [Priority]) {
         } else {
             Tier::Edit
         };
-        priorities[file.start] = Priority { tier: Tier::DiffFile, order: 0 };
+        priorities[file.start] = Priority {
+            tier: Tier::DiffFile,
+            order: 0,
+        };
         for (position, at) in file.skip(1).enumerate() {
-            priorities[at] = Priority { tier, order: (position / LINES_A_TURN) as u32 };
+            priorities[at] = Priority {
+                tier,
+                order: (position / LINES_A_TURN) as u32,
+            };
         }
     }
 }
@@ -53,15 +67,23 @@ pub fn prioritise(lines: &[Line], priorities: &mut [Priority]) {
 fn files(lines: &[Line]) -> Vec<Range<usize>> {
     let mut files = Vec::new();
     for start in (0..lines.len()).filter(|&at| lines[at].mark.part == Part::DiffFile) {
-        let is_body = |line: &&Line| matches!(line.mark.part, Part::Context | Part::Change | Part::Gap);
-        let body = lines[start + 1..].iter().take_while(is_body).take_while(|line| !line.text.starts_with("commit "));
+        let is_body =
+            |line: &&Line| matches!(line.mark.part, Part::Context | Part::Change | Part::Gap);
+        let body = lines[start + 1..]
+            .iter()
+            .take_while(is_body)
+            .take_while(|line| !line.text.starts_with("commit "));
         files.push(start..start + 1 + body.count());
     }
     files
 }
 
 fn changes(lines: &[Line]) -> (usize, usize) {
-    let count =
-        |sign| lines.iter().filter(|line| line.mark.part == Part::Change && line.text.starts_with(sign)).count();
+    let count = |sign| {
+        lines
+            .iter()
+            .filter(|line| line.mark.part == Part::Change && line.text.starts_with(sign))
+            .count()
+    };
     (count('+'), count('-'))
 }

@@ -70,10 +70,20 @@ pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
         let line = &sheet.lines()[at];
         let has_passed = !is_judged && is_passing(&line.text);
         if has_passed || (rank == Rank::Plain && line.mark.part != Part::Entry) {
-            priorities.push(Priority { tier: if has_passed { Tier::Passing } else { Tier::Ordinary }, order: 0 });
+            priorities.push(Priority {
+                tier: if has_passed {
+                    Tier::Passing
+                } else {
+                    Tier::Ordinary
+                },
+                order: 0,
+            });
             continue;
         }
-        let repeats = seen.entry(template::of(&line.text)).and_modify(|count| *count += 1).or_insert(0);
+        let repeats = seen
+            .entry(template::of(&line.text))
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
         // A line may hold a word such as "error" and report none.
         let is_reported = is_judged || reports_trouble(&line.text);
         let is_named = matches!(line.mark.part, Part::Title | Part::Listed);
@@ -110,12 +120,26 @@ fn favour_surroundings(lines: &[Line], priorities: &mut [Priority]) {
         // The first failure is often the cause of the rest.
         failures += 1;
         titles += u32::from(tier == Tier::Failure);
-        let lateness = if tier == Tier::Failure { titles.ilog2() } else { failures.ilog2() } * 2;
+        let lateness = if tier == Tier::Failure {
+            titles.ilog2()
+        } else {
+            failures.ilog2()
+        } * 2;
         let following = (at + 1..lines.len()).take(after).zip(1u32..);
         let preceding = (0..at).rev().take(before).zip((2..).step_by(2));
         for (other, distance) in following.chain(preceding) {
-            let tier = if tier <= Tier::NearFailure && distance > NEAR { Tier::Ends } else { tier };
-            raise(&mut priorities[other], Priority { tier, order: distance + lateness });
+            let tier = if tier <= Tier::NearFailure && distance > NEAR {
+                Tier::Ends
+            } else {
+                tier
+            };
+            raise(
+                &mut priorities[other],
+                Priority {
+                    tier,
+                    order: distance + lateness,
+                },
+            );
         }
     }
 }
@@ -132,17 +156,39 @@ fn favour_rare(lines: &[Line], priorities: &mut [Priority]) {
         }
     }
     for at in firsts {
-        raise(&mut priorities[at], Priority { tier: Tier::Rare, order: 0 });
+        raise(
+            &mut priorities[at],
+            Priority {
+                tier: Tier::Rare,
+                order: 0,
+            },
+        );
     }
 }
 
 fn favour_ends(priorities: &mut [Priority]) {
     for (distance, priority) in priorities.iter_mut().rev().take(TAIL_LINES).enumerate() {
-        let tier = if distance < LAST_LINES { Tier::Summary } else { Tier::Ends };
-        raise(priority, Priority { tier, order: distance as u32 });
+        let tier = if distance < LAST_LINES {
+            Tier::Summary
+        } else {
+            Tier::Ends
+        };
+        raise(
+            priority,
+            Priority {
+                tier,
+                order: distance as u32,
+            },
+        );
     }
     for (distance, priority) in priorities.iter_mut().take(FIRST_LINES).enumerate() {
-        raise(priority, Priority { tier: Tier::Ends, order: distance as u32 });
+        raise(
+            priority,
+            Priority {
+                tier: Tier::Ends,
+                order: distance as u32,
+            },
+        );
     }
 }
 

@@ -5,12 +5,12 @@ use std::hash::Hasher;
 
 /// A number keeps its unit in the template, so that `2s` and `2ms` are not compared.
 const UNITS: [&str; 26] = [
-    "ns", "us", "µs", "ms", "s", "m", "h", "d", "b", "B", "k", "K", "M", "G", "kB", "KB", "MB", "GB", "KiB", "MiB",
-    "GiB", "C", "F", "W", "V", "x",
+    "ns", "us", "µs", "ms", "s", "m", "h", "d", "b", "B", "k", "K", "M", "G", "kB", "KB", "MB",
+    "GB", "KiB", "MiB", "GiB", "C", "F", "W", "V", "x",
 ];
 const OUTCOMES_AND_SOURCES: [&str; 18] = [
-    "code", "status", "exit", "errno", "rc", "signal", "result", "returned", "worker", "node", "host", "server",
-    "shard", "replica", "thread", "pod", "rank", "gpu",
+    "code", "status", "exit", "errno", "rc", "signal", "result", "returned", "worker", "node",
+    "host", "server", "shard", "replica", "thread", "pod", "rank", "gpu",
 ];
 /// A longer number after one of those words is an ID.
 const LONGEST_CODE: usize = 4;
@@ -71,7 +71,10 @@ pub fn split(text: &str, mut found: impl FnMut(Slot)) -> u64 {
             hasher.write(unit.as_bytes());
         }
         hashed = end;
-        found(Slot { start: start as u32, end: end as u32 });
+        found(Slot {
+            start: start as u32,
+            end: end as u32,
+        });
     }
     hasher.write(&bytes[hashed..]);
     hasher.finish()
@@ -88,11 +91,18 @@ pub fn number(slot: &str) -> Option<(f64, &str)> {
         return Some((digits.replace(',', "").parse().ok()?, unit));
     }
     if let Some((minutes, seconds)) = digits.split_once('m').filter(|_| unit == "s") {
-        return Some((minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?, unit));
+        return Some((
+            minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?,
+            unit,
+        ));
     }
     // Without a point or a sign, an `e` among digits is more likely part of a hash.
     let is_hash = digits.contains(['e', 'E']) && !digits.contains(['.', '-', '+']);
-    if is_hash { None } else { Some((digits.parse().ok()?, unit)) }
+    if is_hash {
+        None
+    } else {
+        Some((digits.parse().ok()?, unit))
+    }
 }
 
 /// Whether the byte is part of a word. Dots and hyphens join words, and colons join digits.
@@ -103,7 +113,11 @@ fn is_inside(bytes: &[u8], at: usize) -> bool {
         b'.' | b'-' => WORD,
         b':' => DIGIT,
         // A comma before exactly three digits parts thousands.
-        b',' if (1..=3).all(|ahead| class(at + ahead) & DIGIT != 0) && class(at + 4) & DIGIT == 0 => DIGIT,
+        b',' if (1..=3).all(|ahead| class(at + ahead) & DIGIT != 0)
+            && class(at + 4) & DIGIT == 0 =>
+        {
+            DIGIT
+        }
         b'+' if at > 1 && bytes[at - 1] == b'e' && bytes[at - 2].is_ascii_digit() => WORD,
         _ => return class(at) != 0,
     };
@@ -117,13 +131,28 @@ fn is_literal(before: &[u8], slot: &[u8]) -> bool {
         return true;
     }
     // The label may be joined to the number, as in `worker-2`.
-    let digits = slot.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let label = if digits == slot.len() || slot[0] == b'-' { before } else { &slot[..slot.len() - digits] };
-    let end = label.iter().rposition(|byte| !b" =:\"-_#".contains(byte)).map_or(0, |last| last + 1);
-    let start = label[..end].iter().rposition(|byte| !byte.is_ascii_alphabetic()).map_or(0, |last| last + 1);
+    let digits = slot
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
+    let label = if digits == slot.len() || slot[0] == b'-' {
+        before
+    } else {
+        &slot[..slot.len() - digits]
+    };
+    let end = label
+        .iter()
+        .rposition(|byte| !b" =:\"-_#".contains(byte))
+        .map_or(0, |last| last + 1);
+    let start = label[..end]
+        .iter()
+        .rposition(|byte| !byte.is_ascii_alphabetic())
+        .map_or(0, |last| last + 1);
     let word = &label[start..end];
     let is_label = |known: &&str| {
-        word.len() >= known.len() && word[word.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
+        word.len() >= known.len()
+            && word[word.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
     };
     (1..=LONGEST_CODE).contains(&digits)
         && (OUTCOMES_AND_SOURCES.iter().any(is_label) || label.ends_with(b"exited with "))

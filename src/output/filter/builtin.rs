@@ -26,8 +26,13 @@ pub fn get(index: usize) -> &'static Filter {
     static DECODED: [OnceLock<Box<Filter>>; COUNT] = [const { OnceLock::new() }; COUNT];
     DECODED[index].get_or_init(|| {
         let (name, spec): (String, FilterSpec) =
-            serde_json::from_slice(embedded_bytes(BUILTIN[index].spec)).expect("the build script writes valid specs");
-        Box::new(Filter { name, spec, patterns: Patterns::embedded(BUILTIN[index].patterns) })
+            serde_json::from_slice(embedded_bytes(BUILTIN[index].spec))
+                .expect("the build script writes valid specs");
+        Box::new(Filter {
+            name,
+            spec,
+            patterns: Patterns::embedded(BUILTIN[index].patterns),
+        })
     })
 }
 
@@ -49,7 +54,10 @@ fn select(starts: &Patterns, selectors: &[Selector], text: &str, mut found: impl
     starts.each(text, |index| {
         let selector = &selectors[index];
         if std::mem::replace(&mut last, index) != index
-            && selector.whole.as_ref().is_none_or(|whole| whole.is_match(text))
+            && selector
+                .whole
+                .as_ref()
+                .is_none_or(|whole| whole.is_match(text))
         {
             found(selector.owner.into());
         }

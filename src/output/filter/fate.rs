@@ -68,7 +68,12 @@ pub struct Reading<'f> {
 
 impl Ruling {
     pub fn new(mark: Mark) -> Self {
-        Self { fate: Fate::Stays, rule: 0, text: None, mark }
+        Self {
+            fate: Fate::Stays,
+            rule: 0,
+            text: None,
+            mark,
+        }
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -99,7 +104,12 @@ impl<'f> Reading<'f> {
         for (at, ruling) in self.rulings.iter().enumerate() {
             let old = std::mem::replace(sheet.mark(at), ruling.mark);
             if ruling.mark.hold == Hold::Evidence && old.hold != Hold::Evidence {
-                sheet.account().record_range(Action::Protected, &"evidence", old.origin, old.origin);
+                sheet.account().record_range(
+                    Action::Protected,
+                    &"evidence",
+                    old.origin,
+                    old.origin,
+                );
             }
         }
         self.keep_what_tests_may_have_printed(sheet.lines());
@@ -146,8 +156,14 @@ impl<'f> Reading<'f> {
             let is_progress = ruling.fate == Fate::Progress;
             let goes = match ruling.fate {
                 Fate::Progress => is_totalled,
-                Fate::Caption { .. } if next_indent > line.indent() && next_indent != usize::MAX => false,
-                Fate::Caption { is_orphaned } => next_is_progress || (is_totalled && (is_orphaned || !next_is_content)),
+                Fate::Caption { .. }
+                    if next_indent > line.indent() && next_indent != usize::MAX =>
+                {
+                    false
+                }
+                Fate::Caption { is_orphaned } => {
+                    next_is_progress || (is_totalled && (is_orphaned || !next_is_content))
+                }
                 Fate::Heading { is_emptied } => is_emptied && next_indent <= line.indent(),
                 _ => false,
             };
@@ -160,7 +176,11 @@ impl<'f> Reading<'f> {
             }
             if !ruling.goes() && !line.is_blank() {
                 // What a test printed is under its heading, however it is indented.
-                next_indent = if ruling.is_unknown() { usize::MAX } else { line.indent() };
+                next_indent = if ruling.is_unknown() {
+                    usize::MAX
+                } else {
+                    line.indent()
+                };
             }
         }
     }
@@ -180,22 +200,40 @@ impl<'f> Reading<'f> {
             let proposal = match &ruling.fate {
                 _ if line.mark.is_backdrop => None,
                 // A blank line is left where a failure's details end.
-                Fate::Goes(gist) if line.mark.part == Part::Close && self.depth != Depth::Triage => {
+                Fate::Goes(gist)
+                    if line.mark.part == Part::Close && self.depth != Depth::Triage =>
+                {
                     Some((gist.clone(), vec![line.with("")]))
                 }
                 Fate::Goes(gist) => Some((gist.clone(), Vec::new())),
                 _ if self.depth == Depth::Triage => None,
-                Fate::Progress if run.len() > 1 => Some((Gist::Words, vec![self.last_of(&run, lines)])),
+                Fate::Progress if run.len() > 1 => {
+                    Some((Gist::Words, vec![self.last_of(&run, lines)]))
+                }
                 Fate::Counted => Some((Gist::Words, vec![self.count_of(&run, lines)])),
-                Fate::Joined { label } => Some((Gist::Words, vec![self.join_of(label, &run, lines)])),
+                Fate::Joined { label } => {
+                    Some((Gist::Words, vec![self.join_of(label, &run, lines)]))
+                }
                 _ => ruling.text.as_ref().map(|text| reworded(line, text)),
             };
             if let Some((gist, with)) = proposal {
                 // Whatever waits in live output is checked when it is decided.
                 let is_waiting = self.depth == Depth::Triage && gist == Gist::Trouble;
-                let kind = if self.is_trusted || is_waiting { Kind::Trusted } else { Kind::Noise(gist) };
-                let rule = Rule { name: &self.filter.name, number: Some(ruling.rule + 1) };
-                edits.push(Edit { kind, rule, range: at..end, with });
+                let kind = if self.is_trusted || is_waiting {
+                    Kind::Trusted
+                } else {
+                    Kind::Noise(gist)
+                };
+                let rule = Rule {
+                    name: &self.filter.name,
+                    number: Some(ruling.rule + 1),
+                };
+                edits.push(Edit {
+                    kind,
+                    rule,
+                    range: at..end,
+                    with,
+                });
             }
             at = end;
         }
@@ -206,8 +244,15 @@ impl<'f> Reading<'f> {
     fn run_from(&self, start: usize, lines: &[Line]) -> Vec<usize> {
         let first = &self.rulings[start];
         let mut run = vec![start];
-        let is_run = matches!(first.fate, Fate::Progress | Fate::Counted | Fate::Joined { .. });
-        if !is_run || first.mark.is_backdrop || self.depth == Depth::Triage || self.stands_alone(first) {
+        let is_run = matches!(
+            first.fate,
+            Fate::Progress | Fate::Counted | Fate::Joined { .. }
+        );
+        if !is_run
+            || first.mark.is_backdrop
+            || self.depth == Depth::Triage
+            || self.stands_alone(first)
+        {
             return run;
         }
         let mut width = 0;
@@ -216,11 +261,17 @@ impl<'f> Reading<'f> {
                 continue;
             }
             let is_alike = match first.fate {
-                Fate::Progress => next.rule == first.rule && flags(&lines[at].text).eq(flags(&lines[start].text)),
+                Fate::Progress => {
+                    next.rule == first.rule && flags(&lines[at].text).eq(flags(&lines[start].text))
+                }
                 Fate::Counted => next.rule == first.rule,
                 _ => width < JOINED_WIDTH,
             };
-            if next.fate != first.fate || !is_alike || next.mark.is_backdrop || self.stands_alone(next) {
+            if next.fate != first.fate
+                || !is_alike
+                || next.mark.is_backdrop
+                || self.stands_alone(next)
+            {
                 break;
             }
             width += self.wording(at, lines).len();
@@ -240,25 +291,38 @@ impl<'f> Reading<'f> {
     fn last_of<'a>(&self, run: &[usize], lines: &[Line<'a>]) -> Line<'a> {
         let last = run[run.len() - 1];
         let others = counted(run.len() - 1, "lines");
-        lines[last].with(format!("{} [after {others} like it]", self.wording(last, lines).trim_end()))
+        lines[last].with(format!(
+            "{} [after {others} like it]",
+            self.wording(last, lines).trim_end()
+        ))
     }
 
     fn count_of<'a>(&self, run: &[usize], lines: &[Line<'a>]) -> Line<'a> {
-        let label = self.filter.spec.rules[self.rulings[run[0]].rule].label.as_deref().unwrap_or_default();
+        let label = self.filter.spec.rules[self.rulings[run[0]].rule]
+            .label
+            .as_deref()
+            .unwrap_or_default();
         let mut line = lines[run[0]].with(format!("[{}]", counted(run.len(), label)));
         line.mark.rank = Rank::Plain;
         line
     }
 
     fn join_of<'a>(&self, label: &str, run: &[usize], lines: &[Line<'a>]) -> Line<'a> {
-        let items: Vec<&str> = run.iter().map(|&at| self.wording(at, lines).trim()).collect();
+        let items: Vec<&str> = run
+            .iter()
+            .map(|&at| self.wording(at, lines).trim())
+            .collect();
         lines[run[0]].with(format!("{label}{}", items.join(", ")))
     }
 }
 
 fn reworded<'a>(line: &Line<'a>, text: &str) -> (Gist, Vec<Line<'a>>) {
     // A prefix on every line of an error says no more than the first line does.
-    let gist = if line.text.ends_with(text.trim_start()) { Gist::Trouble } else { Gist::Words };
+    let gist = if line.text.ends_with(text.trim_start()) {
+        Gist::Trouble
+    } else {
+        Gist::Words
+    };
     (gist, vec![line.with(text.to_string())])
 }
 

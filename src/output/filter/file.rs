@@ -33,9 +33,17 @@ struct Reader<'r> {
 
 impl Catalog {
     pub fn add_file(&mut self, origin: &Origin, text: &str) -> Loaded {
-        let mut reader = Reader { catalog: self, origin, text, loaded: Loaded::default() };
+        let mut reader = Reader {
+            catalog: self,
+            origin,
+            text,
+            loaded: Loaded::default(),
+        };
         if let Err(error) = reader.read() {
-            reader.loaded.problems.push(format!("{error}; the file is skipped"));
+            reader
+                .loaded
+                .problems
+                .push(format!("{error}; the file is skipped"));
         }
         reader.loaded
     }
@@ -47,13 +55,22 @@ impl Reader<'_> {
         if self.text.len() > LARGEST_FILE {
             bail!("{}: a filter file may have 1 MiB at most", path.display());
         }
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+        if path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        {
             return self.read_omniroute();
         }
-        match parse_toml::<toml::Table>(path, self.text)?.get("omnicompress").map(toml::Value::as_integer) {
+        match parse_toml::<toml::Table>(path, self.text)?
+            .get("omnicompress")
+            .map(toml::Value::as_integer)
+        {
             None => self.read_rtk(),
             Some(version) if version == Some(FORMAT_VERSION.into()) => self.read_native(),
-            Some(_) => bail!("{}: this release reads omnicompress = {FORMAT_VERSION} only", path.display()),
+            Some(_) => bail!(
+                "{}: this release reads omnicompress = {FORMAT_VERSION} only",
+                path.display()
+            ),
         }
     }
 
@@ -97,15 +114,28 @@ impl Reader<'_> {
             false => serde_json::from_str(self.text).map(|spec| vec![spec]),
         };
         let mut specs = specs.map_err(|error| {
-            anyhow!("{}:{}: {}", self.origin.path.display(), error.line(), explain(&error.to_string()))
+            anyhow!(
+                "{}:{}: {}",
+                self.origin.path.display(),
+                error.line(),
+                explain(&error.to_string())
+            )
         })?;
         specs.sort_by(|a, b| a.id.cmp(&b.id));
         for mut spec in specs {
             let (name, mut faults) = (spec.id.clone(), Vec::new());
-            let description = if spec.description.is_empty() { spec.label.clone() } else { spec.description.clone() };
-            self.loaded.tests.insert(name.clone(), std::mem::take(&mut spec.tests));
+            let description = if spec.description.is_empty() {
+                spec.label.clone()
+            } else {
+                spec.description.clone()
+            };
+            self.loaded
+                .tests
+                .insert(name.clone(), std::mem::take(&mut spec.tests));
             let filter = omniroute::Filter::new(spec, &mut faults);
-            faults.iter().for_each(|fault| self.report(&name, fault, "the pattern"));
+            faults
+                .iter()
+                .for_each(|fault| self.report(&name, fault, "the pattern"));
             match filter {
                 Ok(filter) => self.add(name, description, Kind::OmniRoute(filter.into())),
                 Err(fault) => self.report(&name, &fault, "the filter"),
@@ -115,7 +145,12 @@ impl Reader<'_> {
     }
 
     fn add(&mut self, name: String, description: String, kind: Kind) {
-        self.catalog.imported.push(Imported { name, description, origin: self.origin.clone(), kind });
+        self.catalog.imported.push(Imported {
+            name,
+            description,
+            origin: self.origin.clone(),
+            kind,
+        });
     }
 
     fn report(&mut self, name: &str, fault: &Fault, skipped: &str) {
@@ -124,11 +159,16 @@ impl Reader<'_> {
             .find_map(|header| self.text.find(header))
             .unwrap_or(0);
         let line = self.line_of(fault.pattern.as_deref().unwrap_or_default(), start);
-        let pattern = fault.pattern.as_ref().map(|pattern| format!("pattern {pattern}: ")).unwrap_or_default();
+        let pattern = fault
+            .pattern
+            .as_ref()
+            .map(|pattern| format!("pattern {pattern}: "))
+            .unwrap_or_default();
         let path = self.origin.path.display();
-        self.loaded
-            .problems
-            .push(format!("{path}:{line}: filter {name}: {pattern}{}; {skipped} is skipped", fault.cause));
+        self.loaded.problems.push(format!(
+            "{path}:{line}: filter {name}: {pattern}{}; {skipped} is skipped",
+            fault.cause
+        ));
     }
 
     /// The line of `value` at or after `start`, whether it is written raw or with escapes.
@@ -136,7 +176,11 @@ impl Reader<'_> {
         let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
         line_at(
             self.text,
-            start + [value, &escaped].iter().find_map(|spelling| self.text[start..].find(spelling)).unwrap_or(0),
+            start
+                + [value, &escaped]
+                    .iter()
+                    .find_map(|spelling| self.text[start..].find(spelling))
+                    .unwrap_or(0),
         )
     }
 }

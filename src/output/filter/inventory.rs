@@ -45,7 +45,9 @@ impl Entry {
     }
 
     pub fn place(&self) -> String {
-        self.path.as_ref().map_or("built-in".into(), |path| path.display().to_string())
+        self.path
+            .as_ref()
+            .map_or("built-in".into(), |path| path.display().to_string())
     }
 }
 
@@ -55,12 +57,31 @@ pub fn take(home: Option<&Home>, settings: &Settings) -> (Vec<Entry>, Vec<String
     let mut entries = Vec::new();
     for file in files.iter().filter(|file| !file.is_settings) {
         let (mut catalog, text) = (Catalog::default(), Arc::<str>::from(text_of(&file.bytes)));
-        problems.extend(catalog.add_file(&Origin { path: file.path.clone(), scope: file.scope }, &text).problems);
+        problems.extend(
+            catalog
+                .add_file(
+                    &Origin {
+                        path: file.path.clone(),
+                        scope: file.scope,
+                    },
+                    &text,
+                )
+                .problems,
+        );
         let native = catalog.custom.iter().map(|own| {
-            Entry::built_in(&own.filter.name, &own.filter.spec.description, &own.filter.spec.aliases, text.clone())
+            Entry::built_in(
+                &own.filter.name,
+                &own.filter.spec.description,
+                &own.filter.spec.aliases,
+                text.clone(),
+            )
         });
         let imported = catalog.imported.iter().map(|filter| Entry {
-            format: if matches!(filter.kind, Kind::Rtk(_)) { "rtk" } else { "omniroute" },
+            format: if matches!(filter.kind, Kind::Rtk(_)) {
+                "rtk"
+            } else {
+                "omniroute"
+            },
             ..Entry::built_in(&filter.name, &filter.description, &[], text.clone())
         });
         entries.extend(native.chain(imported).map(|entry| Entry {
@@ -73,17 +94,30 @@ pub fn take(home: Option<&Home>, settings: &Settings) -> (Vec<Entry>, Vec<String
     let users = entries.len();
     entries.extend((0..builtin::COUNT).map(|index| {
         let filter = builtin::get(index);
-        Entry::built_in(&filter.name, &filter.spec.description, &filter.spec.aliases, builtin::toml(index).into())
+        Entry::built_in(
+            &filter.name,
+            &filter.spec.description,
+            &filter.spec.aliases,
+            builtin::toml(index).into(),
+        )
     }));
     entries[users..].sort_by(|a, b| a.name.cmp(&b.name));
 
     for at in 0..entries.len() {
-        let (earlier, [entry, ..]) = entries.split_at_mut(at) else { break };
-        let is_named =
-            |name: &str| [&entry.name].into_iter().chain(&entry.aliases).any(|own| own.eq_ignore_ascii_case(name));
-        entry.enabled = settings.allows(is_named) && (at >= users || settings.custom_filters_enabled);
-        if let Some(winner) =
-            earlier.iter_mut().find(|other| other.name == entry.name && other.trust == Standing::Trusted)
+        let (earlier, [entry, ..]) = entries.split_at_mut(at) else {
+            break;
+        };
+        let is_named = |name: &str| {
+            [&entry.name]
+                .into_iter()
+                .chain(&entry.aliases)
+                .any(|own| own.eq_ignore_ascii_case(name))
+        };
+        entry.enabled =
+            settings.allows(is_named) && (at >= users || settings.custom_filters_enabled);
+        if let Some(winner) = earlier
+            .iter_mut()
+            .find(|other| other.name == entry.name && other.trust == Standing::Trusted)
         {
             entry.shadowed_by = Some(winner.place());
             winner.shadows.get_or_insert(entry.place());

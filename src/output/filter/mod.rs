@@ -26,12 +26,16 @@ pub struct Filter {
 impl Filter {
     pub fn is_end(&self, line: &str) -> bool {
         let mut ends = false;
-        self.patterns.each(line, |index| ends |= index >= self.spec.rules.len());
+        self.patterns
+            .each(line, |index| ends |= index >= self.spec.rules.len());
         ends
     }
 
     pub fn answers_to(&self, name: &str) -> bool {
-        [&self.name].into_iter().chain(&self.spec.aliases).any(|own| own.eq_ignore_ascii_case(name))
+        [&self.name]
+            .into_iter()
+            .chain(&self.spec.aliases)
+            .any(|own| own.eq_ignore_ascii_case(name))
     }
 }
 
@@ -59,13 +63,27 @@ pub struct Custom {
 impl Custom {
     pub fn compile(name: &str, spec: FilterSpec, origin: &Origin) -> Result<Self, Fault> {
         let compile = |sources: Vec<&str>| {
-            Patterns::compile(&sources)
-                .map_err(|(index, cause)| Fault { pattern: sources.get(index).map(|source| source.to_string()), cause })
+            Patterns::compile(&sources).map_err(|(index, cause)| Fault {
+                pattern: sources.get(index).map(|source| source.to_string()),
+                cause,
+            })
         };
         let commands = compile(spec.commands.iter().map(String::as_str).collect())?;
         let signatures = compile(spec.signatures.iter().map(String::as_str).collect())?;
-        let patterns = compile(spec.patterns().map_err(|cause| Fault { pattern: None, cause })?)?;
-        Ok(Self { filter: Filter { name: name.into(), spec, patterns }, scope: origin.scope, commands, signatures })
+        let patterns = compile(spec.patterns().map_err(|cause| Fault {
+            pattern: None,
+            cause,
+        })?)?;
+        Ok(Self {
+            filter: Filter {
+                name: name.into(),
+                spec,
+                patterns,
+            },
+            scope: origin.scope,
+            commands,
+            signatures,
+        })
     }
 }
 
@@ -87,8 +105,15 @@ impl Catalog {
 
     /// The filter numbered `id`, unless another hides it.
     pub fn get(&self, id: usize) -> Option<&Filter> {
-        let filter = self.custom.get(id).map_or_else(|| builtin::get(id - self.custom.len()), |custom| &custom.filter);
-        self.custom.iter().take(id).all(|earlier| earlier.filter.name != filter.name).then_some(filter)
+        let filter = self.custom.get(id).map_or_else(
+            || builtin::get(id - self.custom.len()),
+            |custom| &custom.filter,
+        );
+        self.custom
+            .iter()
+            .take(id)
+            .all(|earlier| earlier.filter.name != filter.name)
+            .then_some(filter)
     }
 
     pub fn is_custom(&self, id: usize) -> bool {

@@ -19,11 +19,18 @@ impl Reading<'_> {
         }
         for (index, rule) in self.filter.spec.rules.iter().enumerate() {
             let Some(word) = &rule.tally else { continue };
-            let counted: usize = self.totals.iter().filter_map(|&at| number_before(word, &lines[at].text)).sum();
+            let counted: usize = self
+                .totals
+                .iter()
+                .filter_map(|&at| number_before(word, &lines[at].text))
+                .sum();
             let is_own = |ruling: &Ruling| ruling.fate == Fate::Progress && ruling.rule == index;
             let totalled = &mut self.rulings[..self.last_totals];
             if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
-                totalled.iter_mut().filter(|ruling| is_own(ruling)).for_each(|ruling| ruling.fate = Fate::Stays);
+                totalled
+                    .iter_mut()
+                    .filter(|ruling| is_own(ruling))
+                    .for_each(|ruling| ruling.fate = Fate::Stays);
             }
         }
     }
@@ -43,7 +50,11 @@ impl Reading<'_> {
     fn keep_owners_of_output(&mut self, lines: &[Line]) {
         let is_standing = |at: &usize| !self.rulings[*at].goes() && !lines[*at].is_blank();
         let standing: Vec<usize> = (0..lines.len()).filter(is_standing).collect();
-        let first = self.rulings.iter().position(|ruling| !ruling.is_unknown()).unwrap_or(0);
+        let first = self
+            .rulings
+            .iter()
+            .position(|ruling| !ruling.is_unknown())
+            .unwrap_or(0);
         for pair in standing.windows(2) {
             for (test, output) in [(pair[0], pair[1]), (pair[1], pair[0])] {
                 let is_test = self.rulings[test].fate == Fate::Progress;

@@ -19,7 +19,11 @@ pub fn read<'f>(tool: &Tool<'f>, lines: &[Line], job: &Job) -> Reading<'f> {
     let mut reader = Reader {
         tool,
         lines,
-        intensity: if job.depth == Depth::AsPrinted { Intensity::Minimal } else { job.settings.intensity },
+        intensity: if job.depth == Depth::AsPrinted {
+            Intensity::Minimal
+        } else {
+            job.settings.intensity
+        },
         state: FIRST_STATE,
         standing: Vec::with_capacity(lines.len()),
         marked: 0,
@@ -73,11 +77,13 @@ impl<'f> Reader<'_, 'f, '_> {
             Action::Keep | Action::Evidence => !is_quoted || rule.to.is_none(),
             _ => !is_quoted && !is_totals && line.mark.hold != Hold::Kept,
         });
-        let mut is_recognised = is_totals || self.tool.signed.binary_search(&line.mark.origin).is_ok();
+        let mut is_recognised =
+            is_totals || self.tool.signed.binary_search(&line.mark.origin).is_ok();
         match allowed {
             Some((index, rule, action)) => {
                 self.follow(at, index, rule, action);
-                let is_catch_all = matches!(action, Action::Keep | Action::Evidence) && !rule.states.is_empty();
+                let is_catch_all =
+                    matches!(action, Action::Keep | Action::Evidence) && !rule.states.is_empty();
                 is_recognised |= !is_catch_all && !line.is_blank();
                 self.reading.has_matched |= !line.is_blank();
             }
@@ -91,17 +97,24 @@ impl<'f> Reader<'_, 'f, '_> {
         let rules = &self.tool.filter.spec.rules;
         let mut first = rules.len();
         let mut is_totals = false;
-        self.tool.filter.patterns.each(text, |index| match rules.get(index) {
-            Some(rule) if index < first && self.applies(rule) => first = index,
-            Some(_) => {}
-            None => is_totals = true,
-        });
-        let chosen = rules.get(first).and_then(|rule| Some((first, rule, rule.action()?.0)));
+        self.tool
+            .filter
+            .patterns
+            .each(text, |index| match rules.get(index) {
+                Some(rule) if index < first && self.applies(rule) => first = index,
+                Some(_) => {}
+                None => is_totals = true,
+            });
+        let chosen = rules
+            .get(first)
+            .and_then(|rule| Some((first, rule, rule.action()?.0)));
         (chosen, is_totals)
     }
 
     fn has_totals_after(&self, at: usize) -> bool {
-        self.lines[at + 1..].iter().any(|line| self.tool.filter.is_end(&line.text))
+        self.lines[at + 1..]
+            .iter()
+            .any(|line| self.tool.filter.is_end(&line.text))
     }
 
     fn applies(&self, rule: &Rule) -> bool {
@@ -165,16 +178,31 @@ impl<'f> Reader<'_, 'f, '_> {
     fn reworded(&self, at: usize, index: usize, rule: &Rule, action: Action) -> Option<String> {
         let template = rule.to.as_ref()?;
         let is_whole = action == Action::List && self.intensity == Intensity::Minimal;
-        if is_whole || (self.reading.depth != Depth::Full && !matches!(action, Action::Join | Action::Once)) {
+        if is_whole
+            || (self.reading.depth != Depth::Full && !matches!(action, Action::Join | Action::Once))
+        {
             return None;
         }
         let old = &self.lines[at].text;
         Some(self.tool.filter.patterns.replace(index, old, template)).filter(|new| new != old)
     }
 
-    fn fate(&mut self, at: usize, index: usize, rule: &Rule, action: Action, reworded: Option<&str>) -> Fate {
+    fn fate(
+        &mut self,
+        at: usize,
+        index: usize,
+        rule: &Rule,
+        action: Action,
+        reworded: Option<&str>,
+    ) -> Fate {
         let text = &self.lines[at].text;
-        let expand = |template: &str| self.tool.filter.patterns.expand(index, text, template).unwrap_or_default();
+        let expand = |template: &str| {
+            self.tool
+                .filter
+                .patterns
+                .expand(index, text, template)
+                .unwrap_or_default()
+        };
         let keeps_echoes = self.intensity == Intensity::Minimal;
         match action {
             Action::Keep | Action::Evidence | Action::Title => Fate::Stays,
@@ -182,16 +210,24 @@ impl<'f> Reader<'_, 'f, '_> {
             Action::Advice => Fate::Goes(Gist::Trouble),
             Action::Once => {
                 let said = reworded.unwrap_or(text).trim();
-                if self.said_once.insert(said.into()) { Fate::Stays } else { Fate::Goes(Gist::Name(said.into())) }
+                if self.said_once.insert(said.into()) {
+                    Fate::Stays
+                } else {
+                    Fate::Goes(Gist::Name(said.into()))
+                }
             }
             Action::Progress => Fate::Progress,
             Action::Count => Fate::Counted,
-            Action::Join => Fate::Joined { label: rule.label.as_deref().map(expand).unwrap_or_default() },
+            Action::Join => Fate::Joined {
+                label: rule.label.as_deref().map(expand).unwrap_or_default(),
+            },
             Action::Heading if rule.mark => Fate::Caption { is_orphaned: false },
             Action::Heading => Fate::Heading { is_emptied: false },
             Action::Echo | Action::List if keeps_echoes => Fate::Stays,
             Action::Echo => Fate::Echo { name: expand("$1") },
-            Action::List => Fate::Echo { name: expand("${name}") },
+            Action::List => Fate::Echo {
+                name: expand("${name}"),
+            },
         }
     }
 

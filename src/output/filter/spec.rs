@@ -185,8 +185,13 @@ pub const FIRST_STATE: &str = "start";
 impl FilterSpec {
     /// The patterns of the rules and then of `ends`, or what is wrong with a rule.
     pub fn patterns(&self) -> Result<Vec<&str>, String> {
-        let entered =
-            |state: &String| state == FIRST_STATE || self.rules.iter().any(|rule| rule.enter.as_ref() == Some(state));
+        let entered = |state: &String| {
+            state == FIRST_STATE
+                || self
+                    .rules
+                    .iter()
+                    .any(|rule| rule.enter.as_ref() == Some(state))
+        };
         let rules = self.rules.iter().zip(1..).map(|(rule, number)| {
             let (action, pattern) = rule.action().ok_or(format!(
                 "rule {number} needs exactly one of keep, evidence, drop, advice, progress, once, count, join, heading, title, echo and list"
@@ -199,12 +204,18 @@ impl FilterSpec {
                 None => Ok(pattern),
             }
         });
-        rules.chain(self.ends.iter().map(|pattern| Ok(pattern.as_str()))).collect()
+        rules
+            .chain(self.ends.iter().map(|pattern| Ok(pattern.as_str())))
+            .collect()
     }
 
     /// What is needed to apply the filter once it has been chosen.
     #[allow(dead_code, reason = "only the build script embeds filters")]
     pub fn without_selectors(&self) -> Self {
-        Self { commands: Vec::new(), signatures: Vec::new(), ..self.clone() }
+        Self {
+            commands: Vec::new(),
+            signatures: Vec::new(),
+            ..self.clone()
+        }
     }
 }

@@ -42,15 +42,28 @@ impl Imported {
             // RTK sees one program's output at a time.
             Kind::Rtk(filter) => {
                 let alone = command.programs.len() + command.reads.len() <= 1;
-                return (alone && command.spellings.iter().any(|line| any(&filter.commands, line))).then_some((0, 0));
+                return (alone
+                    && command
+                        .spellings
+                        .iter()
+                        .any(|line| any(&filter.commands, line)))
+                .then_some((0, 0));
             }
             Kind::OmniRoute(filter) => filter,
         };
         let way = match () {
             _ if filter.types.iter().any(|name| is_type(name)) => 1,
-            _ if command.spellings.iter().any(|line| any(&filter.commands, line)) => 2,
+            _ if command
+                .spellings
+                .iter()
+                .any(|line| any(&filter.commands, line)) =>
+            {
+                2
+            }
             _ if any(&filter.contents, text) => 3,
-            _ if filter.types.iter().any(|name| name == "generic-output") && is_type("unknown") => 4,
+            _ if filter.types.iter().any(|name| name == "generic-output") && is_type("unknown") => {
+                4
+            }
             _ => return None,
         };
         Some((way, -filter.priority))
@@ -66,12 +79,20 @@ pub fn choose<'c>(text: &str, job: &Job<'c>) -> Option<&'c Imported> {
         "unknown" => tools.is_empty() && matches!(job.content, Content::Output | Content::Log),
         _ => tools.iter().any(|tool| tool.filter.answers_to(name)),
     };
-    let nearest = tools.iter().filter_map(|tool| job.catalog.custom.get(tool.id)).map(|custom| custom.scope).min();
-    let allowed =
-        job.catalog.imported.iter().filter(|filter| job.settings.allows(|name| filter.name.eq_ignore_ascii_case(name)));
+    let nearest = tools
+        .iter()
+        .filter_map(|tool| job.catalog.custom.get(tool.id))
+        .map(|custom| custom.scope)
+        .min();
+    let allowed = job.catalog.imported.iter().filter(|filter| {
+        job.settings
+            .allows(|name| filter.name.eq_ignore_ascii_case(name))
+    });
     let fitting = allowed.filter_map(|filter| Some((filter.fit(text, job, &is_type)?, filter)));
     let (_, best) = fitting.min_by_key(|&(fit, filter)| (filter.origin.scope, fit))?;
-    nearest.is_none_or(|nearest| best.origin.scope <= nearest).then_some(best)
+    nearest
+        .is_none_or(|nearest| best.origin.scope <= nearest)
+        .then_some(best)
 }
 
 struct Clock(Instant);
@@ -82,21 +103,32 @@ impl Clock {
     }
 
     fn check(&self) -> Result<(), TooSlow> {
-        if self.0.elapsed() < PATIENCE { Ok(()) } else { Err(TooSlow) }
+        if self.0.elapsed() < PATIENCE {
+            Ok(())
+        } else {
+            Err(TooSlow)
+        }
     }
 
     fn any(&self, patterns: &[UserRegex], text: &str) -> Result<bool, TooSlow> {
-        patterns
-            .iter()
-            .try_fold(false, |found, pattern| Ok(found || self.check().and_then(|()| pattern.is_match(text))?))
+        patterns.iter().try_fold(false, |found, pattern| {
+            Ok(found || self.check().and_then(|()| pattern.is_match(text))?)
+        })
     }
 
     /// The lines that match one of `patterns`, or with `matching` false the others.
-    fn select(&self, lines: &[String], patterns: &[UserRegex], matching: bool) -> Result<Vec<String>, TooSlow> {
+    fn select(
+        &self,
+        lines: &[String],
+        patterns: &[UserRegex],
+        matching: bool,
+    ) -> Result<Vec<String>, TooSlow> {
         lines
             .iter()
             .filter_map(|line| {
-                self.any(patterns, line).map(|found| (found == matching).then(|| line.clone())).transpose()
+                self.any(patterns, line)
+                    .map(|found| (found == matching).then(|| line.clone()))
+                    .transpose()
             })
             .collect()
     }
@@ -119,7 +151,11 @@ impl Stages {
                 *line = pattern.replace_all(line, template)?.into_owned();
             }
         }
-        let text = if self.verdicts.is_empty() { String::new() } else { lines.join("\n") };
+        let text = if self.verdicts.is_empty() {
+            String::new()
+        } else {
+            lines.join("\n")
+        };
         for (pattern, message, unless) in &self.verdicts {
             if pattern.is_match(&text)? && !clock.any(unless.as_slice(), &text)? {
                 return Ok(Some(message.clone()));

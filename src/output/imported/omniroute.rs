@@ -97,34 +97,60 @@ impl Filter {
     /// As in OmniRoute, a pattern that is invalid or nests quantifiers is left out; it is added to `faults`.
     pub fn new(spec: Spec, faults: &mut Vec<Fault>) -> Result<Self, Fault> {
         if spec.id.is_empty() || (spec.selectors.is_none() && spec.command_types.is_empty()) {
-            return Err(Fault { pattern: None, cause: "it needs an id, and either match or commandTypes".into() });
+            return Err(Fault {
+                pattern: None,
+                cause: "it needs an id, and either match or commandTypes".into(),
+            });
         }
-        let (priority, (selectors, rules, preserved)) = (spec.priority.unwrap_or(50), spec.canonical());
+        let (priority, (selectors, rules, preserved)) =
+            (spec.priority.unwrap_or(50), spec.canonical());
         let mut regex = |source: &str, flags: &str| {
             let regex = if sets::NESTED_QUANTIFIER.is_match(source) {
                 Err("it nests quantifiers".into())
             } else {
                 UserRegex::javascript(source, flags)
             };
-            regex.map_err(|cause| faults.push(Fault { pattern: Some(source.into()), cause })).ok()
+            regex
+                .map_err(|cause| {
+                    faults.push(Fault {
+                        pattern: Some(source.into()),
+                        cause,
+                    })
+                })
+                .ok()
         };
         let mut stages = Stages::default();
-        let implied =
-            [(rules.strip_ansi, r"\x1b\[[0-?]*[ -/]*[@-~]"), (rules.filter_stderr, r"^\s*(?:stderr|err)\s*[:|]\s*")];
+        let implied = [
+            (rules.strip_ansi, r"\x1b\[[0-?]*[ -/]*[@-~]"),
+            (rules.filter_stderr, r"^\s*(?:stderr|err)\s*[:|]\s*"),
+        ];
         stages.replacements.extend(
-            implied.iter().filter(|(on, _)| *on).filter_map(|(_, source)| Some((regex(source, "i")?, String::new()))),
+            implied
+                .iter()
+                .filter(|(on, _)| *on)
+                .filter_map(|(_, source)| Some((regex(source, "i")?, String::new()))),
         );
         stages.replacements.extend(
-            rules.replace.iter().filter_map(|rule| Some((regex(&rule.pattern, "")?, rule.replacement.clone()))),
+            rules
+                .replace
+                .iter()
+                .filter_map(|rule| Some((regex(&rule.pattern, "")?, rule.replacement.clone()))),
         );
-        stages.verdicts.extend(rules.match_output.iter().filter_map(|rule| {
-            Some((
-                regex(&rule.pattern, "im")?,
-                rule.message.clone(),
-                rule.unless.as_ref().and_then(|unless| regex(unless, "im")),
-            ))
-        }));
-        let mut all = |sources: &[String], flags| sources.iter().filter_map(|source| regex(source, flags)).collect();
+        stages
+            .verdicts
+            .extend(rules.match_output.iter().filter_map(|rule| {
+                Some((
+                    regex(&rule.pattern, "im")?,
+                    rule.message.clone(),
+                    rule.unless.as_ref().and_then(|unless| regex(unless, "im")),
+                ))
+            }));
+        let mut all = |sources: &[String], flags| {
+            sources
+                .iter()
+                .filter_map(|source| regex(source, flags))
+                .collect()
+        };
         Ok(Self {
             priority,
             commands: all(&selectors.commands, "im"),
@@ -141,38 +167,68 @@ impl Filter {
 
     pub(super) fn apply(&self, text: &str, clock: &Clock) -> Result<String, TooSlow> {
         let rules = &self.rules;
-        let mut lines: Vec<String> = text.replace("\r\n", "\n").split('\n').map(String::from).collect();
+        let mut lines: Vec<String> = text
+            .replace("\r\n", "\n")
+            .split('\n')
+            .map(String::from)
+            .collect();
         if let Some(message) = self.stages.apply(&mut lines, clock)? {
             return Ok(message);
         }
         lines = clock.select(&lines, &self.dropped, false)?;
-        lines =
-            Some(clock.select(&lines, &self.included, true)?).filter(|included| !included.is_empty()).unwrap_or(lines);
-        let collapsible: FxHashSet<String> = clock.select(&lines, &self.collapsed, true)?.into_iter().collect();
+        lines = Some(clock.select(&lines, &self.included, true)?)
+            .filter(|included| !included.is_empty())
+            .unwrap_or(lines);
+        let collapsible: FxHashSet<String> = clock
+            .select(&lines, &self.collapsed, true)?
+            .into_iter()
+            .collect();
         let mut seen = FxHashSet::default();
         lines.retain(|line| !collapsible.contains(line) || seen.insert(line.trim().to_string()));
         match rules.truncate_line_at {
             0 => {}
-            limit @ 1..=3 => lines.iter_mut().for_each(|line| shorten(line, limit, limit, "")),
-            limit => lines.iter_mut().for_each(|line| shorten(line, limit, limit - 3, "...")),
+            limit @ 1..=3 => lines
+                .iter_mut()
+                .for_each(|line| shorten(line, limit, limit, "")),
+            limit => lines
+                .iter_mut()
+                .for_each(|line| shorten(line, limit, limit - 3, "...")),
         }
         if rules.deduplicate || !rules.collapse_patterns.is_empty() {
-            lines = lines.chunk_by(|a, b| a == b).flat_map(deduplicate).collect();
+            lines = lines
+                .chunk_by(|a, b| a == b)
+                .flat_map(deduplicate)
+                .collect();
         }
         if (1..lines.len()).contains(&rules.max_lines) {
             lines = self.cap(&lines, clock)?;
         }
         let text = lines.join("\n");
-        Ok(if text.trim().is_empty() && !rules.on_empty.is_empty() { rules.on_empty.clone() } else { text })
+        Ok(if text.trim().is_empty() && !rules.on_empty.is_empty() {
+            rules.on_empty.clone()
+        } else {
+            text
+        })
     }
 
     fn cap(&self, lines: &[String], clock: &Clock) -> Result<Vec<String>, TooSlow> {
         let end = |count: Option<usize>| count.unwrap_or(KEPT_AT_EACH_END).min(lines.len());
-        let (head, tail) = (&lines[..end(self.rules.head_lines)], &lines[lines.len() - end(self.rules.tail_lines)..]);
+        let (head, tail) = (
+            &lines[..end(self.rules.head_lines)],
+            &lines[lines.len() - end(self.rules.tail_lines)..],
+        );
         let preserved = clock.select(lines, &self.preserved, true)?;
         let mut seen: FxHashSet<&String> = head.iter().collect();
-        let others: Vec<String> = preserved.iter().chain(tail).filter(|line| seen.insert(line)).cloned().collect();
-        let marker = format!("[rtk:truncated {} lines]", lines.len().saturating_sub(head.len() + others.len()));
+        let others: Vec<String> = preserved
+            .iter()
+            .chain(tail)
+            .filter(|line| seen.insert(line))
+            .cloned()
+            .collect();
+        let marker = format!(
+            "[rtk:truncated {} lines]",
+            lines.len().saturating_sub(head.len() + others.len())
+        );
         Ok([head, &[marker], &others].concat())
     }
 }
@@ -193,7 +249,11 @@ fn deduplicate(run: &[String]) -> Vec<String> {
 impl Spec {
     fn canonical(self) -> (Selectors, Rules, Vec<String>) {
         if let Some(selectors) = self.selectors {
-            return (selectors, self.rules, [self.preserve.error_patterns, self.preserve.summary_patterns].concat());
+            return (
+                selectors,
+                self.rules,
+                [self.preserve.error_patterns, self.preserve.summary_patterns].concat(),
+            );
         }
         let rules = Rules {
             strip_ansi: self.strip_ansi,
@@ -210,6 +270,13 @@ impl Spec {
             tail_lines: self.preserve_tail,
             on_empty: self.on_empty,
         };
-        (Selectors { output_types: self.command_types, ..Selectors::default() }, rules, self.priority_patterns)
+        (
+            Selectors {
+                output_types: self.command_types,
+                ..Selectors::default()
+            },
+            rules,
+            self.priority_patterns,
+        )
     }
 }

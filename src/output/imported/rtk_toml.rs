@@ -52,8 +52,12 @@ pub struct Filter {
 
 impl Filter {
     pub fn new(spec: Spec) -> Result<Self, Fault> {
-        let regex =
-            |source: &String| UserRegex::rust(source).map_err(|cause| Fault { pattern: Some(source.clone()), cause });
+        let regex = |source: &String| {
+            UserRegex::rust(source).map_err(|cause| Fault {
+                pattern: Some(source.clone()),
+                cause,
+            })
+        };
         if !spec.strip_lines_matching.is_empty() && !spec.keep_lines_matching.is_empty() {
             return Err(Fault {
                 pattern: None,
@@ -62,10 +66,14 @@ impl Filter {
         }
         let mut stages = Stages::default();
         if spec.strip_ansi {
-            stages.replacements.push((regex(&r"\x1b\[[0-9;]*[a-zA-Z]".into())?, String::new()));
+            stages
+                .replacements
+                .push((regex(&r"\x1b\[[0-9;]*[a-zA-Z]".into())?, String::new()));
         }
         for rule in &spec.replace {
-            stages.replacements.push((regex(&rule.pattern)?, rule.replacement.clone()));
+            stages
+                .replacements
+                .push((regex(&rule.pattern)?, rule.replacement.clone()));
         }
         for rule in &spec.match_output {
             stages.verdicts.push((
@@ -74,9 +82,18 @@ impl Filter {
                 rule.unless.as_ref().map(regex).transpose()?,
             ));
         }
-        let selected =
-            spec.strip_lines_matching.iter().chain(&spec.keep_lines_matching).map(regex).collect::<Result<_, _>>()?;
-        Ok(Self { commands: vec![regex(&spec.match_command)?], stages, selected, spec })
+        let selected = spec
+            .strip_lines_matching
+            .iter()
+            .chain(&spec.keep_lines_matching)
+            .map(regex)
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            commands: vec![regex(&spec.match_command)?],
+            stages,
+            selected,
+            spec,
+        })
     }
 
     pub(super) fn apply(&self, text: &str, clock: &Clock) -> Result<String, TooSlow> {
@@ -87,18 +104,28 @@ impl Filter {
         }
         lines = clock.select(&lines, &self.selected, !spec.keep_lines_matching.is_empty())?;
         if let Some(limit) = spec.truncate_lines_at {
-            lines.iter_mut().for_each(|line| shorten(line, limit, limit.saturating_sub(3), "..."));
+            lines
+                .iter_mut()
+                .for_each(|line| shorten(line, limit, limit.saturating_sub(3), "..."));
         }
         let (head, tail) = (spec.head_lines.unwrap_or(0), spec.tail_lines.unwrap_or(0));
-        if spec.head_lines.or(spec.tail_lines).is_some() && lines.len() > head.saturating_add(tail) {
+        if spec.head_lines.or(spec.tail_lines).is_some() && lines.len() > head.saturating_add(tail)
+        {
             let omitted = lines.len() - head - tail;
-            lines.splice(head..head + omitted, [format!("... ({omitted} lines omitted)")]);
+            lines.splice(
+                head..head + omitted,
+                [format!("... ({omitted} lines omitted)")],
+            );
         }
         if let Some(limit) = spec.max_lines.filter(|&limit| lines.len() > limit) {
             let truncated = lines.len() - limit;
             lines.splice(limit.., [format!("... ({truncated} lines truncated)")]);
         }
         let text = lines.join("\n");
-        Ok(spec.on_empty.clone().filter(|_| text.trim().is_empty()).unwrap_or(text))
+        Ok(spec
+            .on_empty
+            .clone()
+            .filter(|_| text.trim().is_empty())
+            .unwrap_or(text))
     }
 }

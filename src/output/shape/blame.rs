@@ -18,9 +18,17 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
             let (first, commit, _) = run[0];
             let hash = commit.split(' ').next()?;
             let is_known = introduced.insert(hash, commit) == Some(commit);
-            let heading = if is_known { hash.into() } else { squeeze(commit) + ")" };
+            let heading = if is_known {
+                hash.into()
+            } else {
+                squeeze(commit) + ")"
+            };
             out.push(first.settled(heading, Rank::Plain, Part::Heading));
-            out.extend(run.iter().map(|&(line, _, number)| line.settled(line.from(number), Rank::Plain, Part::Row)));
+            out.extend(
+                run.iter().map(|&(line, _, number)| {
+                    line.settled(line.from(number), Rank::Plain, Part::Row)
+                }),
+            );
         }
         close(&mut out, lines, rows.len());
         Some(Found::if_worthwhile("blame", &lines[..rows.len()], out))
@@ -31,6 +39,9 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
 fn parse<'l, 'a>(line: &'l Line<'a>) -> Option<(&'l Line<'a>, &'l str, usize)> {
     let text = &line.text;
     let head = &text[..text.len() - sets::BLAME.strip(text)?.len()];
-    let number = head.trim_end_matches(')').trim_end_matches(|digit: char| digit.is_ascii_digit()).len();
+    let number = head
+        .trim_end_matches(')')
+        .trim_end_matches(|digit: char| digit.is_ascii_digit())
+        .len();
     Some((line, text[..number].trim_end(), number))
 }

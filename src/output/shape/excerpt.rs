@@ -20,9 +20,14 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
     let mut is_under_location = false;
     scan(lines, Hold::Kept, |lines| {
         let rows = rows(lines);
-        let is_pointer = |row: &Row| row.is_pointed_at || (row.number.is_none() && row.text.contains('^'));
-        let is_above_location =
-            || lines[rows.len()..].iter().find(|line| !line.is_blank()).is_some_and(|next| is_location(next));
+        let is_pointer =
+            |row: &Row| row.is_pointed_at || (row.number.is_none() && row.text.contains('^'));
+        let is_above_location = || {
+            lines[rows.len()..]
+                .iter()
+                .find(|line| !line.is_blank())
+                .is_some_and(|next| is_location(next))
+        };
         // Among a failure's details, an excerpt with no location beside it may be a value that was compared.
         let is_frame = rows.iter().any(is_pointer)
             && (lines[0].mark.hold == Hold::Free || is_under_location || is_above_location());
@@ -30,7 +35,10 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
         if !is_frame {
             return Some(Found::nothing(rows.len()));
         }
-        Some(Found { length: rows.len(), edits: reduce(&rows, 0, "", Source::PointedAt) })
+        Some(Found {
+            length: rows.len(),
+            edits: reduce(&rows, 0, "", Source::PointedAt),
+        })
     })
 }
 
@@ -57,9 +65,13 @@ pub fn rows<'l>(lines: &'l [Line]) -> Vec<Row<'l>> {
         let row = match (Row::parse(&line.text), column) {
             (Some(row), None) if !row.is_edit => row,
             (Some(row), Some(column)) if row.column == column => row,
-            (_, Some(column)) if line.text.trim_end_matches([' ', '|']) == "..." => {
-                Row { number: None, is_edit: false, is_pointed_at: false, column, text: "" }
-            }
+            (_, Some(column)) if line.text.trim_end_matches([' ', '|']) == "..." => Row {
+                number: None,
+                is_edit: false,
+                is_pointed_at: false,
+                column,
+                text: "",
+            },
             _ => break,
         };
         rows.push(row);
@@ -71,8 +83,9 @@ impl<'t> Row<'t> {
     fn parse(line: &'t str) -> Option<Self> {
         let pointed = line.trim_start().strip_prefix('>');
         let rest = pointed.unwrap_or(line).trim_start();
-        let (number, rest) =
-            split_number(rest).map_or((None, rest), |(number, rest)| (Some(number), rest.trim_start()));
+        let (number, rest) = split_number(rest).map_or((None, rest), |(number, rest)| {
+            (Some(number), rest.trim_start())
+        });
         let sign = rest.chars().next()?;
         let text = &rest[sign.len_utf8()..];
         let is_edit = matches!(sign, '+' | '-' | '~') && (text.is_empty() || text.starts_with(' '));
@@ -100,7 +113,12 @@ impl<'t> Row<'t> {
 }
 
 /// Drops the rows that are not worth reading. They start at line `start`, and are about line `own_line` of the source.
-pub fn reduce<'a>(rows: &[Row], start: usize, own_line: &str, source: Source) -> Vec<Edit<'a, 'static>> {
+pub fn reduce<'a>(
+    rows: &[Row],
+    start: usize,
+    own_line: &str,
+    source: Source,
+) -> Vec<Edit<'a, 'static>> {
     let mut edits = Vec::new();
     let mut at = start;
     // Each group is a line of source with the rows under it.
@@ -109,8 +127,11 @@ pub fn reduce<'a>(rows: &[Row], start: usize, own_line: &str, source: Source) ->
         let has_label = group.iter().any(Row::has_label);
         let is_marked = group[1..].iter().any(|row| !row.is_empty());
         let opens_span = first.text.starts_with(" / ");
-        let is_meant =
-            is_marked || opens_span || first.is_pointed_at || first.is_edit || first.number == Some(own_line);
+        let is_meant = is_marked
+            || opens_span
+            || first.is_pointed_at
+            || first.is_edit
+            || first.number == Some(own_line);
         for row in group {
             let stays = if row.is_source() {
                 has_label || (is_meant && source == Source::PointedAt)
@@ -119,7 +140,12 @@ pub fn reduce<'a>(rows: &[Row], start: usize, own_line: &str, source: Source) ->
                 has_label && !row.is_empty()
             };
             if !stays {
-                edits.push(Edit::noise("source excerpt", Gist::Trouble, at..at + 1, Vec::new()));
+                edits.push(Edit::noise(
+                    "source excerpt",
+                    Gist::Trouble,
+                    at..at + 1,
+                    Vec::new(),
+                ));
             }
             at += 1;
         }

@@ -13,7 +13,9 @@ use rustc_hash::FxHashMap;
 /// Enough to be unique in a repository of a million objects, nearly always.
 const HASH_LENGTH: usize = 10;
 const MESSAGE_MARGIN: &str = "    ";
-const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
 
 /// Marks the lines of each commit, since a message can look like anything.
 pub fn mark(sheet: &mut Sheet) {
@@ -30,7 +32,10 @@ pub fn mark(sheet: &mut Sheet) {
 
 pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
     // Whoever asks for one commit may be after its whole hash.
-    let commits = (0..lines.len()).filter(|&at| length(&lines[at..]) > 0).take(2).count();
+    let commits = (0..lines.len())
+        .filter(|&at| length(&lines[at..]) > 0)
+        .take(2)
+        .count();
     let hash_length = if commits > 1 { HASH_LENGTH } else { usize::MAX };
     let mut addresses = FxHashMap::default();
     scan(lines, Hold::Free, |lines| {
@@ -42,7 +47,10 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
         if with.len() > 1 && lines.get(length).is_some_and(|next| next.indent() > 0) {
             close(&mut with, lines, length);
         }
-        Some(Found { length, edits: vec![Edit::noise("commit header", Gist::Words, 0..length, with)] })
+        Some(Found {
+            length,
+            edits: vec![Edit::noise("commit header", Gist::Words, 0..length, with)],
+        })
     })
 }
 
@@ -64,24 +72,45 @@ impl<'l, 'a> Commit<'l, 'a> {
         let first = &lines.first()?.text;
         let graph = first.bytes().take_while(is_graph).count();
         let hash = first[graph..].strip_prefix("commit ")?;
-        if !hash.starts_with(|c: char| c.is_ascii_hexdigit()) || (graph > 0 && !first[..graph].contains('*')) {
+        if !hash.starts_with(|c: char| c.is_ascii_hexdigit())
+            || (graph > 0 && !first[..graph].contains('*'))
+        {
             return None;
         }
-        let texts = |from: usize| lines[from..].iter().map_while(|line| Some(split(line, graph)?.1));
-        let is_field = |text: &&str| ["Merge: ", "Author: ", "Date: "].iter().any(|name| text.starts_with(name));
+        let texts = |from: usize| {
+            lines[from..]
+                .iter()
+                .map_while(|line| Some(split(line, graph)?.1))
+        };
+        let is_field = |text: &&str| {
+            ["Merge: ", "Author: ", "Date: "]
+                .iter()
+                .any(|name| text.starts_with(name))
+        };
         let header = 1 + texts(1).take_while(is_field).count();
-        let message =
-            texts(header).take_while(|text| text.trim().is_empty() || text.starts_with(MESSAGE_MARGIN)).count();
-        (header > 1 && message > 0).then(|| Self { lines: &lines[..header + message], graph, header })
+        let message = texts(header)
+            .take_while(|text| text.trim().is_empty() || text.starts_with(MESSAGE_MARGIN))
+            .count();
+        (header > 1 && message > 0).then(|| Self {
+            lines: &lines[..header + message],
+            graph,
+            header,
+        })
     }
 
     fn field(&self, name: &str) -> Option<&'l str> {
         let mut fields = self.lines[1..self.header].iter();
-        fields.find_map(|line| split(line, self.graph)?.1.strip_prefix(name)).map(str::trim)
+        fields
+            .find_map(|line| split(line, self.graph)?.1.strip_prefix(name))
+            .map(str::trim)
     }
 
     /// `addresses` has, for each name, the author who was last given in full.
-    fn summary(&self, hash_length: usize, addresses: &mut FxHashMap<String, String>) -> Option<String> {
+    fn summary(
+        &self,
+        hash_length: usize,
+        addresses: &mut FxHashMap<String, String>,
+    ) -> Option<String> {
         let (node, commit) = split(&self.lines[0], self.graph)?;
         let commit = commit.strip_prefix("commit ")?;
         let (hash, refs) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
@@ -94,11 +123,20 @@ impl<'l, 'a> Commit<'l, 'a> {
         }
         let author = self.field("Author:")?;
         let name = author.split(" <").next()?;
-        let is_known = addresses.insert(name.into(), author.into()).is_some_and(|known| known == author);
-        Some(format!("{summary} {}:", if is_known { name } else { author }))
+        let is_known = addresses
+            .insert(name.into(), author.into())
+            .is_some_and(|known| known == author);
+        Some(format!(
+            "{summary} {}:",
+            if is_known { name } else { author }
+        ))
     }
 
-    fn write(&self, hash_length: usize, addresses: &mut FxHashMap<String, String>) -> Option<Vec<Line<'a>>> {
+    fn write(
+        &self,
+        hash_length: usize,
+        addresses: &mut FxHashMap<String, String>,
+    ) -> Option<Vec<Line<'a>>> {
         let mut summary = self.summary(hash_length, addresses)?;
         let mut body: Vec<Line> = Vec::new();
         let mut has_subject = false;
@@ -123,7 +161,10 @@ impl<'l, 'a> Commit<'l, 'a> {
                 blank = Some(row(edges.trim_end().into()));
             }
         }
-        body.insert(0, self.lines[0].settled(summary, Rank::Plain, Part::Heading));
+        body.insert(
+            0,
+            self.lines[0].settled(summary, Rank::Plain, Part::Heading),
+        );
         Some(body)
     }
 }
@@ -135,13 +176,19 @@ fn is_graph(byte: &u8) -> bool {
 /// A line's part of the graph, and its text.
 fn split<'l>(line: &'l Line, graph: usize) -> Option<(&'l str, &'l str)> {
     let (edges, text) = line.text.split_at_checked(graph.min(line.text.len()))?;
-    edges.as_bytes().iter().all(is_graph).then_some((edges, text))
+    edges
+        .as_bytes()
+        .iter()
+        .all(is_graph)
+        .then_some((edges, text))
 }
 
 /// git's default date as `2025-01-29 17:56:02 +0100`. Other formats were asked for, and stay.
 fn iso_date(date: &str) -> Option<String> {
     let words: Vec<&str> = date.split(' ').collect();
-    let [_, month, day, time, year, zone] = words[..] else { return None };
+    let [_, month, day, time, year, zone] = words[..] else {
+        return None;
+    };
     let month = 1 + MONTHS.iter().position(|name| *name == month)?;
     Some(format!("{year}-{month:02}-{day:0>2} {time} {zone}"))
 }

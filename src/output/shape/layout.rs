@@ -22,22 +22,31 @@ pub fn tidy(sheet: &mut Sheet, job: &Job) -> bool {
                 edits.push(Edit::noise("blank lines", Gist::Words, range, Vec::new()));
             }
         } else if let Some(heading) = without_rules(&run[0]) {
-            edits.push(Edit::noise("ruled heading", Gist::Words, range, vec![heading]));
+            edits.push(Edit::noise(
+                "ruled heading",
+                Gist::Words,
+                range,
+                vec![heading],
+            ));
         }
     }
     sheet.apply(edits)
 }
 
 fn is_spare(line: &Line) -> bool {
-    matches!(line.mark.hold, Hold::Free | Hold::Kept) && !line.mark.part.is_of_diff() && line.is_blank()
+    matches!(line.mark.hold, Hold::Free | Hold::Kept)
+        && !line.mark.part.is_of_diff()
+        && line.is_blank()
 }
 
 /// Whether blank lines border on the tool's own framing. Between other lines they may be part of a value.
 fn is_at_edge(lines: &[Line], start: usize, end: usize, job: &Job) -> bool {
-    let (Some(before), Some(after)) = (start.checked_sub(1).map(|at| &lines[at]), lines.get(end)) else {
+    let (Some(before), Some(after)) = (start.checked_sub(1).map(|at| &lines[at]), lines.get(end))
+    else {
         return !job.is_live;
     };
-    let is_framing = |line: &Line| matches!(line.mark.part, Part::Title | Part::Close | Part::Listed);
+    let is_framing =
+        |line: &Line| matches!(line.mark.part, Part::Title | Part::Close | Part::Listed);
     let has_lost_neighbour = after.mark.origin > before.mark.origin + 1 + (end - start) as u32;
     has_lost_neighbour || lines[start - 1..=end].iter().any(is_framing)
 }
@@ -48,6 +57,10 @@ fn without_rules<'a>(line: &Line<'a>) -> Option<Line<'a>> {
         return None;
     }
     let text = line.text.trim();
-    let sign = text.chars().next().filter(|&sign| text.ends_with(sign) && sets::RULED.is_match(text))?;
-    Some(line.with(text.trim_matches(sign).trim().to_string())).filter(|heading| !heading.is_blank())
+    let sign = text
+        .chars()
+        .next()
+        .filter(|&sign| text.ends_with(sign) && sets::RULED.is_match(text))?;
+    Some(line.with(text.trim_matches(sign).trim().to_string()))
+        .filter(|heading| !heading.is_blank())
 }

@@ -22,13 +22,21 @@ struct Row<'l> {
 
 pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
     scan(lines, Hold::Answer, |lines| {
-        let rows: Vec<Row> = lines.iter().map_while(|line| Row::parse(&line.text)).collect();
+        let rows: Vec<Row> = lines
+            .iter()
+            .map_while(|line| Row::parse(&line.text))
+            .collect();
         let Some((attributes, sharing)) = commonest(rows.iter().map(|row| &row.attributes)) else {
             return Some(Found::nothing(rows.len()));
         };
         // A row with another date then stays whole, so the date is said once only if most have it.
-        let dates = rows.iter().filter(|row| row.attributes == *attributes).map(|row| &row.date);
-        let date = commonest(dates).filter(|(_, count)| count * 3 >= sharing * 2).map(|(date, _)| date);
+        let dates = rows
+            .iter()
+            .filter(|row| row.attributes == *attributes)
+            .map(|row| &row.date);
+        let date = commonest(dates)
+            .filter(|(_, count)| count * 3 >= sharing * 2)
+            .map(|(date, _)| date);
 
         let heading = match date {
             Some(date) => format!("[unless shown: {attributes}, {date}]"),
@@ -37,17 +45,22 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
         let mut out = vec![lines[0].settled(heading, Rank::Plain, Part::Heading)];
         for (row, line) in rows.iter().zip(lines) {
             let Row { size, name, .. } = row;
-            let text = if row.attributes != *attributes || date.is_some_and(|date| row.date != *date) {
-                format!("{} {size} {} {name}", row.attributes, row.date)
-            } else if date.is_some() {
-                format!("{size} {}", quoted(name))
-            } else {
-                format!("{size} {} {name}", row.date)
-            };
+            let text =
+                if row.attributes != *attributes || date.is_some_and(|date| row.date != *date) {
+                    format!("{} {size} {} {name}", row.attributes, row.date)
+                } else if date.is_some() {
+                    format!("{size} {}", quoted(name))
+                } else {
+                    format!("{size} {} {name}", row.date)
+                };
             out.push(line.settled(text, Rank::Plain, Part::Row));
         }
         close(&mut out, lines, rows.len());
-        Some(Found::if_worthwhile("long-listing", &lines[..rows.len()], out))
+        Some(Found::if_worthwhile(
+            "long-listing",
+            &lines[..rows.len()],
+            out,
+        ))
     })
 }
 
@@ -62,10 +75,19 @@ fn quoted(name: &str) -> String {
 impl<'l> Row<'l> {
     fn parse(text: &'l str) -> Option<Self> {
         let dated = sets::LISTING_FIELDS.strip(text)?;
-        let name = sets::LISTING_DATE.strip(dated).filter(|name| !name.is_empty())?;
-        let (attributes, size) = text[..text.len() - dated.len()].trim_end().rsplit_once(' ')?;
+        let name = sets::LISTING_DATE
+            .strip(dated)
+            .filter(|name| !name.is_empty())?;
+        let (attributes, size) = text[..text.len() - dated.len()]
+            .trim_end()
+            .rsplit_once(' ')?;
         let date = squeeze(&dated[..dated.len() - name.len()]);
-        Some(Self { attributes: squeeze(attributes), size, date, name })
+        Some(Self {
+            attributes: squeeze(attributes),
+            size,
+            date,
+            name,
+        })
     }
 }
 
@@ -75,5 +97,8 @@ fn commonest<T: Hash + Eq>(values: impl Iterator<Item = T>) -> Option<(T, usize)
     for value in values {
         *counts.entry(value).or_default() += 1;
     }
-    counts.into_iter().max_by_key(|&(_, count)| count).filter(|&(_, count)| count >= FEWEST_SHARING)
+    counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .filter(|&(_, count)| count >= FEWEST_SHARING)
 }

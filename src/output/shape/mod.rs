@@ -80,11 +80,17 @@ pub struct Found<'a> {
 impl<'a> Found<'a> {
     /// Lines that are to stay as they are.
     pub fn nothing(length: usize) -> Self {
-        Self { length, edits: Vec::new() }
+        Self {
+            length,
+            edits: Vec::new(),
+        }
     }
 
     pub fn factored(rule: &'static str, length: usize, with: Vec<Line<'a>>) -> Self {
-        Self { length, edits: vec![Edit::factor(rule, 0..length, with)] }
+        Self {
+            length,
+            edits: vec![Edit::factor(rule, 0..length, with)],
+        }
     }
 
     /// A factoring of `old`, unless the gain is too small for a new layout.
@@ -107,11 +113,17 @@ pub fn scan<'a>(
     let mut edits = Vec::new();
     let mut start = 0;
     for run in lines.chunk_by(|a, b| (a.mark.hold <= hold) == (b.mark.hold <= hold)) {
-        let mut at = if run[0].mark.hold <= hold { 0 } else { run.len() };
+        let mut at = if run[0].mark.hold <= hold {
+            0
+        } else {
+            run.len()
+        };
         while at < run.len() {
             let found = find(&run[at..]).unwrap_or(Found::nothing(1));
             // A shape cannot see past its run, so it cannot tell whether the next line would read as one of its rows.
-            let next = lines.get(start + run.len()).filter(|next| !next.is_blank() && next.mark.part == Part::Body);
+            let next = lines
+                .get(start + run.len())
+                .filter(|next| !next.is_blank() && next.mark.part == Part::Body);
             let is_end_unclear = at + found.length >= run.len() && next.is_some();
             for mut edit in found.edits {
                 if is_end_unclear && edit.kind == Kind::Factor {
@@ -138,7 +150,10 @@ pub fn close<'a>(out: &mut Vec<Line<'a>>, lines: &[Line<'a>], length: usize) {
 fn weight(lines: &[Line]) -> usize {
     let mut weight = 0;
     for line in lines {
-        let runs = line.text.as_bytes().chunk_by(|a, b| a == b && !a.is_ascii_alphanumeric());
+        let runs = line
+            .text
+            .as_bytes()
+            .chunk_by(|a, b| a == b && !a.is_ascii_alphanumeric());
         weight += runs.map(|run| run.len().min(WEIGHT_OF_RUN)).sum::<usize>() + WEIGHT_OF_RUN;
     }
     weight
@@ -161,8 +176,15 @@ pub fn common_folder<'a>(mut paths: impl Iterator<Item = &'a str>) -> usize {
     // Each path keeps at least one byte of its own.
     let mut length = first.len().saturating_sub(1);
     for path in paths {
-        let shared = first.iter().zip(path.bytes()).take_while(|(a, b)| *a == b).count();
+        let shared = first
+            .iter()
+            .zip(path.bytes())
+            .take_while(|(a, b)| *a == b)
+            .count();
         length = length.min(shared).min(path.len().saturating_sub(1));
     }
-    first[..length].iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1)
+    first[..length]
+        .iter()
+        .rposition(|&byte| byte == b'/')
+        .map_or(0, |slash| slash + 1)
 }

@@ -13,8 +13,12 @@ pub const WIDTH: usize = 400;
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
     let is_plain = |line: &Line| line.mark.hold <= Hold::Answer && !line.text.starts_with("ls: ");
     // Whole paths are better served by saying their folders once.
-    let is_path = |line: &Line| !line.text.ends_with(':') && line.text.trim_end_matches('/').contains('/');
-    if context.expected != Expected::Alone || !lines.iter().all(is_plain) || lines.iter().any(is_path) {
+    let is_path =
+        |line: &Line| !line.text.ends_with(':') && line.text.trim_end_matches('/').contains('/');
+    if context.expected != Expected::Alone
+        || !lines.iter().all(is_plain)
+        || lines.iter().any(is_path)
+    {
         return Vec::new();
     }
     let mut out: Vec<Line> = Vec::new();
@@ -28,7 +32,9 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         }
         let name = quoted(&line.text);
         match out.last_mut() {
-            Some(last) if is_open && last.text.len() < WIDTH => last.text.to_mut().extend([" ", &name]),
+            Some(last) if is_open && last.text.len() < WIDTH => {
+                last.text.to_mut().extend([" ", &name])
+            }
             _ => out.push(line.settled(name, Rank::Plain, Part::Row)),
         }
         is_open = true;

@@ -30,7 +30,10 @@ struct Row<'l, 'a> {
 
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
     // A folder with lines indented under it would read as one of ours.
-    if lines.windows(2).any(|pair| pair[0].text.ends_with('/') && pair[1].indent() > pair[0].indent()) {
+    if lines
+        .windows(2)
+        .any(|pair| pair[0].text.ends_with('/') && pair[1].indent() > pair[0].indent())
+    {
         return Vec::new();
     }
     let is_expected = context.expected >= Expected::AmongOthers;
@@ -38,10 +41,16 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         let first = Row::parse(&lines[0], context)?;
         // A name may begin with a number, so the rows of one list have equally many.
         let numbers = |row: &Row| row.before.split_whitespace().count();
-        let is_alike = |row: &Row| row.label.is_some() == first.label.is_some() && numbers(row) == numbers(&first);
-        let rows: Vec<Row> = lines.iter().map_while(|line| Row::parse(line, context).filter(is_alike)).collect();
+        let is_alike = |row: &Row| {
+            row.label.is_some() == first.label.is_some() && numbers(row) == numbers(&first)
+        };
+        let rows: Vec<Row> = lines
+            .iter()
+            .map_while(|line| Row::parse(line, context).filter(is_alike))
+            .collect();
         let with_folder = rows.iter().filter(|row| row.path.contains('/')).count();
-        let is_list = is_expected || (rows.len() >= UNEXPECTED_ROWS && with_folder * 2 > rows.len());
+        let is_list =
+            is_expected || (rows.len() >= UNEXPECTED_ROWS && with_folder * 2 > rows.len());
         if !is_list {
             return Some(Found::nothing(rows.len()));
         }
@@ -68,7 +77,13 @@ impl<'l, 'a> Row<'l, 'a> {
     fn parse(line: &'l Line<'a>, context: Context) -> Option<Self> {
         let text = &*line.text;
         let prefix = |rest: &str| &text[..text.len() - rest.len()];
-        let mut row = Self { line, label: None, before: String::new(), path: text, after: String::new() };
+        let mut row = Self {
+            line,
+            label: None,
+            before: String::new(),
+            path: text,
+            after: String::new(),
+        };
         if line.mark.part.is_of_diff() {
             return None;
         }
@@ -89,7 +104,10 @@ impl<'l, 'a> Row<'l, 'a> {
             row.before = squeeze(prefix(path)) + "\t";
             row.path = path;
         }
-        sets::BARE_PATH.is_match(row.path).then_some(row).filter(|row| !sets::NOT_PATH.is_match(row.path))
+        sets::BARE_PATH
+            .is_match(row.path)
+            .then_some(row)
+            .filter(|row| !sets::NOT_PATH.is_match(row.path))
     }
 
     /// A rename, or a name that git has quoted, stays as printed on a line of its own.
@@ -102,7 +120,9 @@ impl<'l, 'a> Row<'l, 'a> {
 
     /// The folder that the path goes on with after `skip` bytes.
     fn next_folder(&self, skip: usize) -> Option<&'l str> {
-        if self.path.contains([' ', '"', '\'', '\t', '{', ':', '\\']) || self.path.starts_with("...") {
+        if self.path.contains([' ', '"', '\'', '\t', '{', ':', '\\'])
+            || self.path.starts_with("...")
+        {
             return None;
         }
         let rest = self.path[skip..].trim_end_matches('/');
@@ -118,14 +138,22 @@ fn write_labelled<'a>(label: &str, rows: &[Row<'_, 'a>], out: &mut Vec<Line<'a>>
         [only] if !only.text.contains("/: ") => {
             *only = only.settled(format!("{label}{}", only.text), Rank::Plain, Part::Body);
         }
-        _ => out.insert(start, rows[0].line.settled(label.to_string(), Rank::Warning, Part::Heading)),
+        _ => out.insert(
+            start,
+            rows[0]
+                .line
+                .settled(label.to_string(), Rank::Warning, Part::Heading),
+        ),
     }
 }
 
 /// Writes rows whose first `skip` bytes of path have been said.
 fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line<'a>>) {
     let part = if depth > 0 { Part::Row } else { Part::Body };
-    let is_sibling = |a: &Row, b: &Row| a.next_folder(skip).is_some_and(|folder| b.next_folder(skip) == Some(folder));
+    let is_sibling = |a: &Row, b: &Row| {
+        a.next_folder(skip)
+            .is_some_and(|folder| b.next_folder(skip) == Some(folder))
+    };
     let mut is_open = false;
     for run in rows.chunk_by(|a, b| depth < DEEPEST_INDENT && is_sibling(a, b)) {
         let first = &run[0];
@@ -135,8 +163,17 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
             let start = out.len();
             write(run, folder, depth + 1, out);
             match &mut out[start..] {
-                [only] => *only = only.settled(format!("{heading}: {}", only.text.trim_start()), Rank::Plain, part),
-                _ => out.insert(start, first.line.settled(heading, Rank::Plain, Part::Heading)),
+                [only] => {
+                    *only = only.settled(
+                        format!("{heading}: {}", only.text.trim_start()),
+                        Rank::Plain,
+                        part,
+                    )
+                }
+                _ => out.insert(
+                    start,
+                    first.line.settled(heading, Rank::Plain, Part::Heading),
+                ),
             }
             is_open = false;
             continue;
@@ -145,7 +182,9 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
         let may_share = depth > 0 && !first.stands_alone();
         let name = if may_share { quoted(name) } else { name.into() };
         match out.last_mut() {
-            Some(last) if is_open && may_share && last.text.len() < WIDTH => last.text.to_mut().extend([" ", &name]),
+            Some(last) if is_open && may_share && last.text.len() < WIDTH => {
+                last.text.to_mut().extend([" ", &name])
+            }
             _ => {
                 let text = format!("{:depth$}{}{name}{}", "", first.before, first.after);
                 out.push(first.line.settled(text, Rank::Plain, part));

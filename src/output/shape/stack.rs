@@ -39,18 +39,33 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         let mut edits = Vec::new();
         let mut start = 0;
         let mut position = 0;
-        for run in frames.chunk_by(|a, b| a.is_library == b.is_library && (a.is_library || a.is_same(b))) {
+        for run in
+            frames.chunk_by(|a, b| a.is_library == b.is_library && (a.is_library || a.is_same(b)))
+        {
             let end = start + run.iter().map(|frame| frame.lines.len()).sum::<usize>();
-            let has_thrower = thrower.is_some_and(|thrower| (position..position + run.len()).contains(&thrower));
+            let has_thrower =
+                thrower.is_some_and(|thrower| (position..position + run.len()).contains(&thrower));
             if run[0].is_library {
-                edits.push(Edit::noise("library frames", Gist::Trouble, start..end, vec![count_of(run)]));
+                edits.push(Edit::noise(
+                    "library frames",
+                    Gist::Trouble,
+                    start..end,
+                    vec![count_of(run)],
+                ));
             } else if run.len() > 1 {
                 let mut with = run[0].lines.to_vec();
-                with.push(note(&run[1].lines[0], &format!("the same frame {}", counted(run.len() - 1, "more times"))));
+                with.push(note(
+                    &run[1].lines[0],
+                    &format!("the same frame {}", counted(run.len() - 1, "more times")),
+                ));
                 edits.push(Edit::factor("repeated frames", start..end, with));
             } else if !has_thrower {
-                let underlines = (start..end).filter(|&at| sets::UNDERLINE.is_match(&lines[at].text));
-                edits.extend(underlines.map(|at| Edit::noise("underline", Gist::Words, at..at + 1, Vec::new())));
+                let underlines =
+                    (start..end).filter(|&at| sets::UNDERLINE.is_match(&lines[at].text));
+                edits.extend(
+                    underlines
+                        .map(|at| Edit::noise("underline", Gist::Words, at..at + 1, Vec::new())),
+                );
             }
             start = end;
             position += run.len();
@@ -64,7 +79,9 @@ fn thrower(frames: &[Frame]) -> Option<usize> {
     if sets::INNERMOST_LAST.is_match(&frames[0].lines[0].text) {
         return Some(frames.len() - 1);
     }
-    frames.iter().position(|frame| !sets::PANIC_FRAME.is_match(&frame.lines[0].text))
+    frames
+        .iter()
+        .position(|frame| !sets::PANIC_FRAME.is_match(&frame.lines[0].text))
 }
 
 fn count_of<'a>(run: &[Frame<'_, 'a>]) -> Line<'a> {
@@ -93,20 +110,34 @@ impl<'l, 'a> Frame<'l, 'a> {
                 && sets::FRAME_NAME.is_match(&head.text)
         });
         if let Some(location) = location {
-            return Some(Self { lines: &lines[..2], is_library: sets::LIBRARY.is_match(&location.text) });
+            return Some(Self {
+                lines: &lines[..2],
+                is_library: sets::LIBRARY.is_match(&location.text),
+            });
         }
         if !sets::FRAME.is_match(&head.text) {
             return None;
         }
         let mut length = 1;
         if sets::INNERMOST_LAST.is_match(&head.text) {
-            let is_source = |line: &&Line| line.indent() > head.indent() && !sets::FRAME.is_match(&line.text);
-            length += lines[1..].iter().take(LONGEST_FRAME).take_while(is_source).count();
+            let is_source =
+                |line: &&Line| line.indent() > head.indent() && !sets::FRAME.is_match(&line.text);
+            length += lines[1..]
+                .iter()
+                .take(LONGEST_FRAME)
+                .take_while(is_source)
+                .count();
         }
-        Some(Self { lines: &lines[..length], is_library: sets::LIBRARY.is_match(&head.text) })
+        Some(Self {
+            lines: &lines[..length],
+            is_library: sets::LIBRARY.is_match(&head.text),
+        })
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.lines.iter().map(|line| &line.text).eq(other.lines.iter().map(|line| &line.text))
+        self.lines
+            .iter()
+            .map(|line| &line.text)
+            .eq(other.lines.iter().map(|line| &line.text))
     }
 }

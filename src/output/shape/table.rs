@@ -17,7 +17,10 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
     let mut is_under_columns = false;
     scan(lines, Hold::Answer, |lines| {
         // Names of groups of columns, on the line above, depend on the padding.
-        let has_groups = std::mem::replace(&mut is_under_columns, lines[0].text.trim_end().contains("  "));
+        let has_groups = std::mem::replace(
+            &mut is_under_columns,
+            lines[0].text.trim_end().contains("  "),
+        );
         if lines[0].mark.part.is_of_diff() {
             return None;
         }
@@ -26,7 +29,11 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         }
         let found = aligned(lines, context)?;
         is_under_columns = false;
-        Some(if has_groups { Found::nothing(found.length) } else { found })
+        Some(if has_groups {
+            Found::nothing(found.length)
+        } else {
+            found
+        })
     })
 }
 
@@ -37,20 +44,36 @@ fn is_rule(line: &Line) -> bool {
 /// A database's table: a header, a rule with crossings, and rows with bars. It becomes cells between single bars.
 fn barred<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     // A row of dashes has bars and no crossings, and so has the rule of someone's table in Markdown.
-    let is_border = |line: &Line| is_rule(line) && line.text.contains(['+', '┼', '┬', '┴']) && !line.text.contains('|');
-    let length = lines.iter().take_while(|line| line.text.contains(BARS) || is_border(line)).count();
+    let is_border = |line: &Line| {
+        is_rule(line) && line.text.contains(['+', '┼', '┬', '┴']) && !line.text.contains('|')
+    };
+    let length = lines
+        .iter()
+        .take_while(|line| line.text.contains(BARS) || is_border(line))
+        .count();
     let inside = match &lines[..length] {
         [] => return None,
         [top, inside @ .., bottom] if is_border(top) && is_border(bottom) => inside,
         block => block,
     };
-    let [header, rule, rows @ ..] = inside else { return Some(Found::nothing(length)) };
+    let [header, rule, rows @ ..] = inside else {
+        return Some(Found::nothing(length));
+    };
     // A rule between rows parts them into groups.
     let bars = header.text.matches(BARS).count();
-    let columns = |row: &Line| row.text.split(BARS).take(bars).map(UnicodeWidthStr::width).collect::<Vec<_>>();
+    let columns = |row: &Line| {
+        row.text
+            .split(BARS)
+            .take(bars)
+            .map(UnicodeWidthStr::width)
+            .collect::<Vec<_>>()
+    };
     let is_padded = |row: &Line| row.text.starts_with([' ', '|', '│']);
     let is_row = |row: &Line| {
-        is_padded(row) && !is_border(row) && row.text.matches(BARS).count() == bars && columns(row) == columns(header)
+        is_padded(row)
+            && !is_border(row)
+            && row.text.matches(BARS).count() == bars
+            && columns(row) == columns(header)
     };
     if !is_row(header) || !is_border(rule) || rows.len() < FEWEST_ROWS || !rows.iter().all(is_row) {
         return Some(Found::nothing(length));
@@ -72,8 +95,20 @@ fn barred<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
         if position > 0 && !cells.iter().all(|cell| has_plain_padding(cell)) {
             return Some(Found::nothing(length));
         }
-        let text = cells.iter().map(|cell| cell.trim_matches(' ')).collect::<Vec<_>>().join("|");
-        out.push(row.settled(text, Rank::Unread, if position == 0 { Part::Heading } else { Part::Row }));
+        let text = cells
+            .iter()
+            .map(|cell| cell.trim_matches(' '))
+            .collect::<Vec<_>>()
+            .join("|");
+        out.push(row.settled(
+            text,
+            Rank::Unread,
+            if position == 0 {
+                Part::Heading
+            } else {
+                Part::Row
+            },
+        ));
     }
     Some(Found::if_worthwhile("table", &lines[..length], out))
 }
@@ -91,15 +126,24 @@ fn aligned<'a>(lines: &[Line<'a>], context: Context) -> Option<Found<'a>> {
         return None;
     }
     let is_ruled = lines.get(1).is_some_and(is_rule);
-    if !is_ruled && context.expected < Expected::AmongOthers && !sets::TABLE_HEADER.is_match(&header.text) {
+    if !is_ruled
+        && context.expected < Expected::AmongOthers
+        && !sets::TABLE_HEADER.is_match(&header.text)
+    {
         return None;
     }
     let start = 1 + usize::from(is_ruled);
-    let length = start + lines[start..].iter().take_while(|row| !row.is_blank()).count();
+    let length = start
+        + lines[start..]
+            .iter()
+            .take_while(|row| !row.is_blank())
+            .count();
     let rows = &lines[start..length];
     let names = word_ranges(&header.text);
-    let cells: Option<Vec<Vec<Range<usize>>>> = rows.iter().map(|row| cells_of(&row.text, &names)).collect();
-    let Some(cells) = cells.filter(|cells| cells.len() >= FEWEST_ROWS && header.text.is_ascii()) else {
+    let cells: Option<Vec<Vec<Range<usize>>>> =
+        rows.iter().map(|row| cells_of(&row.text, &names)).collect();
+    let Some(cells) = cells.filter(|cells| cells.len() >= FEWEST_ROWS && header.text.is_ascii())
+    else {
         return Some(Found::nothing(length));
     };
     // In a column that is aligned on neither side, indentation means something.
@@ -112,7 +156,11 @@ fn aligned<'a>(lines: &[Line<'a>], context: Context) -> Option<Found<'a>> {
         }
     }
     let join = |line: &Line, cells: &[Range<usize>]| {
-        cells.iter().map(|cell| &line.text[cell.clone()]).collect::<Vec<_>>().join(" ")
+        cells
+            .iter()
+            .map(|cell| &line.text[cell.clone()])
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let mut out = vec![header.settled(join(header, &names), Rank::Unread, Part::Heading)];
     for (row, cells) in rows.iter().zip(&cells) {
@@ -129,7 +177,10 @@ fn cells_of(row: &str, names: &[Range<usize>]) -> Option<Vec<Range<usize>>> {
         return None;
     }
     cells.truncate(names.len());
-    let fits = cells.iter().zip(names).all(|(cell, name)| cell.start == name.start || cell.end == name.end);
+    let fits = cells
+        .iter()
+        .zip(names)
+        .all(|(cell, name)| cell.start == name.start || cell.end == name.end);
     cells.last_mut()?.end = end;
     fits.then_some(cells)
 }

@@ -49,10 +49,14 @@ pub fn may_be_the_meaning(text: &str) -> bool {
         for span in spans(line) {
             let words = line[span.range].trim();
             // Signs and drawing say what they mean themselves.
-            if span.colour == Colour::Plain || words.chars().all(|c| "+-|/\\*=#─━│\r".contains(c)) {
+            if span.colour == Colour::Plain || words.chars().all(|c| "+-|/\\*=#─━│\r".contains(c))
+            {
                 continue;
             }
-            if span.colour == Colour::Struck || colours.insert(words, span.colour).is_some_and(|old| old != span.colour)
+            if span.colour == Colour::Struck
+                || colours
+                    .insert(words, span.colour)
+                    .is_some_and(|old| old != span.colour)
             {
                 return true;
             }
@@ -68,7 +72,9 @@ pub fn may_be_the_meaning(text: &str) -> bool {
         }
     }
     // One word that is red again and again is what a search found.
-    alarms.iter().any(|(words, &count)| count < FEWEST_HIGHLIGHTS || !words.contains(char::is_alphabetic))
+    alarms
+        .iter()
+        .any(|(words, &count)| count < FEWEST_HIGHLIGHTS || !words.contains(char::is_alphabetic))
 }
 
 fn is_explained(line: &str) -> bool {
@@ -77,28 +83,49 @@ fn is_explained(line: &str) -> bool {
 }
 
 fn has_red(text: &str) -> bool {
-    memchr::memchr(0x1b, text.as_bytes()).is_some() && ["31m", "91m", "[31;"].iter().any(|code| text.contains(code))
+    memchr::memchr(0x1b, text.as_bytes()).is_some()
+        && ["31m", "91m", "[31;"]
+            .iter()
+            .any(|code| text.contains(code))
 }
 
 /// How many lines follow a coloured hunk header at the start, and whether they lack the signs of a unified diff.
 fn coloured_hunk(lines: &[Line]) -> Option<(usize, bool)> {
     let starts_with = |line: &Line, word: &str| {
-        line.text.starts_with('\x1b') && line.text.split_once('m').is_some_and(|(_, text)| text.starts_with(word))
+        line.text.starts_with('\x1b')
+            && line
+                .text
+                .split_once('m')
+                .is_some_and(|(_, text)| text.starts_with(word))
     };
     if !starts_with(&lines[0], "@@ -") {
         return None;
     }
-    let count = |side: &str| side.split_once(',').and_then(|(_, count)| count.parse().ok()).unwrap_or(1usize);
+    let count = |side: &str| {
+        side.split_once(',')
+            .and_then(|(_, count)| count.parse().ok())
+            .unwrap_or(1usize)
+    };
     let mut counts = lines[0].text.split(' ').skip(1).map(count);
     // A line of context counts on both sides.
     let mut left = counts.next()?.saturating_add(counts.next()?);
-    let is_header = |line: &Line| ["@@ -", "diff ", "commit "].iter().any(|word| starts_with(line, word));
-    let most = lines[1..].iter().take(left).take_while(|line| !is_header(line)).count();
+    let is_header = |line: &Line| {
+        ["@@ -", "diff ", "commit "]
+            .iter()
+            .any(|word| starts_with(line, word))
+    };
+    let most = lines[1..]
+        .iter()
+        .take(left)
+        .take_while(|line| !is_header(line))
+        .count();
     for (length, line) in lines[1..=most].iter().enumerate() {
         if left == 0 {
             return Some((length, false));
         }
-        let Some(sides) = sides_of(&line.text) else { return Some((most, true)) };
+        let Some(sides) = sides_of(&line.text) else {
+            return Some((most, true));
+        };
         left = left.saturating_sub(sides);
     }
     Some((most, false))
@@ -108,7 +135,9 @@ fn coloured_hunk(lines: &[Line]) -> Option<(usize, bool)> {
 fn sides_of(text: &str) -> Option<usize> {
     let spans = spans(text);
     let first = spans.first()?;
-    let has_change = spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green));
+    let has_change = spans
+        .iter()
+        .any(|span| matches!(span.colour, Colour::Red | Colour::Green));
     match (text.as_bytes()[first.range.start], first.colour) {
         (b'\\', _) => Some(0),
         (b' ', _) if !has_change => Some(2),
@@ -138,7 +167,12 @@ fn bracket(line: &mut Line) {
             Colour::Green => ("{+", "+}"),
             _ => continue,
         };
-        text.extend([&line.text[copied..span.range.start], open, &line.text[span.range.clone()], close]);
+        text.extend([
+            &line.text[copied..span.range.start],
+            open,
+            &line.text[span.range.clone()],
+            close,
+        ]);
         copied = span.range.end;
     }
     text.push_str(&line.text[copied..]);
@@ -151,12 +185,19 @@ fn spans(text: &str) -> Vec<Span> {
     let mut colour = Colour::Plain;
     let mut start = 0;
     while start < text.len() {
-        let end = text[start..].find("\x1b[").map_or(text.len(), |length| start + length);
+        let end = text[start..]
+            .find("\x1b[")
+            .map_or(text.len(), |length| start + length);
         if start < end {
-            spans.push(Span { colour, range: start..end });
+            spans.push(Span {
+                colour,
+                range: start..end,
+            });
         }
         let sequence = text.get(end + 2..).unwrap_or_default();
-        let Some(length) = sequence.find(|c: char| c.is_ascii_alphabetic()) else { break };
+        let Some(length) = sequence.find(|c: char| c.is_ascii_alphabetic()) else {
+            break;
+        };
         if sequence[length..].starts_with('m') {
             colour = colour_after(&sequence[..length], colour);
         }

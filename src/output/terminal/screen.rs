@@ -49,7 +49,11 @@ struct Screen<'a> {
 
 /// Decodes all lines but the `literal` ones.
 pub fn decode<'a>(lines: Vec<Line<'a>>, literal: &[bool]) -> Vec<Frame<'a>> {
-    let mut screen = Screen { rows: Vec::with_capacity(lines.len()), width: width::infer(&lines), ..Screen::default() };
+    let mut screen = Screen {
+        rows: Vec::with_capacity(lines.len()),
+        width: width::infer(&lines),
+        ..Screen::default()
+    };
     let mut parser = Parser::<DefaultCharAccumulator>::new();
     for (line, &is_literal) in lines.into_iter().zip(literal) {
         let is_below_all = screen.cursor == screen.rows.len();
@@ -91,11 +95,18 @@ fn without_colours(text: &str) -> Option<String> {
 
 impl<'a> Row<'a> {
     fn new(line: Line<'a>) -> Self {
-        Self { line, earlier: Vec::new(), is_wrapped: false }
+        Self {
+            line,
+            earlier: Vec::new(),
+            is_wrapped: false,
+        }
     }
 
     fn retire(&mut self, fate: Fate) {
-        let line = Line { text: std::mem::take(&mut self.line.text), mark: self.line.mark };
+        let line = Line {
+            text: std::mem::take(&mut self.line.text),
+            mark: self.line.mark,
+        };
         self.is_wrapped = false;
         if !line.is_blank() {
             self.earlier.push(Frame { line, fate });
@@ -118,8 +129,13 @@ impl<'a> Screen<'a> {
         while let Some(character) = text.chars().next() {
             // Plain text is copied in one go, unless it may wrap.
             let is_plain = !self.is_in_sequence && self.width.is_none();
-            let plain =
-                if is_plain { text.bytes().take_while(|&byte| byte >= b' ' && byte != DELETE).count() } else { 0 };
+            let plain = if is_plain {
+                text.bytes()
+                    .take_while(|&byte| byte >= b' ' && byte != DELETE)
+                    .count()
+            } else {
+                0
+            };
             let (drawn, rest) = text.split_at(plain.max(character.len_utf8()));
             if plain > 0 {
                 self.row_to_print_on().push_str(drawn);
@@ -136,7 +152,10 @@ impl<'a> Screen<'a> {
         let row = &mut self.rows[self.cursor];
         if let Some(fate) = self.pending.take() {
             row.retire(fate);
-            row.line.mark = self.blank.as_ref().map_or(row.line.mark, |blank| blank.mark);
+            row.line.mark = self
+                .blank
+                .as_ref()
+                .map_or(row.line.mark, |blank| blank.mark);
         }
         row.line.text.to_mut()
     }
@@ -150,7 +169,11 @@ impl<'a> Screen<'a> {
         let mut continues = false;
         for mut row in self.rows {
             let is_vacated = row.line.is_blank() && !row.earlier.is_empty();
-            let mut next_length = if row.earlier.is_empty() { 0 } else { row.line.text.chars().count() };
+            let mut next_length = if row.earlier.is_empty() {
+                0
+            } else {
+                row.line.text.chars().count()
+            };
             for frame in row.earlier.iter_mut().rev() {
                 let length = frame.line.text.trim_end().chars().count();
                 if frame.fate == Fate::Overwritten && length > next_length + SLACK {
@@ -172,7 +195,10 @@ impl<'a> Screen<'a> {
                 _ => {
                     frames.append(&mut row.earlier);
                     if !is_vacated {
-                        frames.push(Frame { line: row.line, fate: Fate::Shown });
+                        frames.push(Frame {
+                            line: row.line,
+                            fate: Fate::Shown,
+                        });
                     }
                 }
             }
@@ -213,7 +239,10 @@ impl Perform for Screen<'_> {
         if !private.is_empty() {
             return;
         }
-        let first = parameters.iter().next().map_or(0, |parameter| usize::from(parameter[0]));
+        let first = parameters
+            .iter()
+            .next()
+            .map_or(0, |parameter| usize::from(parameter[0]));
         let row_length = self.rows[self.cursor].line.text.len();
         match action {
             b'A' | b'F' => {

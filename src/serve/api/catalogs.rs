@@ -16,32 +16,53 @@ use serde_json::{Value, json};
 
 pub fn filters(compressor: &Compressor) -> Answer {
     let (entries, problems) = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk);
-    Ok(json!({ "filters": entries.iter().map(described).collect::<Answer>()?, "problems": problems }))
+    Ok(
+        json!({ "filters": entries.iter().map(described).collect::<Answer>()?, "problems": problems }),
+    )
 }
 
 /// `path` picks among filters of one name, and is empty for the built-in one.
 pub fn filter(compressor: &Compressor, name: &str, path: Option<String>) -> Answer {
-    let is_there =
-        |entry: &Entry| path.as_ref().is_none_or(|path| entry.path.clone().unwrap_or_default().as_os_str() == &**path);
+    let is_there = |entry: &Entry| {
+        path.as_ref()
+            .is_none_or(|path| entry.path.clone().unwrap_or_default().as_os_str() == &**path)
+    };
     let entry = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk)
         .0
         .into_iter()
         .find(|entry| entry.name == name && is_there(entry));
-    let entry = entry.ok_or_else(|| Refusal::not_found(format_args!("no filter is called \"{name}\"")))?;
-    Ok(joined(described(&entry)?, json!({ "definition": *entry.definition })))
+    let entry =
+        entry.ok_or_else(|| Refusal::not_found(format_args!("no filter is called \"{name}\"")))?;
+    Ok(joined(
+        described(&entry)?,
+        json!({ "definition": *entry.definition }),
+    ))
 }
 
 fn described(entry: &Entry) -> Answer {
-    Ok(joined(json!({ "id": entry.name }), serde_json::to_value(entry)?))
+    Ok(joined(
+        json!({ "id": entry.name }),
+        serde_json::to_value(entry)?,
+    ))
 }
 
 pub fn language_packs(compressor: &Compressor) -> Value {
-    let own = compressor.catalog.rules.files().into_iter().filter_map(|path| user::read(&path).ok());
+    let own = compressor
+        .catalog
+        .rules
+        .files()
+        .into_iter()
+        .filter_map(|path| user::read(&path).ok());
     let mut languages = IndexMap::<String, (usize, Vec<Value>)>::new();
-    for pack in builtin::ALL.iter().flat_map(|language| language.packs()).chain(own) {
+    for pack in builtin::ALL
+        .iter()
+        .flat_map(|language| language.packs())
+        .chain(own)
+    {
         let (rules, categories) = languages.entry(pack.language).or_default();
         *rules += pack.rules.len();
-        categories.extend(Some(json!(pack.category)).filter(|category| !categories.contains(category)));
+        categories
+            .extend(Some(json!(pack.category)).filter(|category| !categories.contains(category)));
     }
     let packs = languages.iter().map(
         |(language, (rules, categories))| json!({ "language": language, "ruleCount": rules, "categories": categories }),

@@ -11,8 +11,22 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 /// Members that are the profile's own.
-const STORED: [&str; 5] = ["description", "pipeline", "languagePacks", "models", "outputStyles"];
-const DERIVED: [&str; 7] = ["id", "name", "outputMode", "outputModeIntensity", "isDefault", "createdAt", "updatedAt"];
+const STORED: [&str; 5] = [
+    "description",
+    "pipeline",
+    "languagePacks",
+    "models",
+    "outputStyles",
+];
+const DERIVED: [&str; 7] = [
+    "id",
+    "name",
+    "outputMode",
+    "outputModeIntensity",
+    "isDefault",
+    "createdAt",
+    "updatedAt",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -40,16 +54,32 @@ pub fn show(settings: &Settings, id: &str) -> Answer {
 }
 
 pub fn create(current: &Current, given: Map<String, Value>) -> Answer {
-    let name = given.get("name").or(given.get("id")).and_then(Value::as_str).unwrap_or_default().trim().to_string();
+    let name = given
+        .get("name")
+        .or(given.get("id"))
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .trim()
+        .to_string();
     let loaded = save(current, |settings| {
         check_name(settings, &name)?;
-        changes(settings, &name, json!({ "pipeline": settings.stacked_pipeline, "outputModeIntensity": "full" }), given)
+        changes(
+            settings,
+            &name,
+            json!({ "pipeline": settings.stacked_pipeline, "outputModeIntensity": "full" }),
+            given,
+        )
     })?;
     show(&loaded.compressor.settings, &name)
 }
 
 pub fn update(current: &Current, id: &str, given: Map<String, Value>) -> Answer {
-    let name = given.get("name").and_then(Value::as_str).unwrap_or(id).trim().to_string();
+    let name = given
+        .get("name")
+        .and_then(Value::as_str)
+        .unwrap_or(id)
+        .trim()
+        .to_string();
     let loaded = save(current, |settings| {
         let mut changes = changes(settings, &name, show(settings, id)?, given)?;
         if name != id {
@@ -66,11 +96,18 @@ pub fn update(current: &Current, id: &str, given: Map<String, Value>) -> Answer 
 
 pub fn delete(current: &Current, id: &str) -> Answer {
     let loaded = save(current, |settings| {
-        let inactive = if settings.active_profile == id { json!({ "activeProfile": null }) } else { json!({}) };
+        let inactive = if settings.active_profile == id {
+            json!({ "activeProfile": null })
+        } else {
+            json!({})
+        };
         find(settings, id).map(|_| joined(inactive, json!({ "profiles": { id: null } })))
     })?;
     match loaded.compressor.settings.profiles.contains_key(id) {
-        true => Err(Refusal::new(StatusCode::CONFLICT, format!("the project's settings define \"{id}\""))),
+        true => Err(Refusal::new(
+            StatusCode::CONFLICT,
+            format!("the project's settings define \"{id}\""),
+        )),
         false => Ok(json!({ "success": true })),
     }
 }
@@ -84,20 +121,37 @@ pub fn assignments(settings: &Settings, id: &str) -> Answer {
 
 pub fn assign(current: &Current, id: &str, given: Assignment) -> Answer {
     let changes = json!({ "profiles": { id: { "models": given.routing_combo_ids } } });
-    assignments(&save(current, |settings| find(settings, id).map(|_| changes))?.compressor.settings, id)
+    assignments(
+        &save(current, |settings| find(settings, id).map(|_| changes))?
+            .compressor
+            .settings,
+        id,
+    )
 }
 
 fn find<'s>(settings: &'s Settings, id: &str) -> Result<&'s Profile, Refusal> {
-    settings.profiles.get(id).ok_or_else(|| Refusal::not_found(format_args!("there is no combo \"{id}\"")))
+    settings
+        .profiles
+        .get(id)
+        .ok_or_else(|| Refusal::not_found(format_args!("there is no combo \"{id}\"")))
 }
 
 /// A header could not tell the combo from a mode or another combo of its name.
 fn check_name(settings: &Settings, name: &str) -> Result<(), Refusal> {
-    let taken = MODES.iter().map(|mode| mode.name).chain(["default", "allow-lossy"]);
+    let taken = MODES
+        .iter()
+        .map(|mode| mode.name)
+        .chain(["default", "allow-lossy"]);
     if name.is_empty() || name.contains(char::is_control) {
         Err(Refusal::bad_request("a combo needs a name, on one line"))
-    } else if taken.chain(settings.profiles.keys().map(String::as_str)).any(|taken| taken.eq_ignore_ascii_case(name)) {
-        Err(Refusal::new(StatusCode::CONFLICT, format!("the name \"{name}\" is taken")))
+    } else if taken
+        .chain(settings.profiles.keys().map(String::as_str))
+        .any(|taken| taken.eq_ignore_ascii_case(name))
+    {
+        Err(Refusal::new(
+            StatusCode::CONFLICT,
+            format!("the name \"{name}\" is taken"),
+        ))
     } else {
         Ok(())
     }
@@ -105,18 +159,27 @@ fn check_name(settings: &Settings, name: &str) -> Result<(), Refusal> {
 
 /// The changes to the settings that store `before` with the `given` members.
 fn changes(settings: &Settings, name: &str, before: Value, given: Map<String, Value>) -> Answer {
-    if let Some(key) = given.keys().find(|key| !STORED.contains(&key.as_str()) && !DERIVED.contains(&key.as_str())) {
+    if let Some(key) = given
+        .keys()
+        .find(|key| !STORED.contains(&key.as_str()) && !DERIVED.contains(&key.as_str()))
+    {
         return Err(Refusal::bad_request(format_args!("unknown key \"{key}\"")));
     }
     let mut combo = joined(before.clone(), given.into());
-    if ["outputMode", "outputModeIntensity"].iter().any(|key| combo[key] != before[key]) {
+    if ["outputMode", "outputModeIntensity"]
+        .iter()
+        .any(|key| combo[key] != before[key])
+    {
         match combo["outputMode"] == true {
             true => combo["outputStyles"] = import::terse_prose(&combo["outputModeIntensity"]),
             false if before["outputMode"] == true => combo["outputStyles"] = json!([]),
             false => {}
         }
     }
-    let profile: Value = STORED.into_iter().map(|key| (key, combo[key].take())).collect();
+    let profile: Value = STORED
+        .into_iter()
+        .map(|key| (key, combo[key].take()))
+        .collect();
     let mut changes = json!({ "profiles": { name: profile } });
     if combo["isDefault"] == true {
         changes["activeProfile"] = name.into();

@@ -21,17 +21,32 @@ use std::sync::Arc;
 
 type Answer = Result<Value, Refusal>;
 
-pub async fn answer(state: Arc<State>, head: Parts, body: Paced) -> Result<Response<Body>, Refusal> {
+pub async fn answer(
+    state: Arc<State>,
+    head: Parts,
+    body: Paced,
+) -> Result<Response<Body>, Refusal> {
     let bytes = body.read(state.max_body).await?;
     tokio::task::spawn_blocking(move || {
         let plain = body::decode(&head.headers, &bytes, state.max_body)?;
-        route(&state, &head, &plain.ok_or_else(|| Refusal::bad_request("cannot decode the body"))?)
+        route(
+            &state,
+            &head,
+            &plain.ok_or_else(|| Refusal::bad_request("cannot decode the body"))?,
+        )
     })
     .await?
 }
 
 fn route(state: &State, head: &Parts, body: &[u8]) -> Result<Response<Body>, Refusal> {
-    let steps: Vec<String> = head.uri.path().trim_end_matches('/').split('/').skip(2).map(unescape).collect();
+    let steps: Vec<String> = head
+        .uri
+        .path()
+        .trim_end_matches('/')
+        .split('/')
+        .skip(2)
+        .map(unescape)
+        .collect();
     let steps: Vec<&str> = steps.iter().map(String::as_str).collect();
     let (current, loaded) = (&state.current, state.current.get());
     let (compressor, own) = (&loaded.compressor, &loaded.compressor.settings);
@@ -55,21 +70,36 @@ fn route(state: &State, head: &Parts, body: &[u8]) -> Result<Response<Body>, Ref
         ("GET", ["context", "analytics"], _) => analytics(compressor, head)?,
         ("GET", ["context", "combos"], _) => combos::list(own),
         ("POST", ["context", "combos"], _) => {
-            return Ok(reply::json(StatusCode::CREATED, &combos::create(current, parse(body)?)?));
+            return Ok(reply::json(
+                StatusCode::CREATED,
+                &combos::create(current, parse(body)?)?,
+            ));
         }
         ("GET", ["context", "combos", id], _) => combos::show(own, id)?,
-        ("PUT" | "PATCH", ["context", "combos", id], _) => combos::update(current, id, parse(body)?)?,
+        ("PUT" | "PATCH", ["context", "combos", id], _) => {
+            combos::update(current, id, parse(body)?)?
+        }
         ("DELETE", ["context", "combos", id], _) => combos::delete(current, id)?,
         ("GET", ["context", "combos", id, "assignments"], _) => combos::assignments(own, id)?,
-        ("PUT", ["context", "combos", id, "assignments"], _) => combos::assign(current, id, parse(body)?)?,
-        (method, ..) => return Err(Refusal::not_found(format_args!("there is no route {method} {}", head.uri.path()))),
+        ("PUT", ["context", "combos", id, "assignments"], _) => {
+            combos::assign(current, id, parse(body)?)?
+        }
+        (method, ..) => {
+            return Err(Refusal::not_found(format_args!(
+                "there is no route {method} {}",
+                head.uri.path()
+            )));
+        }
     };
     Ok(reply::json(StatusCode::OK, &value))
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
     serde_json::from_str(&crate::store::text_of(body)).map_err(|error| {
-        Refusal::bad_request(format_args!("invalid body: {}", crate::settings::explain(&error.to_string())))
+        Refusal::bad_request(format_args!(
+            "invalid body: {}",
+            crate::settings::explain(&error.to_string())
+        ))
     })
 }
 
@@ -82,15 +112,23 @@ fn joined(mut base: Value, more: Value) -> Value {
 fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal> {
     let mut text = Vec::new();
     let mut original = compressor.original(id).map_err(Refusal::not_found)?;
-    compressor.fetch(&mut original, &Selection::default(), Some(0), &mut text).map_err(Refusal::not_found)?;
-    Ok(reply::of_type(StatusCode::OK, "text/plain; charset=utf-8", text))
+    compressor
+        .fetch(&mut original, &Selection::default(), Some(0), &mut text)
+        .map_err(Refusal::not_found)?;
+    Ok(reply::of_type(
+        StatusCode::OK,
+        "text/plain; charset=utf-8",
+        text,
+    ))
 }
 
 fn analytics(compressor: &Compressor, head: &Parts) -> Answer {
-    let since =
-        summary::since(parameter(&head.uri, "since").as_deref().unwrap_or("all")).map_err(Refusal::bad_request)?;
+    let since = summary::since(parameter(&head.uri, "since").as_deref().unwrap_or("all"))
+        .map_err(Refusal::bad_request)?;
     let profile = parameter(&head.uri, "comboId");
-    let summary = compressor.ledger()?.summary(since, |entry| profile.is_none() || entry.profile == profile)?;
+    let summary = compressor
+        .ledger()?
+        .summary(since, |entry| profile.is_none() || entry.profile == profile)?;
     let theirs = json!({
         "totalRequests": summary.total.calls,
         "totalTokensSaved": summary.total.saved_tokens,

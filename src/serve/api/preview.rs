@@ -37,11 +37,19 @@ pub fn of_messages(current: &Current, asked: Messages) -> Answer {
     let (text, input) = match asked.text {
         Some(text) => (text, Input::Auto),
         None if asked.messages.is_empty()
-            || !asked.messages.iter().all(|it| it.get("role").is_some_and(Value::is_string)) =>
+            || !asked
+                .messages
+                .iter()
+                .all(|it| it.get("role").is_some_and(Value::is_string)) =>
         {
-            return Err(Refusal::bad_request("messages must be a non-empty list of {role, content}"));
+            return Err(Refusal::bad_request(
+                "messages must be a non-empty list of {role, content}",
+            ));
         }
-        None => (json!({ "messages": asked.messages }).to_string(), Input::Payload),
+        None => (
+            json!({ "messages": asked.messages }).to_string(),
+            Input::Payload,
+        ),
     };
     let choice = match (asked.pipeline, asked.engine_id, asked.mode.as_deref()) {
         (Some(pipeline), ..) => Choice::Pipeline(pipeline),
@@ -50,14 +58,24 @@ pub fn of_messages(current: &Current, asked: Messages) -> Answer {
         (.., mode) => Choice::Mode(mode.unwrap_or("stacked").into()),
     };
     let compressor = configured(current, asked.config.map(Value::from))?;
-    let options = Options { choice, input, command: asked.command, dry_run: true, ..Options::default() };
-    let look = |document: &Document| {
-        document
-            .request
-            .as_ref()
-            .map(|_| (flatten(document, |segment| &segment.original), flatten(document, |it| it.text())))
+    let options = Options {
+        choice,
+        input,
+        command: asked.command,
+        dry_run: true,
+        ..Options::default()
     };
-    let (result, flattened) = compressor.examine(text.as_bytes(), &options, look).map_err(Refusal::bad_request)?;
+    let look = |document: &Document| {
+        document.request.as_ref().map(|_| {
+            (
+                flatten(document, |segment| &segment.original),
+                flatten(document, |it| it.text()),
+            )
+        })
+    };
+    let (result, flattened) = compressor
+        .examine(text.as_bytes(), &options, look)
+        .map_err(Refusal::bad_request)?;
     let (original, compressed) =
         flattened.unwrap_or_else(|| (text.clone(), String::from_utf8_lossy(&result.output).into()));
 
@@ -67,9 +85,11 @@ pub fn of_messages(current: &Current, asked: Messages) -> Answer {
         steps.filter_map(|step| Some(format!("{}: {}", step.engine, step.reason.as_ref()?)))
     };
     let errors: Vec<String> = reasons(Outcome::Failed).collect();
-    let undone = steps
-        .iter()
-        .flat_map(|step| step.undone.iter().map(|it| format!("{}: undone, because {}", step.engine, it.reason)));
+    let undone = steps.iter().flat_map(|step| {
+        step.undone
+            .iter()
+            .map(|it| format!("{}: undone, because {}", step.engine, it.reason))
+    });
     let fallbacks: indexmap::IndexSet<String> = errors.iter().cloned().chain(undone).collect();
     let intensity = if steps.iter().any(|step| step.engine == "caveman") {
         json!(compressor.settings.caveman.intensity)
@@ -105,10 +125,21 @@ pub fn of_messages(current: &Current, asked: Messages) -> Answer {
 }
 
 pub fn of_output(current: &Current, asked: Output) -> Answer {
-    let compressor = configured(current, asked.config.map(|config| json!({ "rtkConfig": config })))?;
+    let compressor = configured(
+        current,
+        asked.config.map(|config| json!({ "rtkConfig": config })),
+    )?;
     let (choice, command) = (Choice::Mode("rtk".into()), asked.command);
-    let options = Options { choice, command, input: Input::Text, dry_run: true, ..Options::default() };
-    let result = compressor.compress(asked.text.as_bytes(), &options).map_err(Refusal::bad_request)?;
+    let options = Options {
+        choice,
+        command,
+        input: Input::Text,
+        dry_run: true,
+        ..Options::default()
+    };
+    let result = compressor
+        .compress(asked.text.as_bytes(), &options)
+        .map_err(Refusal::bad_request)?;
     let filter = result.stats.filter.as_deref();
     let report = json!({
         // A filter applies or it does not.
@@ -140,7 +171,10 @@ fn configured(current: &Current, config: Option<Value>) -> Result<Compressor, Re
     let mut compressor = current.fresh();
     if let Some(config) = config {
         let changes = settings::translate(&compressor.settings, config, &mut Vec::new())?;
-        compressor.settings = compressor.settings.with(changes).map_err(Refusal::bad_request)?;
+        compressor.settings = compressor
+            .settings
+            .with(changes)
+            .map_err(Refusal::bad_request)?;
     }
     compressor.settings.enabled = true;
     Ok(compressor)
@@ -148,15 +182,25 @@ fn configured(current: &Current, config: Option<Value>) -> Result<Compressor, Re
 
 /// The conversation as `role: content` lines.
 fn flatten(document: &Document, text: impl for<'s> Fn(&'s Segment) -> &'s str) -> String {
-    let lines = document.segments.iter().filter(|segment| segment.role != Role::Fixed).map(|segment| {
-        format!("{}: {}", json!(segment.role).as_str().unwrap_or_default(), segment.envelope.wrap(text(segment)))
-    });
+    let lines = document
+        .segments
+        .iter()
+        .filter(|segment| segment.role != Role::Fixed)
+        .map(|segment| {
+            format!(
+                "{}: {}",
+                json!(segment.role).as_str().unwrap_or_default(),
+                segment.envelope.wrap(text(segment))
+            )
+        });
     lines.collect::<Vec<_>>().join("\n")
 }
 
 /// Runs of lines, each `same`, `removed` or `added`.
 fn diff(before: &str, after: &str) -> Value {
-    let diff = TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(before, after);
+    let diff = TextDiff::configure()
+        .timeout(Duration::from_millis(500))
+        .diff_lines(before, after);
     let changes: Vec<_> = diff.iter_all_changes().collect();
     let runs = changes.chunk_by(|a, b| a.tag() == b.tag()).map(|run| {
         let kind = match run[0].tag() {

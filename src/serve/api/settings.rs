@@ -25,47 +25,89 @@ pub fn show(settings: &Settings, section: &str) -> Answer {
     }
     let mut renamed = json!({});
     for (theirs, ours) in import::RENAMED {
-        take(&mut view, ours).into_iter().for_each(|value| merge(&mut renamed, edit::nest(theirs, value)));
+        take(&mut view, ours)
+            .into_iter()
+            .for_each(|value| merge(&mut renamed, edit::nest(theirs, value)));
     }
-    let terse = settings.output_styles.iter().find(|style| style.id == TERSE_PROSE);
+    let terse = settings
+        .output_styles
+        .iter()
+        .find(|style| style.id == TERSE_PROSE);
     let derived = json!({
         "activeComboId": Some(&settings.active_profile).filter(|name| !name.is_empty()),
         "cavemanOutputMode": { "enabled": terse.is_some(), "intensity": terse.map_or(json!("lite"), |style| json!(style.level)) },
     });
-    Ok(joined(joined(view, renamed), derived).pointer_mut(section).map(Value::take).unwrap_or_default())
+    Ok(joined(joined(view, renamed), derived)
+        .pointer_mut(section)
+        .map(Value::take)
+        .unwrap_or_default())
 }
 
 pub fn update(current: &Current, section: &str, given: Map<String, Value>) -> Answer {
-    let theirs = section.strip_prefix('/').map_or(given.clone().into(), |key| edit::nest(key, given.into()));
+    let theirs = section
+        .strip_prefix('/')
+        .map_or(given.clone().into(), |key| edit::nest(key, given.into()));
     let mut ignored = Vec::new();
-    let loaded = save(current, |settings| translate(settings, theirs, &mut ignored))?;
+    let loaded = save(current, |settings| {
+        translate(settings, theirs, &mut ignored)
+    })?;
     let shown = show(&loaded.compressor.settings, section)?;
-    Ok(if ignored.is_empty() { shown } else { joined(shown, json!({ "ignored": ignored })) })
+    Ok(if ignored.is_empty() {
+        shown
+    } else {
+        joined(shown, json!({ "ignored": ignored }))
+    })
 }
 
 /// Changes the global file, as `config set` does, and puts the result into force.
-pub fn save(current: &Current, changes: impl FnOnce(&Settings) -> Answer) -> Result<Arc<Loaded>, Refusal> {
-    let refused =
-        |error: anyhow::Error| if error.is::<std::io::Error>() { error.into() } else { Refusal::bad_request(error) };
-    edit::save(|| changes(&current.get().compressor.settings), refused, || current.reload())
+pub fn save(
+    current: &Current,
+    changes: impl FnOnce(&Settings) -> Answer,
+) -> Result<Arc<Loaded>, Refusal> {
+    let refused = |error: anyhow::Error| {
+        if error.is::<std::io::Error>() {
+            error.into()
+        } else {
+            Refusal::bad_request(error)
+        }
+    };
+    edit::save(
+        || changes(&current.get().compressor.settings),
+        refused,
+        || current.reload(),
+    )
 }
 
 /// OmniRoute's keys as changes to ours. Values that are already so are left out, so that no default gets pinned.
-pub fn translate(settings: &Settings, mut theirs: Value, ignored: &mut Vec<&'static str>) -> Answer {
+pub fn translate(
+    settings: &Settings,
+    mut theirs: Value,
+    ignored: &mut Vec<&'static str>,
+) -> Answer {
     if theirs.get("serve").is_some() {
-        return Err(Refusal::bad_request("the serve settings are changed with `omnicompress config` alone"));
+        return Err(Refusal::bad_request(
+            "the serve settings are changed with `omnicompress config` alone",
+        ));
     }
     let shown = show(settings, "")?;
     remove_unchanged(&mut theirs, &shown);
-    ignored.extend(WITHOUT_COUNTERPART.split_whitespace().filter(|key| take(&mut theirs, key).is_some()));
-    let mut ours =
-        take(&mut theirs, "engines").map_or(json!({}), |engines| import::translate(&json!({ "engines": engines })).0);
+    ignored.extend(
+        WITHOUT_COUNTERPART
+            .split_whitespace()
+            .filter(|key| take(&mut theirs, key).is_some()),
+    );
+    let mut ours = take(&mut theirs, "engines").map_or(json!({}), |engines| {
+        import::translate(&json!({ "engines": engines })).0
+    });
     for (key, own) in import::RENAMED {
-        take(&mut theirs, key).into_iter().for_each(|value| merge(&mut ours, edit::nest(own, value)));
+        take(&mut theirs, key)
+            .into_iter()
+            .for_each(|value| merge(&mut ours, edit::nest(own, value)));
     }
     if let Some(mode) = take(&mut theirs, "cavemanOutputMode").filter(|mode| *mode != json!({})) {
         let mode = joined(shown["cavemanOutputMode"].clone(), mode);
-        ours["outputStyles"] = import::with_output_mode(settings, mode["enabled"] == true, &mode["intensity"]);
+        ours["outputStyles"] =
+            import::with_output_mode(settings, mode["enabled"] == true, &mode["intensity"]);
     }
     Ok(joined(ours, theirs))
 }
@@ -73,7 +115,9 @@ pub fn translate(settings: &Settings, mut theirs: Value, ignored: &mut Vec<&'sta
 fn remove_unchanged(changes: &mut Value, known: &Value) {
     if let Value::Object(changes) = changes {
         changes.retain(|key, value| known.get(key) != Some(value));
-        changes.iter_mut().for_each(|(key, value)| remove_unchanged(value, &known[key]));
+        changes
+            .iter_mut()
+            .for_each(|(key, value)| remove_unchanged(value, &known[key]));
     }
 }
 

@@ -30,7 +30,10 @@ pub struct Delivery {
 
 impl From<Via> for Delivery {
     fn from(via: Via) -> Self {
-        Self { via, ..Self::default() }
+        Self {
+            via,
+            ..Self::default()
+        }
     }
 }
 
@@ -87,17 +90,31 @@ pub struct Entry {
 const MOST_ORIGINALS: usize = 32;
 
 impl Entry {
-    pub fn of_call(command: Option<&str>, stats: &Stats, delivery: Delivery, usual_limit: usize) -> Self {
-        let limit = delivery.limit.unwrap_or(if stats.is_payload { 0 } else { usual_limit });
+    pub fn of_call(
+        command: Option<&str>,
+        stats: &Stats,
+        delivery: Delivery,
+        usual_limit: usize,
+    ) -> Self {
+        let limit = delivery
+            .limit
+            .unwrap_or(if stats.is_payload { 0 } else { usual_limit });
         let before = within(stats.original_tokens, stats.original_bytes, limit);
         // Two outputs that both fill the limit are equally long to their reader, however dense each is.
         let both_are_cut = limit > 0 && stats.compressed_bytes.min(stats.original_bytes) > limit;
-        let savers = stats.engine_breakdown.iter().filter(|step| step.compressed_tokens < step.original_tokens);
+        let savers = stats
+            .engine_breakdown
+            .iter()
+            .filter(|step| step.compressed_tokens < step.original_tokens);
         Self {
             at: jiff::Timestamp::now().as_second(),
             via: delivery.via,
             before,
-            after: if both_are_cut { before } else { stats.compressed_tokens as u64 },
+            after: if both_are_cut {
+                before
+            } else {
+                stats.compressed_tokens as u64
+            },
             uncut: Some(stats.original_tokens as u64).filter(|&whole| whole > before),
             payload: stats.is_payload,
             command: command.and_then(super::name::of_command),
@@ -106,9 +123,19 @@ impl Entry {
             // A payload holds many outputs, so its saving is no one filter's.
             filter: stats.filter.clone().filter(|_| !stats.is_payload),
             engines: savers
-                .map(|step| (step.engine.into(), (step.original_tokens - step.compressed_tokens) as u64))
+                .map(|step| {
+                    (
+                        step.engine.into(),
+                        (step.original_tokens - step.compressed_tokens) as u64,
+                    )
+                })
                 .collect(),
-            originals: stats.rtk_raw_output_pointers.iter().take(MOST_ORIGINALS).map(|it| it.id.clone()).collect(),
+            originals: stats
+                .rtk_raw_output_pointers
+                .iter()
+                .take(MOST_ORIGINALS)
+                .map(|it| it.id.clone())
+                .collect(),
             micros: (stats.duration_ms * 1e3) as u64,
             provider: delivery.provider,
         }
@@ -119,7 +146,13 @@ impl Entry {
             at: jiff::Timestamp::now().as_second(),
             via: Via::Fetch,
             after: tokens as u64,
-            originals: vec![id.trim().to_ascii_lowercase().chars().take(crate::store::originals::ID_LENGTH).collect()],
+            originals: vec![
+                id.trim()
+                    .to_ascii_lowercase()
+                    .chars()
+                    .take(crate::store::originals::ID_LENGTH)
+                    .collect(),
+            ],
             ..Self::default()
         }
     }
@@ -127,5 +160,9 @@ impl Entry {
 
 /// The share of `tokens` that falls in the first `limit` of `bytes`.
 fn within(tokens: usize, bytes: usize, limit: usize) -> u64 {
-    if limit == 0 || bytes <= limit { tokens as u64 } else { (tokens as u128 * limit as u128 / bytes as u128) as u64 }
+    if limit == 0 || bytes <= limit {
+        tokens as u64
+    } else {
+        (tokens as u128 * limit as u128 / bytes as u128) as u64
+    }
 }

@@ -35,7 +35,11 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { enabled: true, max_total_mb: 16, reader_limit_bytes: 30_000 }
+        Self {
+            enabled: true,
+            max_total_mb: 16,
+            reader_limit_bytes: 30_000,
+        }
     }
 }
 
@@ -46,7 +50,10 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(home: &Home, settings: &Settings) -> Self {
-        Self { folder: home.data.join(FOLDER), max_bytes: settings.max_total_mb.max(1).saturating_mul(1 << 20) }
+        Self {
+            folder: home.data.join(FOLDER),
+            max_bytes: settings.max_total_mb.max(1).saturating_mul(1 << 20),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -61,8 +68,12 @@ impl Ledger {
         serde_json::to_writer(&mut line, entry)?;
         let mut file = self.open()?;
         file.write_all(&line)?;
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        if now.is_multiple_of(APPENDS_PER_CHECK) && file.metadata()?.len() > self.max_bytes / PARTS {
+        let now = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_nanos();
+        if now.is_multiple_of(APPENDS_PER_CHECK) && file.metadata()?.len() > self.max_bytes / PARTS
+        {
             self.rotate(now)?;
         }
         Ok(())
@@ -70,7 +81,11 @@ impl Ledger {
 
     /// Opens the current file for appending.
     fn open(&self) -> io::Result<File> {
-        let open = || super::private_options().append(true).open(self.folder.join(CURRENT));
+        let open = || {
+            super::private_options()
+                .append(true)
+                .open(self.folder.join(CURRENT))
+        };
         match open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 super::create_private_folder(&self.folder).and_then(|()| open())
@@ -81,9 +96,18 @@ impl Ledger {
 
     /// A writer that still has the file open adds to it under its new name, so nothing is lost.
     fn rotate(&self, now: u128) -> io::Result<()> {
-        fs::rename(self.folder.join(CURRENT), self.folder.join(format!("{now:020}-{}.jsonl", std::process::id())))?;
+        fs::rename(
+            self.folder.join(CURRENT),
+            self.folder
+                .join(format!("{now:020}-{}.jsonl", std::process::id())),
+        )?;
         let mut total = self.max_bytes / PARTS;
-        for path in self.files()?.iter().rev().filter(|path| !path.ends_with(CURRENT)) {
+        for path in self
+            .files()?
+            .iter()
+            .rev()
+            .filter(|path| !path.ends_with(CURRENT))
+        {
             total += fs::metadata(path).map_or(0, |metadata| metadata.len());
             if total > self.max_bytes {
                 _ = fs::remove_file(path);
@@ -98,7 +122,10 @@ impl Ledger {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             listed => listed?.flatten().map(|entry| entry.path()).collect(),
         };
-        files.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+        files.retain(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "jsonl")
+        });
         files.sort();
         Ok(files)
     }
@@ -108,7 +135,10 @@ impl Ledger {
         let mut damaged = 0;
         for path in self.files()? {
             let bytes = super::read_if_present(&path)?.unwrap_or_default();
-            for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
+            for line in bytes
+                .split(|&byte| byte == b'\n')
+                .filter(|line| !line.trim_ascii().is_empty())
+            {
                 serde_json::from_slice(line).map_or_else(|_| damaged += 1, &mut take);
             }
         }
@@ -123,11 +153,24 @@ mod tests {
     #[test]
     fn drops_the_oldest_entries_to_stay_bounded() {
         let folder = tempfile::tempdir().unwrap();
-        let ledger = Ledger { folder: folder.path().join(FOLDER), max_bytes: 400_000 };
+        let ledger = Ledger {
+            folder: folder.path().join(FOLDER),
+            max_bytes: 400_000,
+        };
         for at in 0..20_000 {
-            ledger.append(&Entry { at, ..Entry::default() }).unwrap();
+            ledger
+                .append(&Entry {
+                    at,
+                    ..Entry::default()
+                })
+                .unwrap();
         }
-        let size: u64 = ledger.files().unwrap().iter().map(|path| fs::metadata(path).unwrap().len()).sum();
+        let size: u64 = ledger
+            .files()
+            .unwrap()
+            .iter()
+            .map(|path| fs::metadata(path).unwrap().len())
+            .sum();
         assert!((200_000..450_000).contains(&size), "{size}");
         let mut kept = Vec::new();
         assert_eq!(ledger.read(|entry| kept.push(entry.at)).unwrap(), 0);

@@ -69,7 +69,8 @@ impl Tally {
         self.original_tokens = self.original_tokens.saturating_add(before);
         let read = self.compressed_tokens.saturating_add(self.fetched_tokens);
         self.saved_tokens = self.original_tokens.wrapping_sub(read) as i64;
-        self.savings_percent = (self.saved_tokens as f64 * 1000.0 / self.original_tokens.max(1) as f64).round() / 10.0;
+        self.savings_percent =
+            (self.saved_tokens as f64 * 1000.0 / self.original_tokens.max(1) as f64).round() / 10.0;
     }
 }
 
@@ -82,7 +83,11 @@ impl Group {
     }
 
     fn rows(self, rank: fn(&Tally) -> i64) -> Vec<Row> {
-        let mut rows: Vec<Row> = self.0.into_iter().map(|(name, tally)| Row { name, tally }).collect();
+        let mut rows: Vec<Row> = self
+            .0
+            .into_iter()
+            .map(|(name, tally)| Row { name, tally })
+            .collect();
         rows.sort_by_key(|row| std::cmp::Reverse(rank(&row.tally)));
         rows
     }
@@ -90,19 +95,43 @@ impl Group {
 
 impl Ledger {
     /// Adds up the entries from `since` on that `wanted` accepts. A fetch goes with the call that saved its original.
-    pub fn summary(&self, since: Option<Timestamp>, wanted: impl Fn(&Entry) -> bool) -> io::Result<Summary> {
-        let mut summary = Summary { tokenizer: crate::stats::TOKENIZER, ..Summary::default() };
-        let [mut days, mut commands, mut filters, mut engines, mut profiles, mut modes, mut vias, mut passed] =
-            <[Group; 8]>::default();
+    pub fn summary(
+        &self,
+        since: Option<Timestamp>,
+        wanted: impl Fn(&Entry) -> bool,
+    ) -> io::Result<Summary> {
+        let mut summary = Summary {
+            tokenizer: crate::stats::TOKENIZER,
+            ..Summary::default()
+        };
+        let [
+            mut days,
+            mut commands,
+            mut filters,
+            mut engines,
+            mut profiles,
+            mut modes,
+            mut vias,
+            mut passed,
+        ] = <[Group; 8]>::default();
         let (zone, mut micros) = (TimeZone::system(), 0u64);
         let mut savers: FxHashMap<String, (Entry, bool)> = FxHashMap::default();
         let is_recent = |entry: &Entry| since.is_none_or(|since| entry.at >= since.as_second());
         summary.damaged_lines = self.read(|entry| {
             let is_fetch = entry.via == Via::Fetch;
             if !is_fetch {
-                savers.extend(entry.originals.iter().map(|id| (id.clone(), (entry.clone(), false))));
+                savers.extend(
+                    entry
+                        .originals
+                        .iter()
+                        .map(|id| (id.clone(), (entry.clone(), false))),
+                );
             }
-            let saver = entry.originals.first().filter(|_| is_fetch).and_then(|id| savers.get_mut(id));
+            let saver = entry
+                .originals
+                .first()
+                .filter(|_| is_fetch)
+                .and_then(|id| savers.get_mut(id));
             let (call, is_first_fetch) = match saver {
                 Some((call, was_fetched)) => (&*call, !std::mem::replace(was_fetched, true)),
                 None => (&entry, false),
@@ -112,23 +141,43 @@ impl Ledger {
             }
             let add = |tally: &mut Tally| tally.add(is_fetch, entry.before, entry.after);
             add(&mut summary.total);
-            add(days.of(&zone.to_datetime(Timestamp::from_second(entry.at).unwrap_or_default()).date().to_string()));
-            add(commands.of(call.command.as_deref().unwrap_or(if call.payload { "(payload)" } else { "(unknown)" })));
+            add(days.of(&zone
+                .to_datetime(Timestamp::from_second(entry.at).unwrap_or_default())
+                .date()
+                .to_string()));
+            add(
+                commands.of(call.command.as_deref().unwrap_or(if call.payload {
+                    "(payload)"
+                } else {
+                    "(unknown)"
+                })),
+            );
             add(vias.of(&format!("{:?}", call.via).to_lowercase()));
-            for (group, name) in
-                [(&mut filters, &call.filter), (&mut profiles, &call.profile), (&mut modes, &call.mode)]
-            {
+            for (group, name) in [
+                (&mut filters, &call.filter),
+                (&mut profiles, &call.profile),
+                (&mut modes, &call.mode),
+            ] {
                 name.iter().for_each(|name| add(group.of(name)));
             }
             // Each engine is credited, and charged, by its share of what was taken off.
             let removed: f64 = call.engines.values().map(|&own| own as f64).sum();
             for (engine, &own) in &call.engines {
-                let change = (entry.after as f64 - entry.before as f64) * own as f64 / removed.max(1.0);
-                engines.of(engine).add(is_fetch, entry.before, (entry.before as f64 + change).round() as u64);
+                let change =
+                    (entry.after as f64 - entry.before as f64) * own as f64 / removed.max(1.0);
+                engines.of(engine).add(
+                    is_fetch,
+                    entry.before,
+                    (entry.before as f64 + change).round() as u64,
+                );
             }
             summary.calls_fetched_back += u64::from(is_first_fetch && is_recent(call));
             if !is_fetch {
-                entry.command.iter().filter(|_| passed_through(&entry)).for_each(|name| add(passed.of(name)));
+                entry
+                    .command
+                    .iter()
+                    .filter(|_| passed_through(&entry))
+                    .for_each(|name| add(passed.of(name)));
                 summary.add_call(&entry);
                 micros = micros.saturating_add(entry.micros);
             }
@@ -152,10 +201,13 @@ impl Ledger {
 
 impl Summary {
     fn add_call(&mut self, entry: &Entry) {
-        self.uncut_tokens = self.uncut_tokens.saturating_add(entry.uncut.unwrap_or(entry.before));
+        self.uncut_tokens = self
+            .uncut_tokens
+            .saturating_add(entry.uncut.unwrap_or(entry.before));
         self.calls_with_original += u64::from(!entry.originals.is_empty());
         if let Some(more) = entry.provider {
-            let sum = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
+            let sum =
+                |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
             let so_far = self.provider.unwrap_or_default();
             self.provider_calls += 1;
             self.provider = Some(ProviderUsage {
@@ -174,18 +226,32 @@ pub fn since(text: &str) -> anyhow::Result<Option<Timestamp>> {
     let start = match &*text {
         "all" => return Ok(None),
         "today" => now.start_of_day(),
-        _ => (text.parse::<Span>().and_then(|span| now.checked_sub(span.abs())))
-            .or_else(|_| text.parse::<Timestamp>().map(|instant| instant.to_zoned_datetime(TimeZone::UTC)))
-            .or_else(|_| text.parse::<DateTime>()?.to_zoned_datetime(now.time_zone().clone())),
+        _ => (text
+            .parse::<Span>()
+            .and_then(|span| now.checked_sub(span.abs())))
+        .or_else(|_| {
+            text.parse::<Timestamp>()
+                .map(|instant| instant.to_zoned_datetime(TimeZone::UTC))
+        })
+        .or_else(|_| {
+            text.parse::<DateTime>()?
+                .to_zoned_datetime(now.time_zone().clone())
+        }),
     };
     let advice = "give a span such as 24h or 7d, a date such as 2025-03-01, today or all";
-    start.map(|start| Some(start.timestamp())).map_err(|_| anyhow::anyhow!("\"{text}\" is no time: {advice}"))
+    start
+        .map(|start| Some(start.timestamp()))
+        .map_err(|_| anyhow::anyhow!("\"{text}\" is no time: {advice}"))
 }
 
 /// Whether a new filter could have helped. File contents stay exact whatever filters there are.
 fn passed_through(entry: &Entry) -> bool {
-    let prints_files = entry.command.as_ref().is_some_and(|name| crate::pattern::sets::READER.is_match(name));
-    let was_only_cut = entry.filter.is_none() && entry.uncut.is_some() && entry.after > entry.before / 2;
+    let prints_files = entry
+        .command
+        .as_ref()
+        .is_some_and(|name| crate::pattern::sets::READER.is_match(name));
+    let was_only_cut =
+        entry.filter.is_none() && entry.uncut.is_some() && entry.after > entry.before / 2;
     let is_untouched = entry.before.saturating_sub(entry.after) <= entry.before / UNTOUCHED_SHARE;
     (is_untouched || was_only_cut) && !prints_files && entry.mode.as_deref() != Some("off")
 }

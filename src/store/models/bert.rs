@@ -42,14 +42,24 @@ struct Activations {
 /// Writes the graph into the folder that holds the checkpoint.
 pub fn convert(folder: &Path) -> Result<()> {
     let config: Config = serde_json::from_slice(&fs::read(folder.join(super::CONFIG))?)?;
-    ensure!(config.model_type == "bert" && config.hidden_act == "gelu", "it is not a BERT with GELU");
+    ensure!(
+        config.model_type == "bert" && config.hidden_act == "gelu",
+        "it is not a BERT with GELU"
+    );
     let weights = Weights::open(&folder.join(super::SAFETENSORS))?;
-    let mut builder = Builder { config, weights, graph: Graph::create(folder)? };
+    let mut builder = Builder {
+        config,
+        weights,
+        graph: Graph::create(folder)?,
+    };
     let mut hidden = builder.embeddings()?;
     for layer in 0..builder.config.num_hidden_layers {
         hidden = builder.layer(&format!("bert.encoder.layer.{layer}"), &hidden)?;
     }
-    let (weight, bias) = (builder.floats("classifier.weight")?, builder.floats("classifier.bias")?);
+    let (weight, bias) = (
+        builder.floats("classifier.weight")?,
+        builder.floats("classifier.bias")?,
+    );
     let mut graph = builder.graph;
     let weight = graph.node("Transpose", &[&weight], &[]);
     let product = graph.node("MatMul", &[&hidden, &weight], &[]);
@@ -60,7 +70,9 @@ pub fn convert(folder: &Path) -> Result<()> {
 impl Builder {
     fn embeddings(&mut self) -> Result<Value> {
         let ids = self.graph.input("input_ids", Element::I64);
-        let table = self.weights.read("bert.embeddings.word_embeddings.weight")?;
+        let table = self
+            .weights
+            .read("bert.embeddings.word_embeddings.weight")?;
         let Quantised { values, scales } = table.quantise(i8::MAX);
         let positions = self.floats("bert.embeddings.position_embeddings.weight")?;
         let kinds = self.floats("bert.embeddings.token_type_embeddings.weight")?;
@@ -68,7 +80,8 @@ impl Builder {
         let graph = &mut self.graph;
         let values = graph.weight(Element::I8, &table.shape, &values)?;
         let scales = graph.weight(Element::F32, &[table.shape[0], 1], &scales)?;
-        let [values, scales] = [values, scales].map(|table| graph.node("Gather", &[&table, &ids], &[]));
+        let [values, scales] =
+            [values, scales].map(|table| graph.node("Gather", &[&table, &ids], &[]));
         let values = graph.node("Cast", &[&values], &[("to", Int(Element::F32 as i64))]);
         let words = graph.node("Mul", &[&values, &scales], &[]);
 
@@ -80,23 +93,32 @@ impl Builder {
         let sum = graph.node("Add", &[&words, &places], &[]);
         let [gain, shift] = self.norm("bert.embeddings")?;
         let epsilon = ("epsilon", Float(self.config.layer_norm_eps));
-        Ok(self.graph.node("LayerNormalization", &[&sum, &gain, &shift], &[epsilon]))
+        Ok(self
+            .graph
+            .node("LayerNormalization", &[&sum, &gain, &shift], &[epsilon]))
     }
 
     fn layer(&mut self, name: &str, input: &str) -> Result<Value> {
         let quantised = self.quantise(input);
         let mut project = |part: &str| -> Result<Value> {
-            let (product, bias) = self.dense(&format!("{name}.attention.self.{part}"), &quantised)?;
+            let (product, bias) =
+                self.dense(&format!("{name}.attention.self.{part}"), &quantised)?;
             Ok(self.graph.node("Add", &[&product, &bias], &[]))
         };
         let (query, key, value) = (project("query")?, project("key")?, project("value")?);
         let heads = ("num_heads", Int(self.config.num_attention_heads));
-        let context = self.graph.node("com.microsoft.MultiHeadAttention", &[&query, &key, &value], &[heads]);
+        let context = self.graph.node(
+            "com.microsoft.MultiHeadAttention",
+            &[&query, &key, &value],
+            &[heads],
+        );
         let attended = self.output(&format!("{name}.attention.output"), &context, input)?;
 
         let quantised = self.quantise(&attended);
         let (product, bias) = self.dense(&format!("{name}.intermediate.dense"), &quantised)?;
-        let activated = self.graph.node("com.microsoft.BiasGelu", &[&product, &bias], &[]);
+        let activated = self
+            .graph
+            .node("com.microsoft.BiasGelu", &[&product, &bias], &[]);
         self.output(&format!("{name}.output"), &activated, &attended)
     }
 
@@ -115,15 +137,18 @@ impl Builder {
 
     fn quantise(&mut self, input: &str) -> Activations {
         let graph = &mut self.graph;
-        let [one, step, least] =
-            [1.0, 1.0 / 127.0, 1e-12].map(|value: f32| graph.constant(Element::F32, &[], &value.to_le_bytes()));
+        let [one, step, least] = [1.0, 1.0 / 127.0, 1e-12]
+            .map(|value: f32| graph.constant(Element::F32, &[], &value.to_le_bytes()));
         let zero = graph.constant(Element::U8, &[], &[ACTIVATION_ZERO]);
         let sizes = graph.node("Abs", &[input], &[]);
         let peaks = graph.node("ReduceMax", &[&sizes], &[("axes", Ints(&[-1]))]);
         let steps = graph.node("Mul", &[&peaks, &step], &[]);
         let scales = graph.node("Max", &[&steps, &least], &[]);
         let scaled = graph.node("Div", &[input, &scales], &[]);
-        Activations { values: graph.node("QuantizeLinear", &[&scaled, &one, &zero], &[]), scales }
+        Activations {
+            values: graph.node("QuantizeLinear", &[&scaled, &one, &zero], &[]),
+            scales,
+        }
     }
 
     /// The product with a dense layer's weights, and the bias that is still to be added.
@@ -132,21 +157,35 @@ impl Builder {
         let (outputs, inputs) = (matrix.shape[0], matrix.shape[1]);
         let Quantised { values, scales } = matrix.quantise(WEIGHT_PEAK);
         let graph = &mut self.graph;
-        let values = graph.weight(Element::I8, &[inputs, outputs], &transposed(&values, inputs))?;
+        let values = graph.weight(
+            Element::I8,
+            &[inputs, outputs],
+            &transposed(&values, inputs),
+        )?;
         let scales = graph.weight(Element::F32, &[outputs], &scales)?;
         let one = graph.constant(Element::F32, &[], &1_f32.to_le_bytes());
         let zero = graph.constant(Element::U8, &[], &[ACTIVATION_ZERO]);
-        let product =
-            graph.node("com.microsoft.MatMulIntegerToFloat", &[&input.values, &values, &one, &scales, &zero], &[]);
-        Ok((graph.node("Mul", &[&product, &input.scales], &[]), self.floats(&format!("{name}.bias"))?))
+        let product = graph.node(
+            "com.microsoft.MatMulIntegerToFloat",
+            &[&input.values, &values, &one, &scales, &zero],
+            &[],
+        );
+        Ok((
+            graph.node("Mul", &[&product, &input.scales], &[]),
+            self.floats(&format!("{name}.bias"))?,
+        ))
     }
 
     fn norm(&mut self, name: &str) -> Result<[Value; 2]> {
-        Ok([self.floats(&format!("{name}.LayerNorm.weight"))?, self.floats(&format!("{name}.LayerNorm.bias"))?])
+        Ok([
+            self.floats(&format!("{name}.LayerNorm.weight"))?,
+            self.floats(&format!("{name}.LayerNorm.bias"))?,
+        ])
     }
 
     fn floats(&mut self, name: &str) -> Result<Value> {
         let tensor = self.weights.read(name)?;
-        self.graph.weight(Element::F32, &tensor.shape, &tensor.bytes)
+        self.graph
+            .weight(Element::F32, &tensor.shape, &tensor.bytes)
     }
 }

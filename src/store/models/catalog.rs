@@ -12,7 +12,10 @@ pub struct Model {
 
 pub enum Source {
     /// BERT weights, which are converted here. The commit and each file's SHA-256 are pinned.
-    Safetensors { commit: &'static str, files: &'static [(&'static str, &'static str)] },
+    Safetensors {
+        commit: &'static str,
+        files: &'static [(&'static str, &'static str)],
+    },
     /// A finished graph, taken at the repository's head and checked against the hashes that the hub gives.
     Onnx,
 }
@@ -26,9 +29,18 @@ pub static MODELS: &[Model] = &[
         source: Source::Safetensors {
             commit: "5f0c82792b7ea14c6484e015b6a072009496b7f2",
             files: &[
-                (super::CONFIG, "e6c33ec2f099e659e125efaa8b7bb07a6e65b7d9fc36211c6fa3206e1c399085"),
-                (super::TOKENIZER, "bf1b59b7b11c95f194f51708d918eea378e09d05f84c0e1656dc5180e8117088"),
-                (super::SAFETENSORS, "22b9ecde52fec5c97e8c54a293be768727df95a81c6c8dccb03f262a50c58324"),
+                (
+                    super::CONFIG,
+                    "e6c33ec2f099e659e125efaa8b7bb07a6e65b7d9fc36211c6fa3206e1c399085",
+                ),
+                (
+                    super::TOKENIZER,
+                    "bf1b59b7b11c95f194f51708d918eea378e09d05f84c0e1656dc5180e8117088",
+                ),
+                (
+                    super::SAFETENSORS,
+                    "22b9ecde52fec5c97e8c54a293be768727df95a81c6c8dccb03f262a50c58324",
+                ),
             ],
         },
     },
@@ -67,10 +79,21 @@ impl std::str::FromStr for Name {
     fn from_str(name: &str) -> Result<Self, String> {
         let is_named = |model: &Model| {
             let bare = model.repository.rsplit('/').next().unwrap_or_default();
-            [model.name, model.repository, bare].iter().any(|own| own.eq_ignore_ascii_case(name.trim()))
+            [model.name, model.repository, bare]
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(name.trim()))
         };
-        let unknown = || format!("unknown model \"{name}\"{}", suggest(name, MODELS.iter().map(|model| model.name)));
-        MODELS.iter().position(is_named).map(Self).ok_or_else(unknown)
+        let unknown = || {
+            format!(
+                "unknown model \"{name}\"{}",
+                suggest(name, MODELS.iter().map(|model| model.name))
+            )
+        };
+        MODELS
+            .iter()
+            .position(is_named)
+            .map(Self)
+            .ok_or_else(unknown)
     }
 }
 

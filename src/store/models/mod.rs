@@ -61,17 +61,23 @@ impl Models {
     pub fn pull(&self, name: Name, progress: &dyn Progress) -> Result<bool> {
         let folder = self.folder(name);
         let _lock = super::lock(&folder)?;
-        if Manifest::read(&folder).is_ok_and(|manifest| manifest.is_some_and(|own| own.verify(&folder).is_ok())) {
+        if Manifest::read(&folder)
+            .is_ok_and(|manifest| manifest.is_some_and(|own| own.verify(&folder).is_ok()))
+        {
             return Ok(false);
         }
         let draft = draft_of(&folder);
         remove_folder(&draft)?;
-        create_private_folder(&draft).with_context(|| format!("cannot write {}", draft.display()))?;
+        create_private_folder(&draft)
+            .with_context(|| format!("cannot write {}", draft.display()))?;
         let installed = fetch(name, &draft, progress).and_then(|()| {
             remove_folder(&folder)?;
-            fs::rename(&draft, &folder).with_context(|| format!("cannot write {}", folder.display()))
+            fs::rename(&draft, &folder)
+                .with_context(|| format!("cannot write {}", folder.display()))
         });
-        installed.inspect_err(|_| _ = fs::remove_dir_all(&draft)).map(|()| true)
+        installed
+            .inspect_err(|_| _ = fs::remove_dir_all(&draft))
+            .map(|()| true)
     }
 
     /// Removes the model and what an interrupted pull left. Says whether there was either.
@@ -87,7 +93,9 @@ fn fetch(name: Name, draft: &Path, progress: &dyn Progress) -> Result<()> {
     let hub = hub::Repository::new(model.repository, progress);
     let commit = match model.source {
         Source::Safetensors { commit, files } => {
-            files.iter().try_for_each(|(file, hash)| hub.download(commit, file, hash, &draft.join(file)))?;
+            files
+                .iter()
+                .try_for_each(|(file, hash)| hub.download(commit, file, hash, &draft.join(file)))?;
             progress.begin("converting to ONNX", None);
             bert::convert(draft).context("cannot convert the model")?;
             fs::remove_file(draft.join(SAFETENSORS))?;
@@ -105,11 +113,22 @@ fn fetch(name: Name, draft: &Path, progress: &dyn Progress) -> Result<()> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(draft)? {
         let entry = entry?;
-        let fingerprint = Fingerprint { bytes: entry.metadata()?.len(), sha256: hash(Sha256::new(), &entry.path())? };
+        let fingerprint = Fingerprint {
+            bytes: entry.metadata()?.len(),
+            sha256: hash(Sha256::new(), &entry.path())?,
+        };
         files.insert(entry.file_name().to_string_lossy().into(), fingerprint);
     }
-    let manifest = Manifest { version: FORMAT_VERSION, repository: model.repository.into(), commit, files };
-    Ok(write_atomically(&draft.join(MANIFEST), &serde_json::to_vec_pretty(&manifest)?)?)
+    let manifest = Manifest {
+        version: FORMAT_VERSION,
+        repository: model.repository.into(),
+        commit,
+        files,
+    };
+    Ok(write_atomically(
+        &draft.join(MANIFEST),
+        &serde_json::to_vec_pretty(&manifest)?,
+    )?)
 }
 
 impl Manifest {
@@ -117,9 +136,14 @@ impl Manifest {
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(MANIFEST);
         let read = || {
-            let Some(bytes) = read_if_present(&path)? else { return Ok(None) };
+            let Some(bytes) = read_if_present(&path)? else {
+                return Ok(None);
+            };
             let manifest: serde_json::Value = serde_json::from_slice(&bytes)?;
-            ensure!(manifest["version"] == FORMAT_VERSION, "another version of omnicompress wrote it");
+            ensure!(
+                manifest["version"] == FORMAT_VERSION,
+                "another version of omnicompress wrote it"
+            );
             Ok(Some(serde_json::from_value(manifest)?))
         };
         read().with_context(|| format!("cannot read {}", path.display()))
@@ -131,17 +155,26 @@ impl Manifest {
 
     /// The check that is quick enough for every use.
     pub fn verify_sizes(&self, folder: &Path) -> Result<()> {
-        self.check(folder, |path, file| Ok(fs::metadata(path)?.len() == file.bytes))
+        self.check(folder, |path, file| {
+            Ok(fs::metadata(path)?.len() == file.bytes)
+        })
     }
 
     pub fn verify(&self, folder: &Path) -> Result<()> {
-        self.check(folder, |path, file| Ok(hash(Sha256::new(), path)? == file.sha256))
+        self.check(folder, |path, file| {
+            Ok(hash(Sha256::new(), path)? == file.sha256)
+        })
     }
 
-    fn check(&self, folder: &Path, is_sound: impl Fn(&Path, &Fingerprint) -> io::Result<bool>) -> Result<()> {
+    fn check(
+        &self,
+        folder: &Path,
+        is_sound: impl Fn(&Path, &Fingerprint) -> io::Result<bool>,
+    ) -> Result<()> {
         self.files.iter().try_for_each(|(name, file)| {
             let path = folder.join(name);
-            let is_sound = is_sound(&path, file).with_context(|| format!("cannot read {}", path.display()))?;
+            let is_sound =
+                is_sound(&path, file).with_context(|| format!("cannot read {}", path.display()))?;
             ensure!(is_sound, "{} is damaged", path.display());
             Ok(())
         })
@@ -155,7 +188,9 @@ fn draft_of(folder: &Path) -> PathBuf {
 fn remove_folder(folder: &Path) -> Result<bool> {
     match fs::remove_dir_all(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        removed => removed.map(|()| true).with_context(|| format!("cannot remove {}", folder.display())),
+        removed => removed
+            .map(|()| true)
+            .with_context(|| format!("cannot remove {}", folder.display())),
     }
 }
 
@@ -170,6 +205,9 @@ fn hash(mut hasher: impl Digest, path: &Path) -> io::Result<String> {
 }
 
 fn create_private(path: &Path) -> Result<File> {
-    let file = super::private_options().write(true).truncate(true).open(path);
+    let file = super::private_options()
+        .write(true)
+        .truncate(true)
+        .open(path);
     file.with_context(|| format!("cannot write {}", path.display()))
 }

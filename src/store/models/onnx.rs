@@ -43,7 +43,10 @@ impl Graph {
     pub fn create(folder: &Path) -> Result<Self> {
         let weights = super::create_private(&folder.join(WEIGHTS))?;
         Ok(Self {
-            proto: GraphProto { name: "classifier".into(), ..Default::default() },
+            proto: GraphProto {
+                name: "classifier".into(),
+                ..Default::default()
+            },
             weights,
             folder: folder.into(),
         })
@@ -59,7 +62,13 @@ impl Graph {
         let name = format!("w{}", self.proto.initializer.len());
         let dims = shape.iter().map(|&size| size as i64).collect();
         let (data_type, raw_data) = (element as i32, bytes.into());
-        self.proto.initializer.push(Tensor { dims, data_type, name: name.clone(), raw_data, ..Default::default() });
+        self.proto.initializer.push(Tensor {
+            dims,
+            data_type,
+            name: name.clone(),
+            raw_data,
+            ..Default::default()
+        });
         name
     }
 
@@ -69,23 +78,40 @@ impl Graph {
         self.weights.seek(SeekFrom::Start(offset))?;
         self.weights.write_all(bytes)?;
         let name = self.constant(element, shape, &[]);
-        let place = [("location", WEIGHTS.into()), ("offset", offset.to_string()), ("length", bytes.len().to_string())];
+        let place = [
+            ("location", WEIGHTS.into()),
+            ("offset", offset.to_string()),
+            ("length", bytes.len().to_string()),
+        ];
         if let Some(tensor) = self.proto.initializer.last_mut() {
-            tensor.external_data = place.map(|(key, value)| Entry { key: key.into(), value }).into();
+            tensor.external_data = place
+                .map(|(key, value)| Entry {
+                    key: key.into(),
+                    value,
+                })
+                .into();
             tensor.data_location = 1;
         }
         Ok(name)
     }
 
     /// Adds a node. `operator` may begin with its domain and a dot.
-    pub fn node(&mut self, operator: &str, inputs: &[&str], attributes: &[(&str, Attribute)]) -> Value {
+    pub fn node(
+        &mut self,
+        operator: &str,
+        inputs: &[&str],
+        attributes: &[(&str, Attribute)],
+    ) -> Value {
         let (domain, operator) = operator.rsplit_once('.').unwrap_or(("", operator));
         let output = format!("v{}", self.proto.node.len());
         self.proto.node.push(Node {
             input: inputs.iter().map(|&input| input.into()).collect(),
             output: vec![output.clone()],
             op_type: operator.into(),
-            attribute: attributes.iter().map(|(name, value)| AttributeProto::new(name, value)).collect(),
+            attribute: attributes
+                .iter()
+                .map(|(name, value)| AttributeProto::new(name, value))
+                .collect(),
             domain: domain.into(),
         });
         output
@@ -97,11 +123,23 @@ impl Graph {
             node.output = vec![output.into()];
         }
         self.proto.output.push(ValueInfo::new(output, element));
-        let opset_import = OPERATOR_SETS.map(|(domain, version)| OperatorSet { domain: domain.into(), version }).into();
-        let model =
-            Model { ir_version: IR_VERSION, producer_name: PRODUCER.into(), graph: Some(self.proto), opset_import };
+        let opset_import = OPERATOR_SETS
+            .map(|(domain, version)| OperatorSet {
+                domain: domain.into(),
+                version,
+            })
+            .into();
+        let model = Model {
+            ir_version: IR_VERSION,
+            producer_name: PRODUCER.into(),
+            graph: Some(self.proto),
+            opset_import,
+        };
         self.weights.sync_all()?;
-        Ok(crate::store::write_atomically(&self.folder.join(super::GRAPHS[0]), &model.encode_to_vec())?)
+        Ok(crate::store::write_atomically(
+            &self.folder.join(super::GRAPHS[0]),
+            &model.encode_to_vec(),
+        )?)
     }
 }
 
@@ -171,11 +209,26 @@ struct AttributeProto {
 
 impl AttributeProto {
     fn new(name: &str, value: &Attribute) -> Self {
-        let named = Self { name: name.into(), ..Self::default() };
+        let named = Self {
+            name: name.into(),
+            ..Self::default()
+        };
         match *value {
-            Attribute::Float(value) => Self { kind: 1, f: Some(value), ..named },
-            Attribute::Int(value) => Self { kind: 2, i: Some(value), ..named },
-            Attribute::Ints(values) => Self { kind: 7, ints: values.into(), ..named },
+            Attribute::Float(value) => Self {
+                kind: 1,
+                f: Some(value),
+                ..named
+            },
+            Attribute::Int(value) => Self {
+                kind: 2,
+                i: Some(value),
+                ..named
+            },
+            Attribute::Ints(values) => Self {
+                kind: 7,
+                ints: values.into(),
+                ..named
+            },
         }
     }
 }
@@ -214,7 +267,14 @@ struct ValueInfo {
 
 impl ValueInfo {
     fn new(name: &str, element: Element) -> Self {
-        Self { name: name.into(), kind: Some(Type { tensor_type: Some(TensorType { elem_type: element as i32 }) }) }
+        Self {
+            name: name.into(),
+            kind: Some(Type {
+                tensor_type: Some(TensorType {
+                    elem_type: element as i32,
+                }),
+            }),
+        }
     }
 }
 

@@ -41,29 +41,49 @@ impl Cache {
 
     /// The scores of `text`, unless they are missing or damaged.
     pub fn get(&self, key: &str, text: &str) -> Option<Scores> {
-        let (version, scores): (u32, Scores) = serde_json::from_slice(&fs::read(self.0.join(key)).ok()?).ok()?;
-        let fits = scores.iter().flatten().all(|word| text.get(word.range()).is_some());
+        let (version, scores): (u32, Scores) =
+            serde_json::from_slice(&fs::read(self.0.join(key)).ok()?).ok()?;
+        let fits = scores
+            .iter()
+            .flatten()
+            .all(|word| text.get(word.range()).is_some());
         (version == FORMAT_VERSION && fits).then_some(scores)
     }
 
     /// Saves `scores`, or marks them as used if they are there already. Says whether the cache grew.
     pub fn keep(&self, key: &str, scores: &Scores, is_new: bool) -> io::Result<bool> {
         let path = self.0.join(key);
-        let touch = || File::options().write(true).open(&path)?.set_modified(SystemTime::now());
+        let touch = || {
+            File::options()
+                .write(true)
+                .open(&path)?
+                .set_modified(SystemTime::now())
+        };
         if !is_new && touch().is_ok() {
             return Ok(false);
         }
         let mut draft = draft_in(&self.0)?;
         draft.write_all(&serde_json::to_vec(&(FORMAT_VERSION, scores))?)?;
-        draft.persist(&path).map(|_| true).map_err(|error| error.error)
+        draft
+            .persist(&path)
+            .map(|_| true)
+            .map_err(|error| error.error)
     }
 
     /// Removes the files that were used longest ago, until the rest fit in `most_bytes`.
     pub fn trim(&self, most_bytes: u64) {
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten().filter_map(|entry| {
-            let metadata = entry.metadata().ok()?;
-            Some((metadata.modified().ok()?, metadata.len().next_multiple_of(BLOCK), entry.path()))
-        });
+        let entries = fs::read_dir(&self.0)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| {
+                let metadata = entry.metadata().ok()?;
+                Some((
+                    metadata.modified().ok()?,
+                    metadata.len().next_multiple_of(BLOCK),
+                    entry.path(),
+                ))
+            });
         let (mut entries, mut total) = (entries.collect::<Vec<_>>(), 0);
         entries.sort();
         for (_, bytes, path) in entries.into_iter().rev() {
@@ -99,10 +119,18 @@ mod tests {
         let cache = Cache::new(&Home::at(folder.path()));
         for key in ["used", "idle"] {
             cache.keep(key, &Vec::new(), true).unwrap();
-            File::options().write(true).open(cache.0.join(key)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            File::options()
+                .write(true)
+                .open(cache.0.join(key))
+                .unwrap()
+                .set_modified(SystemTime::UNIX_EPOCH)
+                .unwrap();
         }
         assert!(!cache.keep("used", &Vec::new(), false).unwrap());
         cache.trim(BLOCK);
-        assert_eq!(["used", "idle"].map(|key| cache.get(key, "").is_some()), [true, false]);
+        assert_eq!(
+            ["used", "idle"].map(|key| cache.get(key, "").is_some()),
+            [true, false]
+        );
     }
 }

@@ -32,17 +32,28 @@ impl Weights {
         file.read_exact(&mut length)?;
         let (length, mut header) = (u64::from_le_bytes(length), Vec::new());
         (&mut file).take(length).read_to_end(&mut header)?;
-        Ok(Self { index: serde_json::from_slice(&header)?, data_start: file.stream_position()?, file })
+        Ok(Self {
+            index: serde_json::from_slice(&header)?,
+            data_start: file.stream_position()?,
+            file,
+        })
     }
 
     pub fn read(&mut self, name: &str) -> Result<Tensor> {
-        let info = self.index.info(name).with_context(|| format!("it has no {name}"))?;
+        let info = self
+            .index
+            .info(name)
+            .with_context(|| format!("it has no {name}"))?;
         ensure!(info.dtype == Dtype::F32, "{name} is not in 32-bit floats");
         let (start, end) = info.data_offsets;
         let mut bytes = vec![0; end - start];
-        self.file.seek(SeekFrom::Start(self.data_start + start as u64))?;
+        self.file
+            .seek(SeekFrom::Start(self.data_start + start as u64))?;
         self.file.read_exact(&mut bytes)?;
-        Ok(Tensor { shape: info.shape.clone(), bytes })
+        Ok(Tensor {
+            shape: info.shape.clone(),
+            bytes,
+        })
     }
 }
 
@@ -52,7 +63,10 @@ impl Tensor {
         let (mut values, mut scales) = (Vec::with_capacity(self.bytes.len() / 4), Vec::new());
         for row in self.bytes.as_chunks::<4>().0.chunks(self.shape[1]) {
             let row = row.iter().map(|&bytes| f32::from_le_bytes(bytes));
-            let scale = row.clone().fold(1e-12_f32, |largest, value| largest.max(value.abs())) / f32::from(peak);
+            let scale = row
+                .clone()
+                .fold(1e-12_f32, |largest, value| largest.max(value.abs()))
+                / f32::from(peak);
             values.extend(row.map(|value| (value / scale).round() as i8 as u8));
             scales.extend(scale.to_le_bytes());
         }
@@ -61,7 +75,9 @@ impl Tensor {
 }
 
 pub fn transposed<T: Copy>(values: &[T], columns: usize) -> Vec<T> {
-    (0..columns).flat_map(|column| values[column..].iter().step_by(columns).copied()).collect()
+    (0..columns)
+        .flat_map(|column| values[column..].iter().step_by(columns).copied())
+        .collect()
 }
 
 #[cfg(test)]
@@ -69,14 +85,23 @@ mod tests {
     use super::*;
 
     fn bytes(values: &[f32]) -> Vec<u8> {
-        values.iter().flat_map(|value| value.to_le_bytes()).collect()
+        values
+            .iter()
+            .flat_map(|value| value.to_le_bytes())
+            .collect()
     }
 
     #[test]
     fn each_row_has_its_own_scale() {
-        let tensor = Tensor { shape: vec![3, 2], bytes: bytes(&[64.0, -10.4, -0.5, 0.25, 0.0, 0.0]) };
+        let tensor = Tensor {
+            shape: vec![3, 2],
+            bytes: bytes(&[64.0, -10.4, -0.5, 0.25, 0.0, 0.0]),
+        };
         let Quantised { values, scales } = tensor.quantise(64);
-        assert_eq!(values, [64, -10, -64, 32, 0, 0].map(|value: i8| value as u8));
+        assert_eq!(
+            values,
+            [64, -10, -64, 32, 0, 0].map(|value: i8| value as u8)
+        );
         assert_eq!(scales[..8], bytes(&[1.0, 0.5 / 64.0]));
     }
 

@@ -77,7 +77,10 @@ impl Draft {
     fn write(&mut self, text: &str) -> io::Result<()> {
         let mut redactor = self.redactor.clone();
         let secrets = redactor.find(text);
-        let clean: Vec<_> = redact::hide(text, &secrets).into_iter().map(encoding::encode).collect();
+        let clean: Vec<_> = redact::hide(text, &secrets)
+            .into_iter()
+            .map(encoding::encode)
+            .collect();
         let length = self.text.length;
         // A marker may be longer than its secret.
         self.store.check_size(length + size_of_all(&clean))?;
@@ -128,7 +131,10 @@ struct Part {
 
 impl Part {
     fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self { file: draft_in(folder)?, length: 0 })
+        Ok(Self {
+            file: draft_in(folder)?,
+            length: 0,
+        })
     }
 
     fn append(&mut self, pieces: &[Cow<[u8]>]) -> io::Result<()> {

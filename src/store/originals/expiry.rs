@@ -27,7 +27,9 @@ const DRAFT_GRACE: Duration = Duration::from_secs(3600);
 
 /// Accounts for a new original, and makes room if need be. A failure here does not undo the save.
 pub(super) fn after_saving(store: &Originals, hash: &str, bytes: u64) {
-    if bytes < LARGE_BYTES && add_to_tally(store, bytes).is_ok_and(|tally| is_within_limits(store, &tally)) {
+    if bytes < LARGE_BYTES
+        && add_to_tally(store, bytes).is_ok_and(|tally| is_within_limits(store, &tally))
+    {
         return;
     }
     let sizes = sweep(store, hash);
@@ -36,7 +38,10 @@ pub(super) fn after_saving(store: &Originals, hash: &str, bytes: u64) {
 
 /// Gives the tally with the new line.
 fn add_to_tally(store: &Originals, bytes: u64) -> io::Result<String> {
-    let mut file = fs::File::options().read(true).append(true).open(store.folder.join(TALLY))?;
+    let mut file = fs::File::options()
+        .read(true)
+        .append(true)
+        .open(store.folder.join(TALLY))?;
     let mut tally = String::new();
     file.read_to_string(&mut tally)?;
     let line = format!("{bytes}\n");
@@ -47,14 +52,28 @@ fn add_to_tally(store: &Originals, bytes: u64) -> io::Result<String> {
 fn write_tally(store: &Originals, sizes: &[u64]) -> io::Result<()> {
     let mut tally = format!("{}\n", now());
     tally.extend(sizes.iter().map(|bytes| format!("{bytes}\n")));
-    private_options().write(true).truncate(true).open(store.folder.join(TALLY))?.write_all(tally.as_bytes())
+    private_options()
+        .write(true)
+        .truncate(true)
+        .open(store.folder.join(TALLY))?
+        .write_all(tally.as_bytes())
 }
 
 fn is_within_limits(store: &Originals, tally: &str) -> bool {
-    let Ok(numbers) = tally.lines().map(str::parse).collect::<Result<Vec<u64>, _>>() else { return false };
-    let Some((&swept, sizes)) = numbers.split_first() else { return false };
+    let Ok(numbers) = tally
+        .lines()
+        .map(str::parse)
+        .collect::<Result<Vec<u64>, _>>()
+    else {
+        return false;
+    };
+    let Some((&swept, sizes)) = numbers.split_first() else {
+        return false;
+    };
     let total = sizes.iter().copied().fold(0, u64::saturating_add);
-    now().abs_diff(swept) < SWEEP_INTERVAL.as_secs() && sizes.len() <= MOST_FILES && total <= store.max_bytes
+    now().abs_diff(swept) < SWEEP_INTERVAL.as_secs()
+        && sizes.len() <= MOST_FILES
+        && total <= store.max_bytes
 }
 
 /// Removes what has expired and then the oldest, and gives the sizes of the rest. A marker points to `newest`, so
@@ -62,9 +81,14 @@ fn is_within_limits(store: &Originals, tally: &str) -> bool {
 fn sweep(store: &Originals, newest: &str) -> Vec<u64> {
     let most_bytes = store.max_bytes - store.max_bytes / HEADROOM as u64;
     let most_files = MOST_FILES - MOST_FILES / HEADROOM;
-    let (mut originals, others): (Vec<Entry>, Vec<Entry>) =
-        store.files(|name| name != TALLY).into_iter().partition(|file| is_hash(&file.name));
-    let mut others: FxHashMap<&str, &Entry> = others.iter().map(|file| (file.name.as_str(), file)).collect();
+    let (mut originals, others): (Vec<Entry>, Vec<Entry>) = store
+        .files(|name| name != TALLY)
+        .into_iter()
+        .partition(|file| is_hash(&file.name));
+    let mut others: FxHashMap<&str, &Entry> = others
+        .iter()
+        .map(|file| (file.name.as_str(), file))
+        .collect();
     originals.sort_by_key(|original| original.name != newest);
 
     let mut kept = Vec::new();
@@ -73,7 +97,8 @@ fn sweep(store: &Originals, newest: &str) -> Vec<u64> {
         let list = others.remove(format!("{}{}", original.name, redactions::SUFFIX).as_str());
         let bytes = original.bytes + list.map_or(0, |list| list.bytes);
         total += bytes;
-        let fits = total <= most_bytes && kept.len() < most_files && original.age() <= store.max_age;
+        let fits =
+            total <= most_bytes && kept.len() < most_files && original.age() <= store.max_age;
         if fits || original.name == newest {
             kept.push(bytes);
             continue;
@@ -93,5 +118,8 @@ fn sweep(store: &Originals, newest: &str) -> Vec<u64> {
 }
 
 fn now() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs()
 }

@@ -35,7 +35,11 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { retention: Retention::Cuts, max_age_hours: 72, max_total_mb: 512 }
+        Self {
+            retention: Retention::Cuts,
+            max_age_hours: 72,
+            max_total_mb: 512,
+        }
     }
 }
 
@@ -78,7 +82,11 @@ pub struct Original {
 impl Originals {
     pub fn new(home: &Home, settings: &Settings) -> Self {
         let max_age = Duration::from_secs(settings.max_age_hours.saturating_mul(3600));
-        Self { folder: home.data.join(FOLDER), max_age, max_bytes: settings.max_total_mb.saturating_mul(1 << 20) }
+        Self {
+            folder: home.data.join(FOLDER),
+            max_age,
+            max_bytes: settings.max_total_mb.saturating_mul(1 << 20),
+        }
     }
 
     /// The name that `text` is saved under.
@@ -116,14 +124,20 @@ impl Originals {
     }
 
     fn renew(&self, hash: &str) -> io::Result<()> {
-        File::options().write(true).open(self.folder.join(hash))?.set_modified(SystemTime::now())
+        File::options()
+            .write(true)
+            .open(self.folder.join(hash))?
+            .set_modified(SystemTime::now())
     }
 
     fn check_size(&self, bytes: u64) -> io::Result<()> {
         if bytes <= self.limit_bytes() {
             return Ok(());
         }
-        let message = format!("it is larger than the store's limit of {} MB (store.maxTotalMb)", self.max_bytes >> 20);
+        let message = format!(
+            "it is larger than the store's limit of {} MB (store.maxTotalMb)",
+            self.max_bytes >> 20
+        );
         Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
     }
 
@@ -131,7 +145,9 @@ impl Originals {
     pub fn open(&self, id: &str) -> anyhow::Result<Original> {
         let id = id.trim().to_ascii_lowercase();
         if id.len() < ID_LENGTH || !is_hex(&id) {
-            bail!("{id:?} is not an ID: an ID is the {ID_LENGTH} or more hex digits that a marker gives");
+            bail!(
+                "{id:?} is not an ID: an ID is the {ID_LENGTH} or more hex digits that a marker gives"
+            );
         }
         let Some(entry) = self.starting_with(&id).into_iter().next() else {
             let hours = self.max_age.as_secs() / 3600;
@@ -143,7 +159,11 @@ impl Originals {
         let unreadable = || format!("cannot read {}", path.display());
         let text = File::open(&path).with_context(unreadable)?;
         let redactions = Redactions::of(&path).with_context(unreadable)?;
-        Ok(Original { hash: entry.name, text, redactions })
+        Ok(Original {
+            hash: entry.name,
+            text,
+            redactions,
+        })
     }
 
     /// The originals that have not expired, newest first.
@@ -175,7 +195,11 @@ impl Originals {
 impl Entry {
     fn read(name: String, file: &DirEntry) -> Option<Self> {
         let metadata = file.metadata().ok()?;
-        Some(Self { name, bytes: metadata.len(), saved: metadata.modified().ok()? })
+        Some(Self {
+            name,
+            bytes: metadata.len(),
+            saved: metadata.modified().ok()?,
+        })
     }
 
     pub fn age(&self) -> Duration {
@@ -188,7 +212,10 @@ fn name_of(hash: Sha256) -> String {
 }
 
 fn pointer(hash: &str, bytes: usize) -> Pointer {
-    Pointer { id: hash[..ID_LENGTH].into(), bytes }
+    Pointer {
+        id: hash[..ID_LENGTH].into(),
+        bytes,
+    }
 }
 
 fn is_hash(name: &str) -> bool {

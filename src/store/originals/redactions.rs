@@ -18,7 +18,10 @@ pub(super) fn path_of(original: &Path) -> PathBuf {
 }
 
 pub(super) fn encode(secrets: &[Secret]) -> Vec<u8> {
-    secrets.iter().flat_map(|secret| secret.line.to_le_bytes()).collect()
+    secrets
+        .iter()
+        .flat_map(|secret| secret.line.to_le_bytes())
+        .collect()
 }
 
 /// Counts the redactions in the lines that a reader is given.
@@ -35,7 +38,10 @@ impl Redactions {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
             list => list?,
         };
-        let mut redactions = Self { list: Some(BufReader::new(list)), ..Self::default() };
+        let mut redactions = Self {
+            list: Some(BufReader::new(list)),
+            ..Self::default()
+        };
         redactions.next_line = redactions.read();
         Ok(redactions)
     }

@@ -8,7 +8,13 @@ const MB: usize = 1 << 20;
 
 fn store_of_one_mb() -> (TempDir, Originals) {
     let home = tempfile::tempdir().unwrap();
-    let store = Originals::new(&Home::at(home.path()), &Settings { max_total_mb: 1, ..Settings::default() });
+    let store = Originals::new(
+        &Home::at(home.path()),
+        &Settings {
+            max_total_mb: 1,
+            ..Settings::default()
+        },
+    );
     (home, store)
 }
 
@@ -18,14 +24,22 @@ fn read(store: &Originals, id: &str) -> String {
 
 fn make_old(path: &Path) {
     let last_week = SystemTime::now() - Duration::from_secs(7 * 24 * 3600);
-    File::options().write(true).open(path).unwrap().set_modified(last_week).unwrap();
+    File::options()
+        .write(true)
+        .open(path)
+        .unwrap()
+        .set_modified(last_week)
+        .unwrap();
 }
 
 #[test]
 fn an_original_is_held_to_the_limit() {
     let (_home, store) = store_of_one_mb();
     assert_eq!(store.limit_bytes(), MB as u64);
-    assert_eq!(store.save(&"a".repeat(MB + 1)).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+    assert_eq!(
+        store.save(&"a".repeat(MB + 1)).unwrap_err().kind(),
+        io::ErrorKind::FileTooLarge
+    );
     assert!(store.list().is_empty());
     assert_eq!(store.save(&"a".repeat(MB)).unwrap().bytes, MB);
 }
@@ -37,7 +51,10 @@ fn a_refused_append_leaves_the_draft_as_it_was() {
     draft.append("- name: DB_PASSWORD\n").unwrap();
     // The second fits until its secrets are replaced.
     for refused in ["a".repeat(MB), "A_TOKEN=a\n".repeat(MB / 16)] {
-        assert_eq!(draft.append(&refused).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+        assert_eq!(
+            draft.append(&refused).unwrap_err().kind(),
+            io::ErrorKind::FileTooLarge
+        );
     }
     let rest = "  value: hunter2\n";
     draft.append(rest).unwrap();
@@ -46,19 +63,31 @@ fn a_refused_append_leaves_the_draft_as_it_was() {
     for pointer in [foreseen, draft.commit().unwrap()] {
         assert_eq!((&pointer.id, pointer.bytes), (&whole.id, whole.bytes));
     }
-    assert_eq!(read(&store, &whole.id), "- name: DB_PASSWORD\n  value: [REDACTED]\n");
+    assert_eq!(
+        read(&store, &whole.id),
+        "- name: DB_PASSWORD\n  value: [REDACTED]\n"
+    );
 }
 
 #[test]
 fn the_size_limit_holds_after_every_save() {
     let (_home, store) = store_of_one_mb();
     for number in 0..120 {
-        let id = store.save(&format!("{number} DB_PASSWORD=hunter2 {}", "a".repeat(20_000))).unwrap().id;
+        let id = store
+            .save(&format!(
+                "{number} DB_PASSWORD=hunter2 {}",
+                "a".repeat(20_000)
+            ))
+            .unwrap()
+            .id;
         assert!(store.list()[0].name.starts_with(&id));
         assert!(store.list().iter().map(|entry| entry.bytes).sum::<u64>() <= store.limit_bytes());
     }
     assert!(store.list().len() >= 50);
-    assert_eq!(store.files(|name| name.ends_with(redactions::SUFFIX)).len(), store.list().len());
+    assert_eq!(
+        store.files(|name| name.ends_with(redactions::SUFFIX)).len(),
+        store.list().len()
+    );
 }
 
 #[test]
@@ -75,7 +104,10 @@ fn a_sweep_waits_until_the_tally_is_old_or_damaged() {
     for tally in ["1000\n", "what?\n", ""] {
         let (_home, store) = store_of_one_mb();
         store.save("old").unwrap();
-        let old = [store.folder.join(Originals::hash_of("old")), store.folder.join(".tmpDraft")];
+        let old = [
+            store.folder.join(Originals::hash_of("old")),
+            store.folder.join(".tmpDraft"),
+        ];
         fs::write(&old[1], "left by a crash").unwrap();
         old.iter().for_each(|path| make_old(path));
         store.save("new").unwrap();

@@ -39,7 +39,12 @@ struct Assignment<'l> {
 pub fn after_name(line: &str, at: usize) -> Option<Range<usize>> {
     let (before, name) = split_name(line, at);
     let rest = &line[at..];
-    let assignment = |form, value: &str| Assignment { line, name, form, start: line.len() - value.len() };
+    let assignment = |form, value: &str| Assignment {
+        line,
+        name,
+        form,
+        start: line.len() - value.len(),
+    };
 
     if let Some(value) = sets::SECRET_TYPE_ANNOTATION.strip(rest)
         && let Some(literal) = quoted(line, line.len() - value.len())
@@ -59,7 +64,9 @@ pub fn after_name(line: &str, at: usize) -> Option<Range<usize>> {
         return assignment(Form::Option, rest.strip_prefix(' ')?).secret();
     }
     if before.ends_with('<')
-        && let Some((value, _)) = rest.strip_prefix('>').and_then(|rest| rest.split_once("</"))
+        && let Some((value, _)) = rest
+            .strip_prefix('>')
+            .and_then(|rest| rest.split_once("</"))
     {
         return assignment(Form::Field, &rest[1..]).secret_literal(at + 1..at + 1 + value.len());
     }
@@ -74,12 +81,21 @@ pub fn attached(line: &str, at: usize) -> Option<Range<usize>> {
     if line[at..].starts_with(' ') {
         return None;
     }
-    Assignment { line, name: "--password", form: Form::Option, start: at }.secret()
+    Assignment {
+        line,
+        name: "--password",
+        form: Form::Option,
+        start: at,
+    }
+    .secret()
 }
 
 /// The name that ends at `at`, if the line ends with `name: NAME` and so leaves the value to the next.
 pub fn open_record(line: &str, at: usize) -> Option<&str> {
-    if !line[at..].trim_start_matches(['"', '\'', ',', ' ']).is_empty() {
+    if !line[at..]
+        .trim_start_matches(['"', '\'', ',', ' '])
+        .is_empty()
+    {
         return None;
     }
     let (before, name) = split_name(line, at);
@@ -89,17 +105,27 @@ pub fn open_record(line: &str, at: usize) -> Option<&str> {
 /// The secret of a `value:` line that follows `name`.
 pub fn on_value_line(name: &str, line: &str) -> Option<Range<usize>> {
     let value = sets::RECORD_VALUE_LINE.strip(line)?;
-    Assignment { line, name, form: Form::Field, start: line.len() - value.len() }.secret()
+    Assignment {
+        line,
+        name,
+        form: Form::Field,
+        start: line.len() - value.len(),
+    }
+    .secret()
 }
 
 /// What precedes the name that ends at `at`, and the name.
 fn split_name(line: &str, at: usize) -> (&str, &str) {
-    line[..at].split_at(run_start(line, at, |byte| is_word_byte(byte) || matches!(byte, b'-' | b'.')))
+    line[..at].split_at(run_start(line, at, |byte| {
+        is_word_byte(byte) || matches!(byte, b'-' | b'.')
+    }))
 }
 
 fn labels_a_name(before: &str) -> bool {
     const QUOTING: [char; 4] = ['"', '\'', '\\', ' '];
-    let Some(label) = before.trim_end_matches(QUOTING).strip_suffix([':', '=']) else { return false };
+    let Some(label) = before.trim_end_matches(QUOTING).strip_suffix([':', '=']) else {
+        return false;
+    };
     let label = label.trim_end_matches(QUOTING);
     ends_with_ignoring_case(label, "name") || ends_with_ignoring_case(label, "key")
 }
@@ -112,7 +138,9 @@ fn form_of(before: &str, name: &str, separator: &str) -> Option<Form> {
         return None;
     }
     // `DerivedSecret => "derived"` is an arm of a match.
-    let is_variant = name.starts_with(char::is_uppercase) && !is_upper_case(name) && separator.starts_with(" =>");
+    let is_variant = name.starts_with(char::is_uppercase)
+        && !is_upper_case(name)
+        && separator.starts_with(" =>");
     if is_variant {
         return None;
     }
@@ -122,7 +150,11 @@ fn form_of(before: &str, name: &str, separator: &str) -> Option<Form> {
         if is_choice || is_path {
             return None;
         }
-        return Some(if separator == ":" { Form::Statement } else { Form::Field });
+        return Some(if separator == ":" {
+            Form::Statement
+        } else {
+            Form::Field
+        });
     }
     if separator.contains([':', '>', ']']) {
         return Some(Form::Statement);
@@ -130,7 +162,11 @@ fn form_of(before: &str, name: &str, separator: &str) -> Option<Form> {
     if separator.contains([' ', '\t']) {
         // A search puts `file:12:` before a line, and a diff a sign.
         let starts_line = before.is_empty() || before == "+" || before.ends_with(':');
-        return Some(if starts_line { Form::Setting } else { Form::Statement });
+        return Some(if starts_line {
+            Form::Setting
+        } else {
+            Form::Statement
+        });
     }
     if is_upper_case(name) || name.starts_with("--") || before.ends_with(['?', '&', ';']) {
         return Some(Form::Variable);
@@ -155,7 +191,9 @@ impl Assignment<'_> {
         let value = head(&self.line[literal.clone()]);
         let is_secret = match look_of(value) {
             Look::Placeholder => false,
-            Look::Word => self.names_a_credential() && (self.form == Form::Variable || !self.is_label(value)),
+            Look::Word => {
+                self.names_a_credential() && (self.form == Form::Variable || !self.is_label(value))
+            }
             Look::Mixed => self.names_a_credential() || is_one_token(value),
             Look::Random => true,
         };
@@ -188,8 +226,15 @@ impl Assignment<'_> {
     fn is_variable_secret(&self, value: &str, look: Look, after: &str) -> bool {
         let is_argument = after.starts_with([',', ')', ']']);
         let is_code = sets::CODE_VALUE.is_match(value);
-        let is_attribute = value.strip_suffix(self.name).is_some_and(|owner| owner.ends_with('.'));
-        if is_code && (is_argument || is_attribute || value.ends_with(['(', '[']) || value.starts_with('`')) {
+        let is_attribute = value
+            .strip_suffix(self.name)
+            .is_some_and(|owner| owner.ends_with('.'));
+        if is_code
+            && (is_argument
+                || is_attribute
+                || value.ends_with(['(', '['])
+                || value.starts_with('`'))
+        {
             return false;
         }
         if look > Look::Word {
@@ -207,11 +252,18 @@ impl Assignment<'_> {
         let is_in_code = self.form == Form::Statement || sets::CODE_AFTER_VALUE.is_match(after);
         if !self.names_a_credential() {
             // `token2` and `utf8Token` are variables.
-            let is_variable = ends_with_ignoring_case(value.strip_suffix(char::is_numeric).unwrap_or(value), "token");
+            let is_variable = ends_with_ignoring_case(
+                value.strip_suffix(char::is_numeric).unwrap_or(value),
+                "token",
+            );
             return is_one_token(value) && !is_variable && !(is_name && is_in_code);
         }
         // `secret: PKCS-12 bag` is prose.
-        if self.form == Form::Field && after.starts_with(' ') && is_upper_case(value) && value.contains('-') {
+        if self.form == Form::Field
+            && after.starts_with(' ')
+            && is_upper_case(value)
+            && value.contains('-')
+        {
             return false;
         }
         if is_name {
@@ -228,18 +280,22 @@ impl Assignment<'_> {
         if is_number(value) && value.len() < SHORTEST_PIN {
             return false;
         }
-        let is_camel_case = value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
+        let is_camel_case =
+            value.starts_with(char::is_lowercase) && value.contains(char::is_uppercase);
         if is_camel_case && ends_with_ignoring_case(value, self.name) {
             return false;
         }
         let is_compound = value.contains(['_', '.']);
-        let ends_line = after.trim_start().is_empty() || after.trim_start().starts_with(['#', '\x1b']);
+        let ends_line =
+            after.trim_start().is_empty() || after.trim_start().starts_with(['#', '\x1b']);
         match self.form {
             Form::Variable | Form::Pair => !(is_compound && mentions_a_secret(value)),
             Form::Setting => ends_line && !is_compound && !is_upper_case(self.name),
             Form::Field => ends_line && !value.contains('.'),
             Form::Option => {
-                !is_upper_case(value) && !value.starts_with('-') && !sets::AFTER_OPTION_NAME.is_match(value)
+                !is_upper_case(value)
+                    && !value.starts_with('-')
+                    && !sets::AFTER_OPTION_NAME.is_match(value)
             }
             Form::Statement => false,
         }
@@ -270,26 +326,38 @@ impl Assignment<'_> {
 
 fn mentions_a_secret(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
-    ["pass", "pwd", "secret", "token", "key"].iter().any(|word| value.contains(word))
+    ["pass", "pwd", "secret", "token", "key"]
+        .iter()
+        .any(|word| value.contains(word))
 }
 
 /// Whether the line ends in a bracket that never closes, as a password may and an expression does not.
 fn has_stray_bracket(value: &str, after: &str) -> bool {
     const OPENING: [char; 4] = ['(', '[', '{', '<'];
-    after.is_empty() && value.contains(OPENING) && !value.ends_with(OPENING) && !value.contains([')', ']', '}', '>'])
+    after.is_empty()
+        && value.contains(OPENING)
+        && !value.ends_with(OPENING)
+        && !value.contains([')', ']', '}', '>'])
 }
 
 /// Whether the value has digits, other than a count as in `step-1`, and only the characters of tokens.
 fn is_one_token(value: &str) -> bool {
-    let is_counted = value.trim_end_matches(|it: char| it.is_ascii_digit()).ends_with(['-', '_'])
+    let is_counted = value
+        .trim_end_matches(|it: char| it.is_ascii_digit())
+        .ends_with(['-', '_'])
         && value.bytes().filter(u8::is_ascii_digit).count() == 1;
     !is_counted
         && value.bytes().any(|byte| byte.is_ascii_digit())
-        && value.bytes().all(|byte| is_word_byte(byte) || matches!(byte, b'-' | b'.' | b'+' | b'/' | b'=' | b':'))
+        && value.bytes().all(|byte| {
+            is_word_byte(byte) || matches!(byte, b'-' | b'.' | b'+' | b'/' | b'=' | b':')
+        })
 }
 
 fn letters(text: &str) -> Vec<u8> {
-    text.bytes().filter(u8::is_ascii_alphabetic).map(|byte| byte.to_ascii_lowercase()).collect()
+    text.bytes()
+        .filter(u8::is_ascii_alphabetic)
+        .map(|byte| byte.to_ascii_lowercase())
+        .collect()
 }
 
 fn is_number(text: &str) -> bool {
@@ -297,7 +365,8 @@ fn is_number(text: &str) -> bool {
 }
 
 fn is_upper_case(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_uppercase()) && !text.bytes().any(|byte| byte.is_ascii_lowercase())
+    text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && !text.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
 fn ends_with_ignoring_case(text: &str, end: &str) -> bool {

@@ -9,13 +9,19 @@ const SHORTEST_BEARER: usize = 12;
 const SHORTEST_USER_TOKEN: usize = 12;
 
 pub fn webhook(line: &str, at: usize) -> Option<Range<usize>> {
-    at_least(Look::Word, line, run(line, at, |byte| is_word_byte(byte) || byte == b'/'))
+    at_least(
+        Look::Word,
+        line,
+        run(line, at, |byte| is_word_byte(byte) || byte == b'/'),
+    )
 }
 
 pub fn bearer(line: &str, at: usize) -> Option<Range<usize>> {
     let token = run(line, run(line, at, |byte| byte == b' ').end, is_token_byte);
     // A server's challenge has parameters here: `Bearer realm="api"`.
-    let is_parameter = line[token.clone()].split_once('=').is_some_and(|(name, _)| is_lower_case_name(name));
+    let is_parameter = line[token.clone()]
+        .split_once('=')
+        .is_some_and(|(name, _)| is_lower_case_name(name));
     if token.len() < SHORTEST_BEARER || is_parameter {
         return None;
     }
@@ -41,7 +47,9 @@ pub fn signature(line: &str, at: usize) -> Option<Range<usize>> {
 pub fn url_user(line: &str, at: usize) -> Option<Range<usize>> {
     let start = line[..at].rfind("://")? + "://".len();
     // A password may hold an `@` of its own.
-    let host = run(line, at, |byte| byte > b' ' && !matches!(byte, b'/' | b'"' | b'\'' | b',' | b'?'));
+    let host = run(line, at, |byte| {
+        byte > b' ' && !matches!(byte, b'/' | b'"' | b'\'' | b',' | b'?')
+    });
     let end = at - 1 + line[at - 1..host.end].rfind('@')?;
     // A regular expression for URLs has groups here.
     if line[start..].starts_with('(') {
@@ -58,7 +66,10 @@ pub fn curl_user(line: &str, at: usize) -> Option<Range<usize>> {
     }
     let user = quoted(line, start).unwrap_or_else(|| start..start + bare(&line[start..]).len());
     // Numbers are the user and group of another command of the pipeline.
-    if line[user.clone()].bytes().all(|byte| byte.is_ascii_digit() || byte == b':') {
+    if line[user.clone()]
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || byte == b':')
+    {
         return None;
     }
     user_secret(line, user)
@@ -69,12 +80,21 @@ fn user_secret(line: &str, range: Range<usize>) -> Option<Range<usize>> {
     let text = &line[range.clone()];
     let (user, password) = text.split_once(':').unwrap_or((text, ""));
     if matches!(password, "" | "x-oauth-basic") {
-        let least = if user.len() < SHORTEST_USER_TOKEN { Look::Random } else { Look::Mixed };
+        let least = if user.len() < SHORTEST_USER_TOKEN {
+            Look::Random
+        } else {
+            Look::Mixed
+        };
         return at_least(least, line, range.start..range.start + user.len());
     }
     // Manuals spell out the form in this way.
-    let is_example = matches!(user.trim_start_matches('['), "user" | "username" | "user[" | "username[")
-        && matches!(password.trim_end_matches(']'), "pass" | "passwd" | "password");
+    let is_example = matches!(
+        user.trim_start_matches('['),
+        "user" | "username" | "user[" | "username["
+    ) && matches!(
+        password.trim_end_matches(']'),
+        "pass" | "passwd" | "password"
+    );
     if is_example {
         return None;
     }
@@ -83,11 +103,19 @@ fn user_secret(line: &str, range: Range<usize>) -> Option<Range<usize>> {
 
 /// Every value of a `Cookie` header, and the first of a `Set-Cookie`: the rest of those are attributes.
 pub fn cookies(line: &str, at: usize, found: &mut Vec<Range<usize>>) {
-    let header = line[..at].trim_end_matches([':', '"', '\'', '\\']).as_bytes();
-    let is_set_cookie = header[header.len().saturating_sub("set-cookie".len())..].eq_ignore_ascii_case(b"set-cookie");
-    let mut next = run(line, at, |byte| matches!(byte, b' ' | b'[' | b'\\' | b'"' | b'\'')).end;
+    let header = line[..at]
+        .trim_end_matches([':', '"', '\'', '\\'])
+        .as_bytes();
+    let is_set_cookie = header[header.len().saturating_sub("set-cookie".len())..]
+        .eq_ignore_ascii_case(b"set-cookie");
+    let mut next = run(line, at, |byte| {
+        matches!(byte, b' ' | b'[' | b'\\' | b'"' | b'\'')
+    })
+    .end;
     loop {
-        let name = run(line, next, |byte| is_word_byte(byte) || matches!(byte, b'-' | b'.'));
+        let name = run(line, next, |byte| {
+            is_word_byte(byte) || matches!(byte, b'-' | b'.')
+        });
         if name.is_empty() || !line[name.end..].starts_with('=') {
             return;
         }
@@ -103,12 +131,15 @@ pub fn cookies(line: &str, at: usize, found: &mut Vec<Range<usize>>) {
 
 fn cookie_value(line: &str, start: usize) -> Range<usize> {
     quoted(line, start).unwrap_or_else(|| {
-        run(line, start, |byte| byte > b' ' && !matches!(byte, b';' | b',' | b'"' | b'\'' | b'\\' | b'`' | b')'))
+        run(line, start, |byte| {
+            byte > b' ' && !matches!(byte, b';' | b',' | b'"' | b'\'' | b'\\' | b'`' | b')')
+        })
     })
 }
 
 fn is_lower_case_name(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+    text.bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 fn is_token_byte(byte: u8) -> bool {

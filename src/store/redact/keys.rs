@@ -32,11 +32,16 @@ pub enum PrivateKey {
 impl PrivateKey {
     /// Notes a header that ends at `at`, and gives the key if it is on the same line.
     pub fn begin(&mut self, line: &str, at: usize) -> Option<Range<usize>> {
-        let body = run(line, at, |byte| is_base64(byte) || matches!(byte, b'\\' | b' '));
+        let body = run(line, at, |byte| {
+            is_base64(byte) || matches!(byte, b'\\' | b' ')
+        });
         if !line[body.end..].starts_with("-----END") {
             *self = Self::Announced;
         }
-        if !line[body.clone()].split(['\\', ' ']).any(|digits| digits.len() >= SHORTEST_KEY_RUN) {
+        if !line[body.clone()]
+            .split(['\\', ' '])
+            .any(|digits| digits.len() >= SHORTEST_KEY_RUN)
+        {
             return None;
         }
         // A backslash at the end escapes the quote that follows.
@@ -48,7 +53,8 @@ impl PrivateKey {
         if *self == Self::Outside || line.trim().is_empty() {
             return false;
         }
-        if sets::KEY_BODY.is_match(line) || (*self == Self::Inside && sets::KEY_END.is_match(line)) {
+        if sets::KEY_BODY.is_match(line) || (*self == Self::Inside && sets::KEY_END.is_match(line))
+        {
             *self = Self::Inside;
             return true;
         }

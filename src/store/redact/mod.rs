@@ -66,7 +66,11 @@ pub struct Redactor {
 impl Redactor {
     pub fn redact<'t>(&mut self, text: &'t str) -> Cow<'t, str> {
         let secrets = self.find(text);
-        if secrets.is_empty() { text.into() } else { hide(text, &secrets).concat().into() }
+        if secrets.is_empty() {
+            text.into()
+        } else {
+            hide(text, &secrets).concat().into()
+        }
     }
 
     /// The secrets of `text`, in order and apart.
@@ -75,7 +79,10 @@ impl Redactor {
         let mut start = 0;
         for line in text.split_inclusive('\n') {
             for range in self.find_in_line(line.trim_end_matches(['\r', '\n'])) {
-                secrets.push(Secret { line: self.lines_ended + 1, range: start + range.start..start + range.end });
+                secrets.push(Secret {
+                    line: self.lines_ended + 1,
+                    range: start + range.start..start + range.end,
+                });
             }
             start += line.len();
             self.lines_ended += u64::from(line.ends_with('\n'));

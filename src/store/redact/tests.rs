@@ -8,8 +8,12 @@ fn check(cases: &[&str]) {
     for case in cases {
         let case = case.replace("RANDOM", &"a1B2".repeat(9));
         let parts = case.split(['«', '»']).enumerate();
-        let expected: String = parts.map(|(at, part)| if at % 2 == 0 { part } else { REDACTED }).collect();
-        let redacted = Redactor::default().redact(&case.replace(['«', '»'], "")).into_owned();
+        let expected: String = parts
+            .map(|(at, part)| if at % 2 == 0 { part } else { REDACTED })
+            .collect();
+        let redacted = Redactor::default()
+            .redact(&case.replace(['«', '»'], ""))
+            .into_owned();
         if redacted != expected {
             wrong.push(format!("{case}\n  gave {redacted}"));
         }
@@ -217,13 +221,22 @@ proptest! {
 #[test]
 fn finds_passwords_in_xml_and_attached_to_an_option() {
     for (text, clean) in [
-        ("mysql -u app -ps3cr3t9x shop", "mysql -u app -p[REDACTED] shop"),
-        ("<password>s3cr3t9x</password>", "<password>[REDACTED]</password>"),
+        (
+            "mysql -u app -ps3cr3t9x shop",
+            "mysql -u app -p[REDACTED] shop",
+        ),
+        (
+            "<password>s3cr3t9x</password>",
+            "<password>[REDACTED]</password>",
+        ),
     ] {
         assert_eq!(super::Redactor::default().redact(text), clean);
     }
-    for text in ["mysql -u app -p shop", "<password>${env.PASS}</password>", "see sk-learn-compatible-estimators-guide"]
-    {
+    for text in [
+        "mysql -u app -p shop",
+        "<password>${env.PASS}</password>",
+        "see sk-learn-compatible-estimators-guide",
+    ] {
         assert_eq!(super::Redactor::default().redact(text), text);
     }
 }

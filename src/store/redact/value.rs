@@ -54,7 +54,8 @@ fn is_random(word: &str) -> bool {
     let mut humps = 0;
     for pair in word.windows(2) {
         let is_alphanumeric = pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric();
-        digit_edges += usize::from(is_alphanumeric && pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+        digit_edges +=
+            usize::from(is_alphanumeric && pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
         humps += usize::from(pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     }
     if digit_edges > MOST_DIGIT_EDGES {
@@ -66,7 +67,8 @@ fn is_random(word: &str) -> bool {
     // In camel case, capitals are few and words are longer than this.
     let capitals = word.iter().filter(|byte| byte.is_ascii_uppercase()).count();
     let has_random_case = humps * 8 > word.len() && capitals * 3 > word.len();
-    word.len() >= SHORTEST_RANDOM_LETTERS && (has_random_case || word.iter().all(u8::is_ascii_hexdigit))
+    word.len() >= SHORTEST_RANDOM_LETTERS
+        && (has_random_case || word.iter().all(u8::is_ascii_hexdigit))
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
@@ -75,12 +77,22 @@ pub fn is_word_byte(byte: u8) -> bool {
 
 /// The bytes from `start` that `belongs` accepts. It must treat all bytes outside ASCII alike.
 pub fn run(line: &str, start: usize, belongs: impl Fn(u8) -> bool) -> Range<usize> {
-    start..start + line[start..].bytes().take_while(|&byte| belongs(byte)).count()
+    start
+        ..start
+            + line[start..]
+                .bytes()
+                .take_while(|&byte| belongs(byte))
+                .count()
 }
 
 /// Where the bytes before `end` that `belongs` accepts begin, within reach. It must accept ASCII alone.
 pub fn run_start(line: &str, end: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    end - line.as_bytes()[..end].iter().rev().take(REACH).take_while(|&&byte| belongs(byte)).count()
+    end - line.as_bytes()[..end]
+        .iter()
+        .rev()
+        .take(REACH)
+        .take_while(|&&byte| belongs(byte))
+        .count()
 }
 
 pub fn head(text: &str) -> &str {
@@ -118,7 +130,10 @@ pub fn bare(text: &str) -> &str {
 
 /// Whether the bytes begin with `name=` or `name:`.
 fn starts_pair(bytes: &[u8]) -> bool {
-    let name = bytes.iter().take_while(|&&byte| is_word_byte(byte) || matches!(byte, b'-' | b'.')).count();
+    let name = bytes
+        .iter()
+        .take_while(|&&byte| is_word_byte(byte) || matches!(byte, b'-' | b'.'))
+        .count();
     name > 0 && matches!(bytes.get(name), Some(b'=' | b':'))
 }
 
@@ -126,7 +141,9 @@ fn starts_pair(bytes: &[u8]) -> bool {
 pub fn quoted(line: &str, start: usize) -> Option<Range<usize>> {
     // Python and Rust put a letter before some strings.
     let start = start + usize::from(line[start..].starts_with(['b', 'r', 'u', 'f']));
-    let quote = ["\"", "'", "\\\""].into_iter().find(|quote| line[start..].starts_with(quote))?;
+    let quote = ["\"", "'", "\\\""]
+        .into_iter()
+        .find(|quote| line[start..].starts_with(quote))?;
     let inside = start + quote.len();
     if closes_a_string(line, inside) {
         return None;

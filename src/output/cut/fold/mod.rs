@@ -37,11 +37,16 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
     let mut goes = vec![false; lines.len()];
     let mut examples: Vec<(usize, Line)> = Vec::new();
     let mut cost = 0;
-    for template in templates.into_iter().filter(|entries| entries.len() >= ROUTINE_ENTRIES) {
+    for template in templates
+        .into_iter()
+        .filter(|entries| entries.len() >= ROUTINE_ENTRIES)
+    {
         for kind in values::kinds(&log, template) {
             let first = &lines[kind.entries[0].lines.start];
             let note = note(&log, &kind, &landmarks);
-            let others = kind.entries[1..].iter().flat_map(|entry| entry.lines.clone());
+            let others = kind.entries[1..]
+                .iter()
+                .flat_map(|entry| entry.lines.clone());
             if others.clone().map(|at| lines[at].size()).sum::<usize>() <= 2 * note.len() {
                 continue;
             }
@@ -51,18 +56,29 @@ pub fn apply(sheet: &mut Sheet, reach: Hold) -> bool {
                 goes[at] = true;
                 // A line may stand for all the input up to the next one, as a counted repeat does.
                 let next = lines.get(at + 1).map_or(0, |next| next.mark.origin);
-                example.mark.cut += next.saturating_sub(lines[at].mark.origin).max(1 + lines[at].mark.cut);
+                example.mark.cut += next
+                    .saturating_sub(lines[at].mark.origin)
+                    .max(1 + lines[at].mark.cut);
             }
             cost += encoding::count_tokens(&note);
             examples.push((kind.entries[0].lines.start, example));
         }
     }
-    if !is_worthwhile(lines.iter().zip(&goes).filter(|(_, goes)| **goes).map(|(line, _)| line), cost) {
+    if !is_worthwhile(
+        lines
+            .iter()
+            .zip(&goes)
+            .filter(|(_, goes)| **goes)
+            .map(|(line, _)| line),
+        cost,
+    ) {
         return false;
     }
 
-    let mut edits: Vec<Edit> =
-        examples.into_iter().map(|(at, line)| Edit::cut("log fold", at..at + 1, vec![line])).collect();
+    let mut edits: Vec<Edit> = examples
+        .into_iter()
+        .map(|(at, line)| Edit::cut("log fold", at..at + 1, vec![line]))
+        .collect();
     let mut start = 0;
     for run in goes.chunk_by(|a, b| a == b) {
         if run[0] {
@@ -81,17 +97,34 @@ fn templates<'e>(log: &'e Log) -> (Vec<Vec<&'e Entry>>, Vec<usize>) {
         *counts.entry(entry.key).or_default() += 1;
     }
     // A rare line may be a heading, or a change of state that the lines after it depend on.
-    let is_landmark = |entry: &Entry| entry.is_plain && entry.key.is_some() && counts[&entry.key] < ROUTINE_ENTRIES;
-    let runs = log.entries.chunk_by(|a, b| is_landmark(a) == is_landmark(b));
-    let mut landmarks: Vec<usize> = runs.filter(|run| is_landmark(&run[0])).map(|run| run[0].lines.start).collect();
-    let sections = if landmarks.len() <= MOST_SECTIONS { std::mem::take(&mut landmarks) } else { Vec::new() };
+    let is_landmark = |entry: &Entry| {
+        entry.is_plain && entry.key.is_some() && counts[&entry.key] < ROUTINE_ENTRIES
+    };
+    let runs = log
+        .entries
+        .chunk_by(|a, b| is_landmark(a) == is_landmark(b));
+    let mut landmarks: Vec<usize> = runs
+        .filter(|run| is_landmark(&run[0]))
+        .map(|run| run[0].lines.start)
+        .collect();
+    let sections = if landmarks.len() <= MOST_SECTIONS {
+        std::mem::take(&mut landmarks)
+    } else {
+        Vec::new()
+    };
 
     let mut templates: IndexMap<(u64, usize), Vec<&Entry>, FxBuildHasher> = IndexMap::default();
     // What comes just before trouble that is shown may say what that is about.
     let mut is_lead = vec![false; log.entries.len()];
     let mut reported = FxHashSet::default();
-    for (at, entry) in log.entries.iter().enumerate().filter(|(_, entry)| !entry.is_plain) {
-        if reported.insert(entry.key) || entry.key.is_none() || counts[&entry.key] < ROUTINE_ENTRIES {
+    for (at, entry) in log
+        .entries
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| !entry.is_plain)
+    {
+        if reported.insert(entry.key) || entry.key.is_none() || counts[&entry.key] < ROUTINE_ENTRIES
+        {
             is_lead[at.saturating_sub(LEADING_ENTRIES)..at].fill(true);
         }
     }
@@ -110,7 +143,11 @@ fn templates<'e>(log: &'e Log) -> (Vec<Vec<&'e Entry>>, Vec<usize>) {
 /// ` [+120 similar, until 10:04:59; took {3ms..41ms}]`
 fn note(log: &Log, kind: &Kind, landmarks: &[usize]) -> String {
     let Kind { entries, ranges } = kind;
-    let mut note = format!(" [+{} {}", entries.len() - 1, if ranges.is_empty() { "more" } else { "similar" });
+    let mut note = format!(
+        " [+{} {}",
+        entries.len() - 1,
+        if ranges.is_empty() { "more" } else { "similar" }
+    );
     let section = |entry: &Entry| landmarks.partition_point(|&start| start <= entry.lines.start);
     if section(entries[0]) != section(entries[entries.len() - 1]) {
         note += ", also among the lines below";

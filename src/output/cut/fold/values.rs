@@ -53,25 +53,47 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
     }
 
     let mut kinds = Vec::new();
-    for indices in members.into_values().filter(|indices| indices.len() >= ROUTINE_ENTRIES) {
+    for indices in members
+        .into_values()
+        .filter(|indices| indices.len() >= ROUTINE_ENTRIES)
+    {
         let mut ranges = Vec::new();
         for (slot, column) in columns.iter().enumerate() {
             let value = |index: usize| log.value(entries[index], slot);
             let range = match column {
                 Column::Constant | Column::States => continue,
-                _ if indices.iter().all(|&index| value(index) == value(indices[0])) => continue,
-                Column::Names => range_of_names(&indices.iter().map(|&index| value(index)).collect::<Vec<_>>()),
+                _ if indices
+                    .iter()
+                    .all(|&index| value(index) == value(indices[0])) =>
+                {
+                    continue;
+                }
+                Column::Names => range_of_names(
+                    &indices
+                        .iter()
+                        .map(|&index| value(index))
+                        .collect::<Vec<_>>(),
+                ),
                 Column::Numbers(numbers) => {
                     let by_number = |a: &&usize, b: &&usize| numbers[**a].total_cmp(&numbers[**b]);
-                    let least = indices.iter().min_by(by_number).map_or("", |&index| value(index));
-                    let most = indices.iter().max_by(by_number).map_or("", |&index| value(index));
+                    let least = indices
+                        .iter()
+                        .min_by(by_number)
+                        .map_or("", |&index| value(index));
+                    let most = indices
+                        .iter()
+                        .max_by(by_number)
+                        .map_or("", |&index| value(index));
                     let values: Vec<&str> = indices.iter().map(|&index| value(index)).collect();
                     format!("{{{least}..{most}{}}}", gaps_in_count(&values))
                 }
             };
             ranges.push((slot, range));
         }
-        kinds.push(Kind { entries: indices.iter().map(|&index| entries[index]).collect(), ranges });
+        kinds.push(Kind {
+            entries: indices.iter().map(|&index| entries[index]).collect(),
+            ranges,
+        });
     }
     kinds
 }
@@ -79,7 +101,9 @@ pub fn kinds<'e>(log: &Log, entries: Vec<&'e Entry>) -> Vec<Kind<'e>> {
 /// The range of a running number reads as if each one were there, so those that are not are named.
 fn gaps_in_count(values: &[&str]) -> String {
     let whole = values.iter().map(|value| value.replace(',', "").parse());
-    let Ok(mut numbers) = whole.collect::<Result<Vec<u64>, _>>() else { return String::new() };
+    let Ok(mut numbers) = whole.collect::<Result<Vec<u64>, _>>() else {
+        return String::new();
+    };
     numbers.sort_unstable();
     numbers.dedup();
     let present = numbers.len() as u64;
@@ -93,14 +117,20 @@ fn gaps_in_count(values: &[&str]) -> String {
         return " with gaps".into();
     }
     let gaps = numbers.windows(2).flat_map(|pair| pair[0] + 1..pair[1]);
-    format!(" but not {}", gaps.map(|number| number.to_string()).collect::<Vec<_>>().join(", "))
+    format!(
+        " but not {}",
+        gaps.map(|number| number.to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 /// Dates, times and addresses of one length have an order.
 fn range_of_names(names: &[&str]) -> String {
     let is_ordered = |name: &&str| {
         name.len() == names[0].len()
-            && (name.starts_with("0x") || name.bytes().all(|byte| b"0123456789.:-TZ".contains(&byte)))
+            && (name.starts_with("0x")
+                || name.bytes().all(|byte| b"0123456789.:-TZ".contains(&byte)))
     };
     match (names.iter().min(), names.iter().max()) {
         (Some(least), Some(most)) if names.iter().all(is_ordered) => format!("{{{least}..{most}}}"),
@@ -112,7 +142,9 @@ fn range_of_names(names: &[&str]) -> String {
 fn add_mismatches(columns: &[Column], keys: &mut [u64]) {
     let mut previous: Option<&Vec<f64>> = None;
     for column in columns {
-        let Column::Numbers(numbers) = column else { continue };
+        let Column::Numbers(numbers) = column else {
+            continue;
+        };
         if let Some(previous) = previous.replace(numbers)
             && previous.iter().zip(numbers).filter(|(a, b)| a != b).count() * 4 < numbers.len()
         {
@@ -128,7 +160,9 @@ fn are_versions(values: &[&str]) -> bool {
     fn places(value: &str) -> &str {
         value.split_once('.').map_or("", |(_, places)| places)
     }
-    values.iter().any(|value| places(value).len() > 1 && value.ends_with('0'))
+    values
+        .iter()
+        .any(|value| places(value).len() > 1 && value.ends_with('0'))
         && values.iter().any(|value| places(value).len() == 1)
 }
 
@@ -142,7 +176,10 @@ impl Column {
         if values.iter().all(|value| *value == values[0]) {
             return Self::Constant;
         }
-        let numbers: Option<Vec<f64>> = values.iter().map(|value| Some(template::number(value)?.0)).collect();
+        let numbers: Option<Vec<f64>> = values
+            .iter()
+            .map(|value| Some(template::number(value)?.0))
+            .collect();
         let numbers = if are_versions(values) { None } else { numbers };
         let most = match &numbers {
             Some(numbers) if numbers.iter().all(is_http_status) => return Self::States,
@@ -171,13 +208,24 @@ impl Column {
             Self::Numbers(numbers) => {
                 let (low, high) = usual_range(numbers);
                 for (key, &number) in keys.iter_mut().zip(numbers) {
-                    *key = FxBuildHasher.hash_one((*key, number < 0.0, number == 0.0, number < low, number > high));
+                    *key = FxBuildHasher.hash_one((
+                        *key,
+                        number < 0.0,
+                        number == 0.0,
+                        number < low,
+                        number > high,
+                    ));
                 }
             }
             Self::Names => {
                 // Among IDs, a name of another form, such as `NaN1` or `none-0` among hashes, is news.
                 let mut forms: FxHashMap<usize, usize> = FxHashMap::default();
-                let form = |value: &str| value.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
+                let form = |value: &str| {
+                    value
+                        .bytes()
+                        .filter(|byte| !byte.is_ascii_alphanumeric())
+                        .count()
+                };
                 for value in values {
                     *forms.entry(form(value)).or_default() += 1;
                 }
@@ -193,7 +241,9 @@ impl Column {
 fn usual_range(numbers: &[f64]) -> (f64, f64) {
     let mut sorted = numbers.to_vec();
     let tenth = numbers.len() / 10;
-    let high = *sorted.select_nth_unstable_by(numbers.len() - 1 - tenth, f64::total_cmp).1;
+    let high = *sorted
+        .select_nth_unstable_by(numbers.len() - 1 - tenth, f64::total_cmp)
+        .1;
     let low = *sorted.select_nth_unstable_by(tenth, f64::total_cmp).1;
     let margin = (high - low) * OUTLIER_SPREADS;
 

@@ -22,7 +22,9 @@ pub struct Finding<'l, 'a> {
 
 impl<'l, 'a> Finding<'l, 'a> {
     pub fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
-        lines.first().filter(|head| !head.is_blank() && !head.mark.part.is_of_diff())?;
+        lines
+            .first()
+            .filter(|head| !head.is_blank() && !head.mark.part.is_of_diff())?;
         Self::with_arrow(lines).or_else(|| Self::on_one_line(lines))
     }
 
@@ -35,7 +37,11 @@ impl<'l, 'a> Finding<'l, 'a> {
     }
 
     pub fn rank(&self) -> Rank {
-        if sets::ERROR_MESSAGE.is_match(&self.message) { Rank::Failure } else { Rank::Warning }
+        if sets::ERROR_MESSAGE.is_match(&self.message) {
+            Rank::Failure
+        } else {
+            Rank::Warning
+        }
     }
 
     /// The message, `--> path:line:column`, and details up to a blank line.
@@ -45,11 +51,22 @@ impl<'l, 'a> Finding<'l, 'a> {
         if !rest.is_empty() || lines[0].indent() > 0 {
             return None;
         }
-        let is_detail =
-            |line: &&Line| !line.is_blank() && (line.indent() > 0 || sets::ARROW_DETAIL.is_match(&line.text));
-        let details = lines[2..].iter().take_while(is_detail).take_while(|line| !sets::NOT_DETAIL.is_match(&line.text));
+        let is_detail = |line: &&Line| {
+            !line.is_blank() && (line.indent() > 0 || sets::ARROW_DETAIL.is_match(&line.text))
+        };
+        let details = lines[2..]
+            .iter()
+            .take_while(is_detail)
+            .take_while(|line| !sets::NOT_DETAIL.is_match(&line.text));
         let details = &lines[2..2 + details.count()];
-        Some(Self { head: &lines[0], path, position, message: lines[0].text.as_ref().into(), head_length: 2, details })
+        Some(Self {
+            head: &lines[0],
+            path,
+            position,
+            message: lines[0].text.as_ref().into(),
+            head_length: 2,
+            details,
+        })
     }
 
     /// `path:line:column: message`, then whatever is indented under it, and its notes.
@@ -65,32 +82,58 @@ impl<'l, 'a> Finding<'l, 'a> {
                 length += quoted;
             } else if let Some((own_path, own_position, own_message)) = located_message(line) {
                 // A note with a column is a compiler's, about the diagnostic before it. Mypy's may stand alone.
-                let is_about_this = own_position.contains(':') || (own_path == path && own_position == position);
+                let is_about_this =
+                    own_position.contains(':') || (own_path == path && own_position == position);
                 if !own_message.starts_with("note: ") || !is_about_this {
                     break;
                 }
                 length += 1;
-            } else if !line.is_blank() && depth(line) > depth(head) && !sets::NOT_DETAIL.is_match(&line.text) {
+            } else if !line.is_blank()
+                && depth(line) > depth(head)
+                && !sets::NOT_DETAIL.is_match(&line.text)
+            {
                 length += 1;
             } else {
                 break;
             }
         }
-        Some(Self { head, path, position, message: message.into(), head_length: 1, details: &lines[1..length] })
+        Some(Self {
+            head,
+            path,
+            position,
+            message: message.into(),
+            head_length: 1,
+            details: &lines[1..length],
+        })
     }
 
     /// ESLint's layout: a path, then rows of `line:column  severity  message  rule`.
     pub fn listed(lines: &'l [Line<'a>]) -> Vec<Self> {
         let path = &*lines[0].text;
         let mut findings = Vec::new();
-        if path.is_empty() || path.contains(char::is_whitespace) || !path.contains(['.', '/', '\\']) {
+        if path.is_empty() || path.contains(char::is_whitespace) || !path.contains(['.', '/', '\\'])
+        {
             return findings;
         }
-        for head in lines[1..].iter().take_while(|line| sets::LISTED_DIAGNOSTIC.is_match(&line.text)) {
-            let mut cells = head.text.split("  ").map(str::trim).filter(|cell| !cell.is_empty());
+        for head in lines[1..]
+            .iter()
+            .take_while(|line| sets::LISTED_DIAGNOSTIC.is_match(&line.text))
+        {
+            let mut cells = head
+                .text
+                .split("  ")
+                .map(str::trim)
+                .filter(|cell| !cell.is_empty());
             let position = cells.next().unwrap_or_default().into();
             let message = cells.collect::<Vec<_>>().join("  ").into();
-            findings.push(Self { head, path, position, message, head_length: 1, details: &[] });
+            findings.push(Self {
+                head,
+                path,
+                position,
+                message,
+                head_length: 1,
+                details: &[],
+            });
         }
         findings
     }
@@ -98,9 +141,12 @@ impl<'l, 'a> Finding<'l, 'a> {
 
 fn located_message<'l>(line: &'l Line) -> Option<(&'l str, String, &'l str)> {
     let (path, position, rest) = location(line.text.trim_start())?;
-    let message = [": ", " - ", " "].iter().find_map(|separator| rest.strip_prefix(separator))?;
+    let message = [": ", " - ", " "]
+        .iter()
+        .find_map(|separator| rest.strip_prefix(separator))?;
     let is_plausible = !rest.starts_with(' ') || position.contains(':');
-    (is_plausible && !message.is_empty() && !message.starts_with(' ')).then_some((path, position, message))
+    (is_plausible && !message.is_empty() && !message.starts_with(' '))
+        .then_some((path, position, message))
 }
 
 /// How many lines at the start are source without a gutter and its underline. TypeScript puts a blank line first.
@@ -120,9 +166,13 @@ fn depth(line: &Line) -> usize {
 pub fn location(text: &str) -> Option<(&str, String, &str)> {
     let rest = sets::LOCATION.strip(text)?;
     let located = &text[..text.len() - rest.len()];
-    let start = located.trim_end_matches(|c: char| c.is_ascii_digit() || ":,()[]-".contains(c)).len();
+    let start = located
+        .trim_end_matches(|c: char| c.is_ascii_digit() || ":,()[]-".contains(c))
+        .len();
     let start = start + located[start..].find([':', '('])?;
-    let position = located[start..].trim_matches([':', '(', ')', '[', ']']).replace(',', ":");
+    let position = located[start..]
+        .trim_matches([':', '(', ')', '[', ']'])
+        .replace(',', ":");
     split_number(&position)?;
     Some((&located[..start], position, rest))
 }

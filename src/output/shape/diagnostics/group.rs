@@ -34,9 +34,14 @@ enum Block<'l> {
 pub fn findings<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     // How the compiler came to a finding belongs to that finding alone.
     if sets::PREAMBLE.is_match(&lines[0].text) {
-        let preamble = lines.iter().take_while(|line| sets::PREAMBLE.is_match(&line.text)).count();
+        let preamble = lines
+            .iter()
+            .take_while(|line| sets::PREAMBLE.is_match(&line.text))
+            .count();
         let finding = Finding::parse(&lines[preamble..]);
-        return Some(Found::nothing(preamble + finding.map_or(0, |finding| finding.length())));
+        return Some(Found::nothing(
+            preamble + finding.map_or(0, |finding| finding.length()),
+        ));
     }
     let (findings, length) = read(lines);
     if findings.is_empty() {
@@ -58,7 +63,9 @@ fn read<'l, 'a>(lines: &'l [Line<'a>]) -> (Vec<Finding<'l, 'a>>, usize) {
         let mut taken = 1 + found.len();
         if found.is_empty() {
             let heading = usize::from(is_named_by_next(rest));
-            let Some(finding) = Finding::parse(&rest[heading..]) else { break };
+            let Some(finding) = Finding::parse(&rest[heading..]) else {
+                break;
+            };
             taken = heading + finding.length();
             found.push(finding);
         }
@@ -77,18 +84,30 @@ fn read<'l, 'a>(lines: &'l [Line<'a>]) -> (Vec<Finding<'l, 'a>>, usize) {
 
 /// Pyright puts a path above findings that give it again.
 fn is_named_by_next(lines: &[Line]) -> bool {
-    let [heading, next, ..] = lines else { return false };
-    !heading.is_blank() && next.text.trim_start().strip_prefix(&*heading.text).is_some_and(|rest| rest.starts_with(':'))
+    let [heading, next, ..] = lines else {
+        return false;
+    };
+    !heading.is_blank()
+        && next
+            .text
+            .trim_start()
+            .strip_prefix(&*heading.text)
+            .is_some_and(|rest| rest.starts_with(':'))
 }
 
 fn may_continue(after: &[Line], blanks: usize) -> bool {
-    let Some(next) = after.get(blanks) else { return false };
+    let Some(next) = after.get(blanks) else {
+        return false;
+    };
     let rest = &after[blanks..];
-    if Finding::parse(rest).is_some() || is_named_by_next(rest) || !Finding::listed(rest).is_empty() {
+    if Finding::parse(rest).is_some() || is_named_by_next(rest) || !Finding::listed(rest).is_empty()
+    {
         return false;
     }
-    let is_own_matter = sets::NOT_DETAIL.is_match(&next.text) || sets::PREAMBLE.is_match(&next.text);
-    !is_own_matter && (blanks == 0 || next.indent() > 0 || next.text.starts_with(|c: char| c.is_ascii_digit()))
+    let is_own_matter =
+        sets::NOT_DETAIL.is_match(&next.text) || sets::PREAMBLE.is_match(&next.text);
+    !is_own_matter
+        && (blanks == 0 || next.indent() > 0 || next.text.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 fn write<'a>(findings: &[Finding<'_, 'a>]) -> Vec<Line<'a>> {
@@ -99,15 +118,38 @@ fn write<'a>(findings: &[Finding<'_, 'a>]) -> Vec<Line<'a>> {
             Block::File(path) if entries.len() > 1 => Some(path),
             _ => None,
         };
-        let part = if heading.is_some() { Part::Row } else { Part::Body };
+        let part = if heading.is_some() {
+            Part::Row
+        } else {
+            Part::Body
+        };
         if let Some(path) = heading {
-            out.push(entries[0][0].head.settled(path.to_string(), Rank::Plain, Part::Heading));
+            out.push(
+                entries[0][0]
+                    .head
+                    .settled(path.to_string(), Rank::Plain, Part::Heading),
+            );
         }
-        for same in entries.iter().flat_map(|same| same.chunks(LOCATIONS_PER_LINE)) {
+        for same in entries
+            .iter()
+            .flat_map(|same| same.chunks(LOCATIONS_PER_LINE))
+        {
             let first = same[0];
-            let places = if heading.is_some() { positions(same) } else { locations(same) };
-            out.push(first.head.settled(format!("{places}: {}", first.message), first.rank(), part));
-            let margin = if first.details.iter().all(|line| line.indent() > 0) { "" } else { " " };
+            let places = if heading.is_some() {
+                positions(same)
+            } else {
+                locations(same)
+            };
+            out.push(first.head.settled(
+                format!("{places}: {}", first.message),
+                first.rank(),
+                part,
+            ));
+            let margin = if first.details.iter().all(|line| line.indent() > 0) {
+                ""
+            } else {
+                " "
+            };
             for detail in first.details {
                 out.push(detail.settled(format!("{margin}{}", detail.text), Rank::Plain, part));
             }
@@ -117,17 +159,24 @@ fn write<'a>(findings: &[Finding<'_, 'a>]) -> Vec<Line<'a>> {
 }
 
 /// Puts each message under its files, unless saying it once for all of them is shorter.
-fn arrange<'f, 'l, 'a>(findings: &'f [Finding<'l, 'a>]) -> Ordered<Block<'l>, Vec<Same<'f, 'l, 'a>>> {
+fn arrange<'f, 'l, 'a>(
+    findings: &'f [Finding<'l, 'a>],
+) -> Ordered<Block<'l>, Vec<Same<'f, 'l, 'a>>> {
     let mut messages: Ordered<(&str, String), Ordered<&str, Same>> = Ordered::default();
     for finding in findings {
-        let files = messages.entry((&finding.message, line::join(finding.details))).or_default();
+        let files = messages
+            .entry((&finding.message, line::join(finding.details)))
+            .or_default();
         files.entry(finding.path).or_default().push(finding);
     }
     let mut blocks: Ordered<Block, Vec<Same>> = Ordered::default();
     for (index, ((message, details), files)) in messages.into_iter().enumerate() {
         let repeated_text = (message.len() + details.len()) * (files.len() - 1);
         if repeated_text > files.keys().map(|path| path.len()).sum() {
-            blocks.insert(Block::Message(index), vec![files.into_values().flatten().collect()]);
+            blocks.insert(
+                Block::Message(index),
+                vec![files.into_values().flatten().collect()],
+            );
             continue;
         }
         for (path, same) in files {
@@ -138,10 +187,15 @@ fn arrange<'f, 'l, 'a>(findings: &'f [Finding<'l, 'a>]) -> Ordered<Block<'l>, Ve
 }
 
 fn positions(same: &[&Finding]) -> String {
-    same.iter().map(|finding| finding.position.as_str()).collect::<Vec<_>>().join(",")
+    same.iter()
+        .map(|finding| finding.position.as_str())
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 fn locations(same: &[&Finding]) -> String {
-    let files = same.chunk_by(|a, b| a.path == b.path).map(|file| format!("{}:{}", file[0].path, positions(file)));
+    let files = same
+        .chunk_by(|a, b| a.path == b.path)
+        .map(|file| format!("{}:{}", file[0].path, positions(file)));
     files.collect::<Vec<_>>().join(" ")
 }

@@ -10,7 +10,9 @@ use crate::{document::line::Hold, output::sheet::Sheet};
 pub fn apply(sheet: &mut Sheet, context: Context) -> bool {
     let edits = scan(sheet.lines(), Hold::Free, noise::library_notes);
     let mut is_changed = sheet.apply(edits);
-    let edits = scan(sheet.lines(), Hold::Free, |lines| noise::excerpts(lines, context.intensity));
+    let edits = scan(sheet.lines(), Hold::Free, |lines| {
+        noise::excerpts(lines, context.intensity)
+    });
     is_changed |= sheet.apply(edits);
     let edits = scan(sheet.lines(), Hold::Answer, group::findings);
     is_changed | sheet.apply(edits)

@@ -20,7 +20,11 @@ const LIBRARY_NOTES_SHOWN: usize = 4;
 pub fn excerpts<'a>(lines: &[Line<'a>], intensity: Intensity) -> Option<Found<'a>> {
     let finding = Finding::parse(lines)?;
     let is_shown = intensity == Intensity::Minimal || finding.rank() == Rank::Failure;
-    let usual = if is_shown { Source::PointedAt } else { Source::Labelled };
+    let usual = if is_shown {
+        Source::PointedAt
+    } else {
+        Source::Labelled
+    };
     let mut source = usual;
     let mut edits = Vec::new();
     let mut at = finding.head_length;
@@ -34,15 +38,29 @@ pub fn excerpts<'a>(lines: &[Line<'a>], intensity: Intensity) -> Option<Found<'a
             // Without a column, the underline is all that gives the place.
             if finding.position.contains(':') && at == finding.head_length {
                 if length > 2 {
-                    edits.push(Edit::noise("source excerpt", Gist::Words, at..at + 1, Vec::new()));
+                    edits.push(Edit::noise(
+                        "source excerpt",
+                        Gist::Words,
+                        at..at + 1,
+                        Vec::new(),
+                    ));
                 }
                 let underline = at + length - 1;
-                edits.push(Edit::noise("source excerpt", Gist::Words, underline..underline + 1, Vec::new()));
+                edits.push(Edit::noise(
+                    "source excerpt",
+                    Gist::Words,
+                    underline..underline + 1,
+                    Vec::new(),
+                ));
             }
             at += length;
         } else {
             // The suggested code is all that a bare help has to say.
-            source = if sets::BARE_HELP.is_match(&lines[at].text) { Source::PointedAt } else { usual };
+            source = if sets::BARE_HELP.is_match(&lines[at].text) {
+                Source::PointedAt
+            } else {
+                usual
+            };
             at += 1;
         }
     }
@@ -59,7 +77,9 @@ pub fn library_notes<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
             at += 1;
             continue;
         }
-        let Some((path, _, rest)) = location(&line.text) else { break };
+        let Some((path, _, rest)) = location(&line.text) else {
+            break;
+        };
         let message = rest.strip_prefix(": ").unwrap_or_default();
         // The reason why a candidate does not fit is indented, and may point into the project.
         let is_reason = notes > 0 && message.starts_with("note:  ");
@@ -74,6 +94,17 @@ pub fn library_notes<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     if notes <= LIBRARY_NOTES_SHOWN {
         return (at > 0).then(|| Found::nothing(at));
     }
-    let count = lines[0].with(format!(" [{}]", counted(notes, "notes on library candidates")));
-    Some(Found { length, edits: vec![Edit::noise("library notes", Gist::Trouble, 0..length, vec![count])] })
+    let count = lines[0].with(format!(
+        " [{}]",
+        counted(notes, "notes on library candidates")
+    ));
+    Some(Found {
+        length,
+        edits: vec![Edit::noise(
+            "library notes",
+            Gist::Trouble,
+            0..length,
+            vec![count],
+        )],
+    })
 }

@@ -39,26 +39,47 @@ impl Sides {
 
 impl<'l, 'a> Hunk<'l, 'a> {
     pub fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
-        let (header, rest) = lines.split_first().filter(|(header, _)| header.text.starts_with("@@"))?;
-        let is_body = |line: &&Line| matches!(line.text.bytes().next(), None | Some(b' ' | b'+' | b'-' | b'\\'));
+        let (header, rest) = lines
+            .split_first()
+            .filter(|(header, _)| header.text.starts_with("@@"))?;
+        let is_body = |line: &&Line| {
+            matches!(
+                line.text.bytes().next(),
+                None | Some(b' ' | b'+' | b'-' | b'\\')
+            )
+        };
         if header.text.starts_with("@@@ -") {
-            return Some(Self { header, body: &rest[..rest.iter().take_while(is_body).count()], start: None });
+            return Some(Self {
+                header,
+                body: &rest[..rest.iter().take_while(is_body).count()],
+                start: None,
+            });
         }
         let (old, old_count, after) = range(header.text.strip_prefix("@@ -")?)?;
         let (new, new_count, _) = range(after.strip_prefix(" +")?)?;
-        let mut left = Sides { old: old_count, new: new_count };
+        let mut left = Sides {
+            old: old_count,
+            new: new_count,
+        };
         let mut length = 0;
         for line in rest.iter().take_while(is_body) {
             let taken = Sides::of(std::slice::from_ref(line));
             if taken.old > left.old || taken.new > left.new {
                 break;
             }
-            left = Sides { old: left.old - taken.old, new: left.new - taken.new };
+            left = Sides {
+                old: left.old - taken.old,
+                new: left.new - taken.new,
+            };
             length += 1;
         }
         let body = &rest[..length];
         let is_plain = left.old + left.new == 0 && !body.iter().any(marks_words);
-        Some(Self { header, body, start: is_plain.then_some(Sides { old, new }) })
+        Some(Self {
+            header,
+            body,
+            start: is_plain.then_some(Sides { old, new }),
+        })
     }
 
     pub fn length(&self) -> usize {
@@ -68,7 +89,8 @@ impl<'l, 'a> Hunk<'l, 'a> {
     pub fn has_extra_context(&self) -> bool {
         let stretches: Vec<&[Line]> = self.body.split(is_changed).collect();
         let ends = [stretches[0], stretches[stretches.len() - 1]];
-        ends.iter().any(|end| end.len() > USUAL_CONTEXT) || stretches.iter().any(|run| run.len() > 2 * USUAL_CONTEXT)
+        ends.iter().any(|end| end.len() > USUAL_CONTEXT)
+            || stretches.iter().any(|run| run.len() > 2 * USUAL_CONTEXT)
     }
 
     /// Hunks with the same changes, less context and true positions. `None` if nothing would go.
@@ -79,14 +101,24 @@ impl<'l, 'a> Hunk<'l, 'a> {
             return None;
         }
         let mut out = Vec::new();
-        let mut function = self.header.text[2..].split_once("@@").map_or("", |(_, function)| function.trim());
+        let mut function = self.header.text[2..]
+            .split_once("@@")
+            .map_or("", |(_, function)| function.trim());
         let mut at = 0;
         for run in shown.chunk_by(|a, b| a == b) {
             let lines = &self.body[at..at + run.len()];
             let count = Sides::of(lines);
             if run[0] {
-                let inside = if opens_definition(lines) { "" } else { function };
-                let text = format!("@@ -{} +{} @@ {inside}", span(start.old, count.old), span(start.new, count.new));
+                let inside = if opens_definition(lines) {
+                    ""
+                } else {
+                    function
+                };
+                let text = format!(
+                    "@@ -{} +{} @@ {inside}",
+                    span(start.old, count.old),
+                    span(start.new, count.new)
+                );
                 let mut header = self.header.with(text.trim_end().to_string());
                 if !out.is_empty() {
                     header.mark.origin = lines[0].mark.origin;
@@ -95,7 +127,10 @@ impl<'l, 'a> Hunk<'l, 'a> {
                 out.extend_from_slice(lines);
             }
             function = label_after(lines).unwrap_or(function);
-            start = Sides { old: start.old + count.old, new: start.new + count.new };
+            start = Sides {
+                old: start.old + count.old,
+                new: start.new + count.new,
+            };
             at += run.len();
         }
         Some(out)
@@ -127,7 +162,9 @@ impl<'l, 'a> Hunk<'l, 'a> {
         let kept: Vec<usize> = (0..shown.len()).filter(|&at| shown[at]).collect();
         for pair in kept.windows(2) {
             let between = &self.body[pair[0] + 1..pair[1]];
-            if between.len() <= LONGEST_BRIDGE && between.iter().filter(|line| has_words(line)).count() <= 1 {
+            if between.len() <= LONGEST_BRIDGE
+                && between.iter().filter(|line| has_words(line)).count() <= 1
+            {
                 shown[pair[0]..pair[1]].fill(true);
             }
         }
@@ -163,29 +200,50 @@ fn source_of<'l>(line: &'l Line) -> &'l str {
 
 /// What the lines after these are inside of, if that has changed. Any other line at the margin ends the label.
 fn label_after<'l>(lines: &'l [Line]) -> Option<&'l str> {
-    let old_side = || lines.iter().filter(|line| !line.text.starts_with('+')).map(source_of);
-    let opening = old_side().rfind(|text| sets::DEFINITION.is_match(text) || sets::SECTION.is_match(text));
-    opening.map(str::trim).or_else(|| old_side().any(|text| text.starts_with(char::is_alphabetic)).then_some(""))
+    let old_side = || {
+        lines
+            .iter()
+            .filter(|line| !line.text.starts_with('+'))
+            .map(source_of)
+    };
+    let opening =
+        old_side().rfind(|text| sets::DEFINITION.is_match(text) || sets::SECTION.is_match(text));
+    opening.map(str::trim).or_else(|| {
+        old_side()
+            .any(|text| text.starts_with(char::is_alphabetic))
+            .then_some("")
+    })
 }
 
 /// A stretch that opens with a top-level definition is not inside the one before it.
 fn opens_definition(lines: &[Line]) -> bool {
-    let opening = lines.iter().map(source_of).find(|text| !text.trim().is_empty());
+    let opening = lines
+        .iter()
+        .map(source_of)
+        .find(|text| !text.trim().is_empty());
     opening.is_some_and(|text| {
-        sets::SECTION.is_match(text) || (!text.starts_with([' ', '\t']) && sets::DEFINITION.is_match(text))
+        sets::SECTION.is_match(text)
+            || (!text.starts_with([' ', '\t']) && sets::DEFINITION.is_match(text))
     })
 }
 
 /// `--word-diff` marks changes inside lines that look like context.
 fn marks_words(line: &Line) -> bool {
-    let encloses = |(open, close)| line.text.split_once(open).is_some_and(|(_, rest)| rest.contains(close));
+    let encloses = |(open, close)| {
+        line.text
+            .split_once(open)
+            .is_some_and(|(_, rest)| rest.contains(close))
+    };
     line.text.starts_with(' ') && [("[-", "-]"), ("{+", "+}")].into_iter().any(encloses)
 }
 
 /// Reads `start[,count]`. An empty range names the line before it.
 fn range(text: &str) -> Option<(usize, usize, &str)> {
     let (start, rest) = split_number(text)?;
-    let (count, rest) = rest.strip_prefix(',').and_then(split_number).unwrap_or(("1", rest));
+    let (count, rest) = rest
+        .strip_prefix(',')
+        .and_then(split_number)
+        .unwrap_or(("1", rest));
     let start = start.parse::<u32>().ok()? as usize;
     let count = count.parse::<u32>().ok()? as usize;
     Some((start + usize::from(count == 0), count, rest))

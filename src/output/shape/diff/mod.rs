@@ -55,17 +55,30 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         let mut start = file.header.len();
         let mut edits = Vec::new();
         if let Some(heading) = file.heading() {
-            edits.push(Edit::noise("diff header", Gist::Words, 0..start, vec![heading]));
+            edits.push(Edit::noise(
+                "diff header",
+                Gist::Words,
+                0..start,
+                vec![heading],
+            ));
         }
         let is_asked_for = file.hunks.iter().any(Hunk::has_extra_context);
         for hunk in &file.hunks {
             let end = start + hunk.length();
             if !is_asked_for && let Some(trimmed) = hunk.trimmed(context.intensity) {
-                edits.push(Edit::noise("diff context", Gist::Words, start..end, trimmed));
+                edits.push(Edit::noise(
+                    "diff context",
+                    Gist::Words,
+                    start..end,
+                    trimmed,
+                ));
             }
             start = end;
         }
-        Some(Found { length: file.length, edits })
+        Some(Found {
+            length: file.length,
+            edits,
+        })
     })
 }
 
@@ -76,8 +89,13 @@ pub fn length(lines: &[Line]) -> usize {
 
 /// After a file's name and a tab comes its time, or a label such as `(revision 12)` that says which side it is.
 fn has_label(header: &str) -> bool {
-    let Some((_, remark)) = header.split_once('\t') else { return false };
-    let is_time = remark.contains(':') && remark.bytes().all(|byte| byte.is_ascii_digit() || b"-:. +".contains(&byte));
+    let Some((_, remark)) = header.split_once('\t') else {
+        return false;
+    };
+    let is_time = remark.contains(':')
+        && remark
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || b"-:. +".contains(&byte));
     !remark.is_empty() && !is_time
 }
 
@@ -89,10 +107,17 @@ struct File<'l, 'a> {
 
 impl<'l, 'a> File<'l, 'a> {
     fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
-        let starts = |at: usize, prefix| lines.get(at).is_some_and(|line| line.text.starts_with(prefix));
+        let starts = |at: usize, prefix| {
+            lines
+                .get(at)
+                .is_some_and(|line| line.text.starts_with(prefix))
+        };
         let mut length = 0;
         if starts(0, "diff -") {
-            length = 1 + lines[1..].iter().take_while(|line| sets::DIFF_DETAIL.is_match(&line.text)).count();
+            length = 1 + lines[1..]
+                .iter()
+                .take_while(|line| sets::DIFF_DETAIL.is_match(&line.text))
+                .count();
         }
         if starts(length, "--- ") && starts(length + 1, "+++ ") && starts(length + 2, "@@") {
             length += 2;
@@ -103,7 +128,11 @@ impl<'l, 'a> File<'l, 'a> {
             length += hunk.length();
             hunks.push(hunk);
         }
-        (length > 1).then_some(Self { header, hunks, length })
+        (length > 1).then_some(Self {
+            header,
+            hunks,
+            length,
+        })
     }
 
     fn heading(&self) -> Option<Line<'a>> {
@@ -121,7 +150,10 @@ impl<'l, 'a> File<'l, 'a> {
                 heading += " (symlink)";
             } else if text.starts_with("Binary files ") {
                 heading += " (binary)";
-            } else if ["new file mode ", "old mode ", "new mode "].iter().any(|kept| text.starts_with(kept)) {
+            } else if ["new file mode ", "old mode ", "new mode "]
+                .iter()
+                .any(|kept| text.starts_with(kept))
+            {
                 heading += &format!(" ({text})");
             }
         }
@@ -135,7 +167,11 @@ impl<'l, 'a> File<'l, 'a> {
     }
 
     fn name(&self) -> Option<String> {
-        let field = |prefix: &str| self.header.iter().find_map(|line| line.text.strip_prefix(prefix));
+        let field = |prefix: &str| {
+            self.header
+                .iter()
+                .find_map(|line| line.text.strip_prefix(prefix))
+        };
         if let (Some(old), Some(new)) = (field("rename from "), field("rename to ")) {
             return Some(format!("{old} -> {new} (renamed)"));
         }

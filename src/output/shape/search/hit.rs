@@ -26,28 +26,46 @@ pub fn parse<'l, 'a>(lines: &'l [Line<'a>], context: Context) -> (usize, Vec<Hit
         if line.text == "--" && hits.last().is_some_and(|last| last.number().is_some()) {
             continue;
         }
-        let Some(hit) = next_hit(&lines[at..], hits.last(), context) else { break };
+        let Some(hit) = next_hit(&lines[at..], hits.last(), context) else {
+            break;
+        };
         hits.push(hit);
         length = at + 1;
     }
     (length, hits)
 }
 
-fn next_hit<'l, 'a>(lines: &'l [Line<'a>], last: Option<&Hit<'l, 'a>>, context: Context) -> Option<Hit<'l, 'a>> {
+fn next_hit<'l, 'a>(
+    lines: &'l [Line<'a>],
+    last: Option<&Hit<'l, 'a>>,
+    context: Context,
+) -> Option<Hit<'l, 'a>> {
     let line = &lines[0];
     // Most hits are in the same file as the one before, whose path has been judged already.
     if let Some(last) = last
         && context.expected >= Expected::AmongOthers
-        && line.text.strip_prefix(last.path).is_some_and(|rest| rest.starts_with(':'))
+        && line
+            .text
+            .strip_prefix(last.path)
+            .is_some_and(|rest| rest.starts_with(':'))
     {
-        return Some(Hit { path: &line.text[..last.path.len()], line, start: 0 });
+        return Some(Hit {
+            path: &line.text[..last.path.len()],
+            line,
+            start: 0,
+        });
     }
     // A name such as `app.log-2025-01-31` reads like context too, but context is always next to another line.
     let is_adjacent = |own: &Hit| {
-        let next = lines.get(1).and_then(|next| Hit::context(own.path, next).or_else(|| Hit::of(next, context)));
+        let next = lines
+            .get(1)
+            .and_then(|next| Hit::context(own.path, next).or_else(|| Hit::of(next, context)));
         last.is_some_and(|last| own.follows(last)) || next.is_some_and(|next| next.follows(own))
     };
-    if let Some(after) = last.and_then(|last| Hit::context(last.path, line)).filter(is_adjacent) {
+    if let Some(after) = last
+        .and_then(|last| Hit::context(last.path, line))
+        .filter(is_adjacent)
+    {
         return Some(after);
     }
     if let Some(hit) = Hit::of(line, context) {
@@ -56,7 +74,10 @@ fn next_hit<'l, 'a>(lines: &'l [Line<'a>], last: Option<&Hit<'l, 'a>>, context: 
     if !sets::CONTEXT_LINE.is_match(&line.text) {
         return None;
     }
-    let ahead = lines.iter().take(CONTEXT_REACH).find_map(|line| Hit::of(line, context))?;
+    let ahead = lines
+        .iter()
+        .take(CONTEXT_REACH)
+        .find_map(|line| Hit::of(line, context))?;
     Hit::context(ahead.path, line).filter(is_adjacent)
 }
 
@@ -65,7 +86,10 @@ impl<'l, 'a> Hit<'l, 'a> {
         let text = &*line.text;
         let drive = if text.get(1..3) == Some(":\\") { 2 } else { 0 };
         let path = &text[..drive + text[drive..].find(':')?];
-        if !sets::SEARCHED_PATH.is_match(path) || sets::CONTEXT_LINE.is_match(path) || line.mark.part.is_of_diff() {
+        if !sets::SEARCHED_PATH.is_match(path)
+            || sets::CONTEXT_LINE.is_match(path)
+            || line.mark.part.is_of_diff()
+        {
             return None;
         }
         // From another program, `name.ext:12:` may as well be a host and a port.
@@ -73,19 +97,28 @@ impl<'l, 'a> Hit<'l, 'a> {
             return None;
         }
         let is_expected = context.expected >= Expected::AmongOthers;
-        (is_expected || !sets::DIAGNOSTIC.is_match(text)).then_some(Self { path, line, start: 0 })
+        (is_expected || !sets::DIAGNOSTIC.is_match(text)).then_some(Self {
+            path,
+            line,
+            start: 0,
+        })
     }
 
     fn context(path: &'l str, line: &'l Line<'a>) -> Option<Self> {
         let start = line.text.find(path)?;
         let folder = &line.text[..start];
-        let is_absolute = folder.starts_with('/') && folder.ends_with('/') && !folder.contains([' ', ':']);
+        let is_absolute =
+            folder.starts_with('/') && folder.ends_with('/') && !folder.contains([' ', ':']);
         let hit = Self { path, line, start };
-        ((start == 0 || is_absolute) && hit.rest().starts_with('-') && hit.number().is_some()).then_some(hit)
+        ((start == 0 || is_absolute) && hit.rest().starts_with('-') && hit.number().is_some())
+            .then_some(hit)
     }
 
     fn follows(&self, previous: &Self) -> bool {
-        self.path == previous.path && previous.number().is_some_and(|number| self.number() == Some(number + 1))
+        self.path == previous.path
+            && previous
+                .number()
+                .is_some_and(|number| self.number() == Some(number + 1))
     }
 
     pub fn written_path(&self) -> &'l str {
@@ -109,6 +142,8 @@ impl<'l, 'a> Hit<'l, 'a> {
     pub fn number(&self) -> Option<u64> {
         let (number, after) = split_number(self.row())?;
         let number: u32 = number.parse().ok()?;
-        after.starts_with(&self.rest()[..1]).then_some(number.into())
+        after
+            .starts_with(&self.rest()[..1])
+            .then_some(number.into())
     }
 }

@@ -35,7 +35,11 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             return Some(Found::nothing(length));
         }
         let is_mixed = !is_numbered && hits.iter().any(|hit| hit.number().is_some());
-        if is_mixed || hits.iter().any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row())) {
+        if is_mixed
+            || hits
+                .iter()
+                .any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row()))
+        {
             return Some(Found::nothing(length));
         }
         let files: Vec<&[Hit]> = hits.chunk_by(|a, b| a.path == b.path).collect();
@@ -44,7 +48,12 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             folder = 0;
         }
         // A search of one file prints no path, and its hits must not seem to be under the last heading.
-        if folder == 0 && is_numbered && lines.get(length).is_some_and(|next| Gutter::of(&next.text).is_some()) {
+        if folder == 0
+            && is_numbered
+            && lines
+                .get(length)
+                .is_some_and(|next| Gutter::of(&next.text).is_some())
+        {
             return Some(Found::nothing(length));
         }
 
@@ -59,7 +68,11 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
             if !is_numbered && out.last().is_some_and(|last| !last.is_blank()) {
                 out.push(blank(first));
             }
-            out.push(first.settled(path_of(file)[folder..].to_string(), Rank::Plain, Part::Heading));
+            out.push(first.settled(
+                path_of(file)[folder..].to_string(),
+                Rank::Plain,
+                Part::Heading,
+            ));
             out.extend(rows(file));
             if !is_numbered {
                 out.push(blank(file[file.len() - 1].line));
@@ -68,7 +81,10 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         let last = &lines[length - 1];
         if folder > 0 {
             let name = &path_of(files[0])[..folder];
-            out.insert(0, lines[0].settled(format!("[in {name}]"), Rank::Summary, Part::Body));
+            out.insert(
+                0,
+                lines[0].settled(format!("[in {name}]"), Rank::Summary, Part::Body),
+            );
             out.push(last.settled(format!("[end of {name}]"), Rank::Summary, Part::Body));
         }
         Some(Found::if_worthwhile("search", &lines[..length], out))
@@ -83,14 +99,21 @@ fn is_grouped_already(pair: &[Line]) -> bool {
 
 /// The fullest way in which the file's path is written.
 fn path_of<'l>(file: &[Hit<'l, '_>]) -> &'l str {
-    file.iter().map(Hit::written_path).max_by_key(|path| path.len()).unwrap_or_default()
+    file.iter()
+        .map(Hit::written_path)
+        .max_by_key(|path| path.len())
+        .unwrap_or_default()
 }
 
 /// One file's hits. Where their numbers give their order, equal lines are said once: `12,48:text`.
 fn rows<'a>(hits: &[Hit<'_, 'a>]) -> Vec<Line<'a>> {
     let row = |hit: &Hit<'_, 'a>, text: String| hit.line.settled(text, Rank::Plain, Part::Row);
-    let is_ordered = hits.iter().all(|hit| hit.is_match() && hit.number().is_some())
-        && hits.windows(2).all(|pair| pair[0].number() < pair[1].number());
+    let is_ordered = hits
+        .iter()
+        .all(|hit| hit.is_match() && hit.number().is_some())
+        && hits
+            .windows(2)
+            .all(|pair| pair[0].number() < pair[1].number());
     if !is_ordered {
         return hits.iter().map(|hit| row(hit, hit.row().into())).collect();
     }
@@ -99,8 +122,14 @@ fn rows<'a>(hits: &[Hit<'_, 'a>]) -> Vec<Line<'a>> {
     for (hit, position) in hits.iter().zip(1..) {
         let (number, text) = split_number(hit.row()).unwrap_or_default();
         // Before text that begins with a digit, the number may be the hour of a time.
-        let may_merge = text[1..].trim().len() >= SHORTEST_MERGED && split_number(&text[1..]).is_none();
-        same.entry((text, if may_merge { 0 } else { position })).or_insert((hit, Vec::new())).1.push(number);
+        let may_merge =
+            text[1..].trim().len() >= SHORTEST_MERGED && split_number(&text[1..]).is_none();
+        same.entry((text, if may_merge { 0 } else { position }))
+            .or_insert((hit, Vec::new()))
+            .1
+            .push(number);
     }
-    same.into_iter().map(|((text, _), (hit, numbers))| row(hit, numbers.join(",") + text)).collect()
+    same.into_iter()
+        .map(|((text, _), (hit, numbers))| row(hit, numbers.join(",") + text))
+        .collect()
 }

@@ -5,7 +5,8 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use regex::Regex;
 use std::{collections::HashMap, sync::LazyLock};
 
-static WHOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^(\^?[0-9a-f]{7,} .*? [+-]\d{4}) +(\d+\).*)$").unwrap());
+static WHOLE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^(\^?[0-9a-f]{7,} .*? [+-]\d{4}) +(\d+\).*)$").unwrap());
 
 const COMMITS: &[&str] = &[
     "1a2b3c4d (Ann Lee     2024-03-01 10:00:00 +0100",
@@ -20,7 +21,8 @@ const AWKWARD_COMMITS: &[&str] = &[
 ];
 
 fn is_row(line: &str) -> bool {
-    line.split_once(')').is_some_and(|(number, _)| number.parse::<u32>().is_ok())
+    line.split_once(')')
+        .is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
 /// Each `12) text` with its commit, and any other line without one.
@@ -40,14 +42,24 @@ fn invert(output: &str) -> Vec<(String, String)> {
         } else if !group[0].is_empty() {
             rows.push((String::new(), group[0].into()));
         }
-        rows.extend(group[1..].iter().map(|row| (commit.into(), row.to_string())));
+        rows.extend(
+            group[1..]
+                .iter()
+                .map(|row| (commit.into(), row.to_string())),
+        );
     }
     rows
 }
 
 #[test]
 fn blamed_lines() {
-    let runs = vec((values::mostly(COMMITS, AWKWARD_COMMITS), vec(values::text(), 1..5)), 1..7);
+    let runs = vec(
+        (
+            values::mostly(COMMITS, AWKWARD_COMMITS),
+            vec(values::text(), 1..5),
+        ),
+        1..7,
+    );
     let after = values::after(&["done", "1a2b3c4d", "  indented", "1) a list that follows"]);
     let cases = (select(&[1, 8, 98][..]), runs, after).prop_map(|(first, runs, after)| {
         let (mut lines, mut rows) = (Vec::new(), Vec::new());

@@ -22,7 +22,9 @@ fn apply(old: &str, diff: &str) -> Result<String, &'static str> {
         if line.starts_with('\\') {
             return Err("a note about a missing newline follows no line");
         }
-        let Some(header) = line.strip_prefix("@@ ") else { continue };
+        let Some(header) = line.strip_prefix("@@ ") else {
+            continue;
+        };
         let ranges: Option<Vec<_>> = header.split(' ').take(2).map(range).collect();
         let Some(&[(old_start, old_count), (new_start, new_count)]) = ranges.as_deref() else {
             return Err("a header cannot be read");
@@ -33,12 +35,17 @@ fn apply(old: &str, diff: &str) -> Result<String, &'static str> {
             return Err("a position in the new file is false");
         }
         while taken < old_start + old_count || new.len() < new_start + new_count {
-            let (sign, mut text) = lines.next().and_then(|line| line.split_at_checked(1)).ok_or("a hunk is short")?;
+            let (sign, mut text) = lines
+                .next()
+                .and_then(|line| line.split_at_checked(1))
+                .ok_or("a hunk is short")?;
             if lines.next_if(|next| next.starts_with('\\')).is_some() {
                 text = text.trim_end_matches('\n');
             }
             if sign != "+" {
-                old.get(taken).filter(|line| **line == text).ok_or("a line is not in the old file there")?;
+                old.get(taken)
+                    .filter(|line| **line == text)
+                    .ok_or("a line is not in the old file there")?;
                 taken += 1;
             }
             if sign != "-" {
@@ -51,17 +58,40 @@ fn apply(old: &str, diff: &str) -> Result<String, &'static str> {
 }
 
 fn check(endings: &'static [&str]) {
-    let awkward = &["-- a/cart.py", "++ b/cart.py", "@@ -1 +1 @@", "\\ backslash", "error: only a word", ""];
-    let text = prop_oneof![values::text(), values::mostly(&["def total():", "    pass", "fn main() {"], awkward)];
+    let awkward = &[
+        "-- a/cart.py",
+        "++ b/cart.py",
+        "@@ -1 +1 @@",
+        "\\ backslash",
+        "error: only a word",
+        "",
+    ];
+    let text = prop_oneof![
+        values::text(),
+        values::mostly(&["def total():", "    pass", "fn main() {"], awkward)
+    ];
     let lines = vec((values::mostly(&[" "], &["-", "+"]), text), 1..40);
     let intensity = select(&[Intensity::Standard, Intensity::Aggressive][..]);
     let after = values::after(&["done", " 1 file changed", "- a list", "+ echo done"]);
     let cases = (lines, select(endings), select(endings), intensity, after);
     let cases = cases.prop_map(|(lines, old_end, new_end, intensity, after)| {
-        let without = |sign| lines.iter().filter(|line| line.0 != sign).map(|line| line.1).collect::<Vec<_>>();
-        let (old, new) = (without("+").join("\n") + old_end, without("-").join("\n") + new_end);
-        let hunks = TextDiff::from_lines(&old, &new).unified_diff().header("a/cart.py", "b/cart.py").to_string();
-        let diff = format!("diff --git a/cart.py b/cart.py\nindex 1a2b3c4..5d6e7f8 100644\n{hunks}");
+        let without = |sign| {
+            lines
+                .iter()
+                .filter(|line| line.0 != sign)
+                .map(|line| line.1)
+                .collect::<Vec<_>>()
+        };
+        let (old, new) = (
+            without("+").join("\n") + old_end,
+            without("-").join("\n") + new_end,
+        );
+        let hunks = TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .header("a/cart.py", "b/cart.py")
+            .to_string();
+        let diff =
+            format!("diff --git a/cart.py b/cart.py\nindex 1a2b3c4..5d6e7f8 100644\n{hunks}");
         let printed: Vec<String> = diff.lines().map(String::from).chain(after).collect();
         let mut case = Case::new("git diff", &printed, (old, new));
         case.settings.intensity = intensity;

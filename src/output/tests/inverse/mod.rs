@@ -40,7 +40,12 @@ struct Case<T> {
 impl<T> Case<T> {
     fn new(command: &'static str, lines: &[String], rows: T) -> Self {
         let input = lines.iter().flat_map(|line| [line, "\n"]).collect();
-        Self { command, settings: Settings::default(), input, rows }
+        Self {
+            command,
+            settings: Settings::default(),
+            input,
+            rows,
+        }
     }
 
     /// The output, and whether `technique` had a part in it.
@@ -49,13 +54,21 @@ impl<T> Case<T> {
         let job = Job::new(&catalog, &self.settings, &source);
         let filtered = output::filter(Text::whole(&self.input), &job, Account::default());
         let techniques = filtered.record.techniques;
-        let output = if techniques.is_empty() { self.input.clone() } else { line::join(&filtered.lines) };
+        let output = if techniques.is_empty() {
+            self.input.clone()
+        } else {
+            line::join(&filtered.lines)
+        };
         (output, techniques.contains(&technique))
     }
 }
 
 /// Each output is unchanged, or `invert` gives back its rows.
-fn round_trip<T: Debug + PartialEq>(technique: &str, cases: impl Strategy<Value = Case<T>>, invert: fn(&str) -> T) {
+fn round_trip<T: Debug + PartialEq>(
+    technique: &str,
+    cases: impl Strategy<Value = Case<T>>,
+    invert: fn(&str) -> T,
+) {
     for_changed_outputs(technique, cases, |case, output| {
         let (read, rows) = (invert(output), &case.rows);
         prop_assert!(read == *rows, "read as\n{read:?}\nand not as\n{rows:?}");
@@ -69,7 +82,10 @@ fn for_changed_outputs<T: Debug>(
     check: impl Fn(&Case<T>, &str) -> Result<(), TestCaseError>,
 ) {
     let factored = Cell::new(0);
-    let config = Config { max_shrink_iters: 2000, ..crate::testing::seeded(CASES) };
+    let config = Config {
+        max_shrink_iters: 2000,
+        ..crate::testing::seeded(CASES)
+    };
     let result = TestRunner::new(config).run(&cases, |case| {
         let (mut output, is_factored) = case.filter(technique);
         factored.set(factored.get() + u32::from(is_factored));
@@ -77,19 +93,31 @@ fn for_changed_outputs<T: Debug>(
         if technique != "repeats" {
             output = repeats::invert(&output);
         }
-        if output == case.input { Ok(()) } else { check(&case, &output) }
+        if output == case.input {
+            Ok(())
+        } else {
+            check(&case, &output)
+        }
     });
     match result {
         Ok(()) => assert_fair_share(factored.get()),
         Err(TestError::Abort(reason)) => panic!("{reason}"),
         Err(TestError::Fail(reason, case)) => {
-            panic!("$ {}\n{}== became\n{}== {reason}", case.command, case.input, case.filter(technique).0)
+            panic!(
+                "$ {}\n{}== became\n{}== {reason}",
+                case.command,
+                case.input,
+                case.filter(technique).0
+            )
         }
     }
 }
 
 fn assert_fair_share(factored: u32) {
-    assert!(factored * FAIR_SHARE >= CASES, "only {factored} of {CASES} cases were factored");
+    assert!(
+        factored * FAIR_SHARE >= CASES,
+        "only {factored} of {CASES} cases were factored"
+    );
 }
 
 fn indent(line: &str) -> usize {

@@ -22,12 +22,29 @@ pub fn split(line: &str) -> Vec<String> {
 
 fn invert(output: &str) -> Vec<String> {
     let is_whole = |line: &str| line.ends_with(':') || line.starts_with("ls: ");
-    output.lines().flat_map(|line| if is_whole(line) { vec![line.into()] } else { split(line) }).collect()
+    output
+        .lines()
+        .flat_map(|line| {
+            if is_whole(line) {
+                vec![line.into()]
+            } else {
+                split(line)
+            }
+        })
+        .collect()
 }
 
 fn names() -> impl Strategy<Value = Vec<String>> {
-    let name = (values::mostly(&["", "a", "b", "c"], &[" ", "'"]), values::name(), values::mostly(&[""], &[":", " "]));
-    btree_set(name.prop_map(|(start, name, end)| format!("{start}{name}{end}")), 0..60).prop_map(Vec::from_iter)
+    let name = (
+        values::mostly(&["", "a", "b", "c"], &[" ", "'"]),
+        values::name(),
+        values::mostly(&[""], &[":", " "]),
+    );
+    btree_set(
+        name.prop_map(|(start, name, end)| format!("{start}{name}{end}")),
+        0..60,
+    )
+    .prop_map(Vec::from_iter)
 }
 
 #[test]

@@ -7,7 +7,9 @@ pub fn invert(output: &str) -> String {
     let mut text = String::new();
     for line in output.split_inclusive('\n') {
         let (body, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
-        let counted = body.strip_suffix(" times]").and_then(|rest| rest.rsplit_once(" [repeated "));
+        let counted = body
+            .strip_suffix(" times]")
+            .and_then(|rest| rest.rsplit_once(" [repeated "));
         match counted.and_then(|(body, times)| Some((body, times.parse().ok()?))) {
             Some((body, times)) => text += &format!("{body}{ending}").repeat(times),
             None => text += line,
@@ -19,8 +21,19 @@ pub fn invert(output: &str) -> String {
 fn check(endings: impl Strategy<Value = &'static str>) {
     // Not source, which would be taken for a file, and not hits, which would be taken for a search.
     let text = values::mostly(
-        &["the worker on port 80", "  retry: the database", "warning: the lock"],
-        &["", "  ", "12", "	-5", "naïve 日本語 ✓", "say \"hi\", it's: 12:30"],
+        &[
+            "the worker on port 80",
+            "  retry: the database",
+            "warning: the lock",
+        ],
+        &[
+            "",
+            "  ",
+            "12",
+            "	-5",
+            "naïve 日本語 ✓",
+            "say \"hi\", it's: 12:30",
+        ],
     );
     let cases = vec((text, endings, 1..8usize), 1..6).prop_map(|runs| {
         let mut lines = vec!["starting".to_string()];
@@ -34,15 +47,23 @@ fn check(endings: impl Strategy<Value = &'static str>) {
 
 #[test]
 fn repeated_lines() {
-    check(values::mostly(&[" is still waiting"], &["", " ", " 3 times]", " [repeated often]"]));
+    check(values::mostly(
+        &[" is still waiting"],
+        &["", " ", " 3 times]", " [repeated often]"],
+    ));
 }
 
 #[test]
 fn lines_that_differ_by_a_carriage_return() {
-    check(prop::sample::select(&[" is still waiting", " is still waiting\r"][..]));
+    check(prop::sample::select(
+        &[" is still waiting", " is still waiting\r"][..],
+    ));
 }
 
 #[test]
 fn lines_that_carry_a_count_of_their_own() {
-    check(values::mostly(&[" is still waiting"], &[" [repeated 3 times]"]));
+    check(values::mostly(
+        &[" is still waiting"],
+        &[" [repeated 3 times]"],
+    ));
 }

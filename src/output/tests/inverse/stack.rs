@@ -4,7 +4,12 @@ use super::{Case, round_trip, values};
 use proptest::{collection::vec, prelude::*};
 
 fn times(line: &str) -> Option<usize> {
-    line.trim_start().strip_prefix("[the same frame ")?.split(' ').next()?.parse().ok()
+    line.trim_start()
+        .strip_prefix("[the same frame ")?
+        .split(' ')
+        .next()?
+        .parse()
+        .ok()
 }
 
 fn invert(output: &str) -> Vec<String> {
@@ -16,7 +21,10 @@ fn invert(output: &str) -> Vec<String> {
             continue;
         };
         // The note is in line with the first line of its frame.
-        let start = lines.iter().rposition(|above| margin(above) <= margin(line)).unwrap_or(0);
+        let start = lines
+            .iter()
+            .rposition(|above| margin(above) <= margin(line))
+            .unwrap_or(0);
         let frame = lines[start..].to_vec();
         lines.extend(std::iter::repeat_n(frame, times).flatten());
     }
@@ -24,13 +32,26 @@ fn invert(output: &str) -> Vec<String> {
 }
 
 fn check(opening: &'static str, print: fn(&str, u32, &str) -> String) {
-    let path = values::mostly(&["/app/cart", "/app/tax"], &["/app/my docs/a", "/app/é", "C:\\app\\a", "/app/12"]);
+    let path = values::mostly(
+        &["/app/cart", "/app/tax"],
+        &["/app/my docs/a", "/app/é", "C:\\app\\a", "/app/12"],
+    );
     let runs = vec((path, 1..3u32, values::text(), 1..5usize), 1..6);
-    let after = values::after(&["RecursionError: too deep", "  indented", "      deeper", "3 more"]);
+    let after = values::after(&[
+        "RecursionError: too deep",
+        "  indented",
+        "      deeper",
+        "3 more",
+    ]);
     let cases = (runs, after).prop_map(|(runs, after)| {
         let mut lines: Vec<String> = opening.lines().map(String::from).collect();
         for (path, number, source, times) in runs {
-            lines.extend(print(path, number, source.trim()).repeat(times).lines().map(String::from));
+            lines.extend(
+                print(path, number, source.trim())
+                    .repeat(times)
+                    .lines()
+                    .map(String::from),
+            );
         }
         lines.extend(after);
         Case::new("./job.sh", &lines, lines.clone())
@@ -40,20 +61,30 @@ fn check(opening: &'static str, print: fn(&str, u32, &str) -> String) {
 
 #[test]
 fn python_frames() {
-    check("Traceback (most recent call last):", |path, number, source| {
-        let source = if source.is_empty() { String::new() } else { format!("    {source}\n") };
-        format!("  File \"{path}.py\", line {number}, in total\n{source}")
-    });
+    check(
+        "Traceback (most recent call last):",
+        |path, number, source| {
+            let source = if source.is_empty() {
+                String::new()
+            } else {
+                format!("    {source}\n")
+            };
+            format!("  File \"{path}.py\", line {number}, in total\n{source}")
+        },
+    );
 }
 
 #[test]
 fn node_frames() {
-    check("RangeError: too deep", |path, number, _| format!("    at total ({path}.js:{number}:5)\n"));
+    check("RangeError: too deep", |path, number, _| {
+        format!("    at total ({path}.js:{number}:5)\n")
+    });
 }
 
 #[test]
 fn go_frames() {
-    check("panic: too deep\n\ngoroutine 1 [running]:", |path, number, _| {
-        format!("example.com/shop.total(0x1)\n\t{path}.go:{number} +0x27\n")
-    });
+    check(
+        "panic: too deep\n\ngoroutine 1 [running]:",
+        |path, number, _| format!("example.com/shop.total(0x1)\n\t{path}.go:{number} +0x27\n"),
+    );
 }

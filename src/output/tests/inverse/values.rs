@@ -4,7 +4,16 @@ use proptest::{prelude::*, sample::select};
 
 type Choices = &'static [&'static str];
 
-const NAMES: Choices = &["cart.py", "tax.rs", "index.html", "Makefile", "lib.c", "notes.md", "main.go", "setup.cfg"];
+const NAMES: Choices = &[
+    "cart.py",
+    "tax.rs",
+    "index.html",
+    "Makefile",
+    "lib.c",
+    "notes.md",
+    "main.go",
+    "setup.cfg",
+];
 const AWKWARD_NAMES: Choices = &[
     "read me.md",
     "it's.txt",
@@ -25,10 +34,29 @@ const AWKWARD_NAMES: Choices = &[
     "back\\slash",
     "M",
 ];
-const FOLDERS: Choices =
-    &["", "src/", "src/shop/", "src/shop/billing/", "tests/integration/", "services/storefront/packages/checkout/src/"];
-const AWKWARD_FOLDERS: Choices = &["my docs/", "2024/01/", "données/", "./", "/srv/app/", "../up/", "it's/"];
-const TEXTS: Choices = &["return total(items, discount)", "    let sum = price * count;", "import the_whole_shop", "}"];
+const FOLDERS: Choices = &[
+    "",
+    "src/",
+    "src/shop/",
+    "src/shop/billing/",
+    "tests/integration/",
+    "services/storefront/packages/checkout/src/",
+];
+const AWKWARD_FOLDERS: Choices = &[
+    "my docs/",
+    "2024/01/",
+    "données/",
+    "./",
+    "/srv/app/",
+    "../up/",
+    "it's/",
+];
+const TEXTS: Choices = &[
+    "return total(items, discount)",
+    "    let sum = price * count;",
+    "import the_whole_shop",
+    "}",
+];
 const AWKWARD_TEXTS: Choices = &[
     "",
     "  ",
@@ -65,10 +93,17 @@ pub fn text() -> impl Strategy<Value = &'static str> {
 
 /// Paths in runs that share a folder, none of them twice.
 pub fn paths() -> impl Strategy<Value = Vec<String>> {
-    prop::collection::vec((folder(), prop::collection::vec(name(), 1..7)), 1..5).prop_map(|folders| {
-        let paths = folders.iter().flat_map(|(folder, names)| names.iter().map(move |name| format!("{folder}{name}")));
-        paths.collect::<indexmap::IndexSet<_>>().into_iter().collect()
-    })
+    prop::collection::vec((folder(), prop::collection::vec(name(), 1..7)), 1..5).prop_map(
+        |folders| {
+            let paths = folders.iter().flat_map(|(folder, names)| {
+                names.iter().map(move |name| format!("{folder}{name}"))
+            });
+            paths
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect()
+        },
+    )
 }
 
 /// Perhaps a line that something else printed right after the block.
