@@ -8,7 +8,7 @@ mod dfa;
 #[path = "src/tokens/layout.rs"]
 mod layout;
 #[allow(dead_code)]
-#[path = "src/engine/caveman/spec.rs"]
+#[path = "src/prose/rules/spec.rs"]
 mod rule_spec;
 #[path = "build/rules.rs"]
 mod rules;
@@ -25,7 +25,6 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=filters");
     println!("cargo::rerun-if-changed=rules");
-    link_for_quick_start()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     std::thread::scope(|scope| {
         let vocabulary = scope.spawn(|| vocabulary::write(&out));
@@ -35,19 +34,4 @@ fn main() -> Result<()> {
             .join()
             .map_err(|_| "building the vocabulary panicked")?
     })
-}
-
-/// Relocating the binary's tables and loading libgcc would each take as long as filtering a typical output.
-fn link_for_quick_start() -> Result<()> {
-    let is_static =
-        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if env::var("TARGET")?.ends_with("-linux-gnu") && !is_static {
-        for argument in [
-            "-no-pie",
-            "-Wl,--push-state,--whole-archive,-l:libgcc_eh.a,--pop-state",
-        ] {
-            println!("cargo::rustc-link-arg-bins={argument}");
-        }
-    }
-    Ok(())
 }

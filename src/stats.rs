@@ -1,29 +1,40 @@
 //! What a run did, as `--stats json` prints it.
 
-use crate::plan::Plan;
 use serde::Serialize;
 
 pub const TOKENIZER: &str = "o200k_base";
 
+/// What a call did.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Stats {
+    /// The tokens of the input.
     pub original_tokens: usize,
+    /// The tokens of the output, markers included.
     pub compressed_tokens: usize,
+    /// The share of the input's tokens that was saved.
     pub savings_percent: f64,
+    /// The vocabulary that the tokens are counted in.
     pub tokenizer: &'static str,
+    /// The names of the techniques that saved tokens.
     pub techniques_used: Vec<&'static str>,
+    /// The mode that ran.
     pub mode: String,
     /// Why this plan was chosen.
     pub source: &'static str,
     /// The one engine that saved tokens, or `stacked` for several.
     pub engine: Option<&'static str>,
+    /// The profile that ran, if one did.
     pub compression_combo_id: Option<String>,
+    /// How long the work took.
     pub duration_ms: f64,
+    /// The originals that were saved.
     pub rtk_raw_output_pointers: Vec<Pointer>,
     /// The first of `filters`.
     pub filter: Option<String>,
+    /// The command filters that applied.
     pub filters: Vec<String>,
+    /// What each engine did, in the order in which they ran.
     pub engine_breakdown: Vec<EngineStats>,
     /// How the input stands to its token budget, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,47 +59,69 @@ pub struct Stats {
     pub(crate) is_payload: bool,
 }
 
+/// How an output stands to its budget in tokens.
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BudgetReport {
+    /// The most tokens that the output may have.
     pub target: usize,
+    /// Whether the output is within the target.
     pub fit: bool,
     /// By how many tokens the output misses the target.
     pub over: usize,
+    /// The steps that were added to the plan.
     pub stages_applied: Vec<&'static str>,
+    /// How many old turns were removed.
     pub dropped_turns: usize,
+    /// Why the output does not fit, if it does not.
     pub reason: Option<&'static str>,
 }
 
+/// What output styles added.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StyleReport {
+    /// The IDs of the styles that were added.
     pub applied: Vec<String>,
+    /// The language of the instruction.
     pub language: &'static str,
+    /// What the instruction costs.
     pub added_tokens: usize,
+    /// Why no style was added, if none was.
     pub skipped: Option<&'static str>,
 }
 
 /// A saved original, which `omnicompress show ID` prints.
 #[derive(Clone, Debug, Serialize)]
 pub struct Pointer {
+    /// The ID that a marker gives.
     pub id: String,
+    /// The size of the original.
     pub bytes: usize,
 }
 
+/// What one engine did.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EngineStats {
+    /// The engine's ID.
     pub engine: &'static str,
+    /// What came of it.
     #[serde(rename = "status")]
     pub outcome: Outcome,
+    /// Why it was skipped or failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// The tokens before it ran.
     pub original_tokens: usize,
+    /// The tokens after it ran.
     pub compressed_tokens: usize,
+    /// The names of its techniques that saved tokens.
     pub techniques_used: Vec<&'static str>,
+    /// The command filters that it applied.
     #[serde(skip)]
     pub filters: Vec<String>,
+    /// What it had to tell the user.
     #[serde(skip)]
     pub notes: Vec<String>,
     /// Rewrites that the guard refused.
@@ -96,35 +129,48 @@ pub struct EngineStats {
     pub undone: Vec<Undone>,
 }
 
+/// What came of running an engine.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
+    /// It does not apply to this input.
     Skipped,
     /// It ran and saved nothing.
     Unchanged,
+    /// It met an internal error, and its work was not used.
     Failed,
+    /// It saved tokens.
     Saved,
 }
 
+/// A rewrite that the guard refused.
 #[derive(Clone, Debug, Serialize)]
 pub struct Undone {
+    /// The index of the text among those of the input.
     pub segment: usize,
+    /// The promise that it broke.
     pub reason: &'static str,
 }
 
 impl EngineStats {
     pub(crate) fn new(engine: &'static str, outcome: Outcome, tokens: usize) -> Self {
-        let (techniques_used, filters, notes, undone) = Default::default();
         Self {
             engine,
             outcome,
             reason: None,
             original_tokens: tokens,
             compressed_tokens: tokens,
-            techniques_used,
-            filters,
-            notes,
-            undone,
+            techniques_used: Vec::new(),
+            filters: Vec::new(),
+            notes: Vec::new(),
+            undone: Vec::new(),
+        }
+    }
+
+    pub(crate) fn skipped(engine: &'static str, tokens: usize, reason: &str) -> Self {
+        Self {
+            reason: Some(reason.into()),
+            ..Self::new(engine, Outcome::Skipped, tokens)
         }
     }
 
@@ -142,44 +188,7 @@ impl EngineStats {
 }
 
 impl Stats {
-    pub(crate) fn of_plan(plan: &Plan, tokens: usize) -> Self {
-        let (mode, source, compression_combo_id) =
-            (plan.mode.clone(), plan.source, plan.profile.clone());
-        Self {
-            original_tokens: tokens,
-            compressed_tokens: tokens,
-            mode,
-            source,
-            compression_combo_id,
-            notes: plan.notes.clone(),
-            ..Self::default()
-        }
-    }
-
-    /// The stats of a plan none of whose engines ran.
-    pub(crate) fn skipped(plan: &Plan, tokens: usize, reason: &str) -> Self {
-        let skipped = |id| EngineStats {
-            reason: Some(reason.into()),
-            ..EngineStats::new(id, Outcome::Skipped, tokens)
-        };
-        Self {
-            engine_breakdown: plan
-                .stages
-                .iter()
-                .map(|stage| skipped(stage.engine.id()))
-                .collect(),
-            ..Self::of_plan(plan, tokens)
-        }
-    }
-
-    /// The stats of an input that comes out as it went in, because of an internal error.
-    pub(crate) fn after_panic(plan: &Plan) -> Self {
-        Self {
-            notes: vec!["an internal error left the input unchanged and uncounted".into()],
-            ..Self::of_plan(plan, 0)
-        }
-    }
-
+    /// The tokens of the input less those of the output.
     pub fn saved_tokens(&self) -> usize {
         self.original_tokens.saturating_sub(self.compressed_tokens)
     }
@@ -193,32 +202,30 @@ impl Stats {
         self.is_payload |= other.is_payload;
         self.explanation += &other.explanation;
         self.duration_ms += other.duration_ms;
-        (self.mode, self.source, self.compression_combo_id) =
-            (other.mode, other.source, other.compression_combo_id);
+        self.mode = other.mode;
+        self.source = other.source;
+        self.compression_combo_id = other.compression_combo_id;
         self.rtk_raw_output_pointers
             .extend(other.rtk_raw_output_pointers);
         unite(&mut self.notes, other.notes);
-        self.budget = self
-            .budget
-            .take()
-            .into_iter()
-            .chain(other.budget)
-            .max_by_key(|budget| budget.over);
-        let added = self
-            .output_styles
-            .as_ref()
-            .map_or(0, |styles| styles.added_tokens);
-        self.output_styles = other
-            .output_styles
-            .map(|styles| StyleReport {
-                added_tokens: styles.added_tokens + added,
-                ..styles
-            })
-            .or(self.output_styles.take());
-        other
-            .engine_breakdown
-            .into_iter()
-            .for_each(|step| self.add_step(step));
+        if let Some(budget) = other.budget
+            && self
+                .budget
+                .as_ref()
+                .is_none_or(|own| budget.over >= own.over)
+        {
+            self.budget = Some(budget);
+        }
+        if let Some(mut styles) = other.output_styles {
+            styles.added_tokens += self
+                .output_styles
+                .as_ref()
+                .map_or(0, |own| own.added_tokens);
+            self.output_styles = Some(styles);
+        }
+        for step in other.engine_breakdown {
+            self.add_step(step);
+        }
         self.derive();
     }
 
@@ -234,7 +241,8 @@ impl Stats {
         own.original_tokens += step.original_tokens;
         own.compressed_tokens += step.compressed_tokens;
         if step.outcome > own.outcome {
-            (own.outcome, own.reason) = (step.outcome, step.reason);
+            own.outcome = step.outcome;
+            own.reason = step.reason;
         }
         unite(&mut own.techniques_used, step.techniques_used);
         unite(&mut own.filters, step.filters);
@@ -254,13 +262,11 @@ impl Stats {
             unite(&mut self.filters, step.filters.clone());
         }
         self.filter = self.filters.first().cloned();
-        self.engine = savers.first().map(|only| {
-            if savers.len() == 1 {
-                only.engine
-            } else {
-                "stacked"
-            }
-        });
+        self.engine = match savers[..] {
+            [] => None,
+            [only] => Some(only.engine),
+            _ => Some("stacked"),
+        };
     }
 }
 

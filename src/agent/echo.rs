@@ -1,6 +1,6 @@
 //! Writes a reply that repeats part of the event. A `Value` rounds long numbers, so they come from the event's bytes.
 
-use crate::document::json::{self, Node};
+use crate::text::json::{self, Node};
 use serde_json::Value;
 
 /// The part of the event that a reply gives back with other text in it.
@@ -28,7 +28,7 @@ impl Echo {
             .try_fold(&copy, |node, key| node.get(key))?;
         let mut edits = Vec::new();
         pair_numbers(copy, &json::parse(&original).ok()?, &mut |own, exact| {
-            edits.push((own.span_in(&written), exact.into()))
+            edits.push((own.span_in(&written), exact.into()));
         })?;
         Some(crate::document::wire::splice(&written, edits))
     }

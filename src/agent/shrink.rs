@@ -1,13 +1,14 @@
 //! What the hooks of all agents share: which results to leave alone, the budget, and the ledger.
 
 use crate::{
-    Choice, Compressor, Input, Options, Stats,
-    document::{command::Command, json, wire::tools},
-    settings,
+    Compressor, Input, Options, Stats,
+    document::{command::Command, wire::tools},
+    session::Usage,
     store::{
         ledger::{Delivery, Via},
         originals::Retention,
     },
+    text::json,
 };
 use serde_json::{Value, json};
 use std::{fs::File, io::Read, path::Path};
@@ -17,7 +18,7 @@ const LARGEST_SPILL: u64 = 64 << 20;
 
 pub struct Shrinker {
     pub compressor: Compressor,
-    pub choice: Choice,
+    pub options: Options,
 }
 
 /// What a command or a search printed.
@@ -91,17 +92,13 @@ impl Shrinker {
         if output.bytes.is_empty() || is_settled(&output) {
             return None;
         }
-        let settings = &mut self.compressor.settings;
-        match output.budget {
-            Some(budget) => settings.output.max_bytes = budget_under(budget, &settings.output),
-            None => settings.store.retention = Retention::Never,
+        let mut options = self.options(Input::Text);
+        options.command = Some(output.command.into());
+        options.exit_code = output.exit_code;
+        options.reader_limit = output.budget;
+        if output.budget.is_none() {
+            options.retention = Some(Retention::Never);
         }
-        let (command, exit_code) = (Some(output.command.into()), output.exit_code);
-        let options = Options {
-            command,
-            exit_code,
-            ..self.options(Input::Text)
-        };
         let compressed = self.compressor.compress(output.bytes, &options).ok()?;
         let text = String::from_utf8_lossy(&compressed.output);
         let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
@@ -151,9 +148,8 @@ impl Shrinker {
 
     fn options(&self, input: Input) -> Options {
         Options {
-            choice: self.choice.clone(),
             input,
-            ..Options::default()
+            ..self.options.clone()
         }
     }
 
@@ -177,7 +173,7 @@ impl Shrinker {
             // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
             stats.compressed_bytes = stats.compressed_bytes.min(limit);
         }
-        self.compressor.record(
+        Usage::of(&self.compressor).record(
             options,
             &stats,
             Delivery {
@@ -185,15 +181,6 @@ impl Shrinker {
                 ..Via::Hook.into()
             },
         );
-    }
-}
-
-/// The agent's limit takes the place of the default. A user's own lower limit, or 0 for none, stands.
-fn budget_under(agent: usize, own: &settings::Output) -> usize {
-    if own.is_chosen {
-        own.max_bytes.min(agent)
-    } else {
-        agent
     }
 }
 

@@ -1,9 +1,7 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
 use super::{config, eval, filters, hook, init, mcp, preview, rules, run, show, stats};
-use crate::{
-    Choice, Compressor, Input, Options, output::filter::Intensity, store::originals::Retention,
-};
+use crate::{Choice, Input, Options, output::filter::Intensity, store::originals::Retention};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use std::path::PathBuf;
 
@@ -188,7 +186,7 @@ pub enum StatsFormat {
 )]
 pub enum Level {
     Filters(Intensity),
-    Prose(crate::engine::caveman::Intensity),
+    Prose(crate::prose::Intensity),
 }
 
 fn intensity(name: &str) -> Result<Level, serde_json::Error> {
@@ -207,32 +205,27 @@ impl PlanArgs {
             })
     }
 
-    /// Puts the flags that stand for settings into effect, and gives the rest as options.
-    pub fn apply(&self, source: &SourceArgs, compressor: &mut Compressor) -> Options {
-        let settings = &mut compressor.settings;
+    pub fn options(&self, source: &SourceArgs) -> Options {
+        let mut options = Options {
+            choice: self.choice(),
+            command: source.command.clone(),
+            exit_code: source.exit_code,
+            input: source.input,
+            max_bytes: self.max_bytes,
+            retention: self.retention,
+            no_fold: self.no_fold,
+            ..Options::default()
+        };
         match self.intensity {
-            Some(Level::Filters(level)) => settings.rtk.intensity = level,
-            Some(Level::Prose(level)) => settings.caveman.intensity = level,
+            Some(Level::Filters(level)) => options.filter_intensity = Some(level),
+            Some(Level::Prose(level)) => options.prose_intensity = Some(level),
             None => {}
         }
-        settings.output.max_bytes = self.max_bytes.unwrap_or(settings.output.max_bytes);
-        settings.rtk.fold_logs &= !self.no_fold;
-        settings.store.retention = self.retention.unwrap_or(settings.store.retention);
-        let (command, exit_code, input) = (source.command.clone(), source.exit_code, source.input);
-        let (budget, styles) = if is_bypassed() {
-            Default::default()
-        } else {
-            (self.budget, self.style.clone())
-        };
-        Options {
-            choice: self.choice(),
-            command,
-            exit_code,
-            input,
-            budget,
-            styles,
-            ..Options::default()
+        if !is_bypassed() {
+            options.budget = self.budget;
+            options.styles.clone_from(&self.style);
         }
+        options
     }
 
     fn choice(&self) -> Choice {

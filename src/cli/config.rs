@@ -2,12 +2,12 @@
 
 use super::{screen, warn};
 use crate::{
-    settings::{
-        Settings, edit, files, import, sources,
-        sources::{Scope, Standing},
-        suggest,
-    },
+    compat,
+    output::filter::Scope,
+    session::sources::{self, Standing},
+    settings::{Settings, edit, files},
     store::{self, Home, trust::Trust},
+    text::{keys, mistakes::suggest},
 };
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
@@ -70,7 +70,7 @@ pub fn main(args: Args) -> Result<ExitCode> {
     match args.command.as_ref().unwrap_or(&Command::Show) {
         Command::Show => show(args.json)?,
         Command::Get { key } => {
-            let settings = serde_json::to_value(super::load().settings)?;
+            let settings = serde_json::to_value(super::load().settings())?;
             let value = lookup(&settings, key)?;
             writeln!(
                 io::stdout(),
@@ -81,17 +81,18 @@ pub fn main(args: Args) -> Result<ExitCode> {
                     .map_or(value.to_string(), String::from)
             )?;
         }
-        Command::Set { key, value } => change(&args, &edit::nest(key, parse_value(key, value)?))?,
-        Command::Unset { key } => change(&args, &edit::nest(key, Value::Null))?,
+        Command::Set { key, value } => change(&args, &keys::nest(key, parse_value(key, value)?))?,
+        Command::Unset { key } => change(&args, &keys::nest(key, Value::Null))?,
         Command::Validate { file } => return validate(file.clone()),
         Command::Import { file } => {
             let mut bytes = Vec::new();
             super::filter::open(file.as_deref())?.read_to_end(&mut bytes)?;
             let theirs: serde_json::Map<String, Value> =
-                serde_json::from_str(&store::text_of(&bytes)).context("invalid settings JSON")?;
-            let (changes, ignored) = import::translate(&theirs.into());
+                serde_json::from_str(&crate::text::encoding::text_of(&bytes))
+                    .context("invalid settings JSON")?;
+            let (changes, ignored) = compat::settings::translate(&theirs.into());
             change(&args, &changes)?;
-            edit::leaves(&changes)
+            keys::leaves(&changes)
                 .iter()
                 .try_for_each(|(key, value)| writeln!(io::stdout(), "{key} = {value}"))?;
             if !ignored.is_empty() {
@@ -137,7 +138,7 @@ fn lookup<'v>(settings: &'v Value, key: &str) -> Result<&'v Value> {
     settings
         .pointer(&format!("/{}", key.replace('.', "/")))
         .with_context(|| {
-            let keys = edit::leaves(settings);
+            let keys = keys::leaves(settings);
             format!(
                 "unknown key \"{key}\"{}",
                 suggest(key, keys.iter().map(|(key, _)| key.as_str()))
@@ -182,8 +183,8 @@ fn parse_value(key: &str, text: &str) -> Result<Value> {
 
 fn show(json: bool) -> Result<()> {
     let compressor = super::load();
-    let settings = serde_json::to_value(&compressor.settings)?;
-    let in_force = sources::find(compressor.home.as_ref())
+    let settings = serde_json::to_value(compressor.settings())?;
+    let in_force = sources::find(compressor.home())
         .0
         .into_iter()
         .filter(|file| file.is_settings && file.standing == Standing::Trusted);
@@ -204,7 +205,7 @@ fn show(json: bool) -> Result<()> {
         }
         None => "default".into(),
     };
-    let rows = edit::leaves(&settings);
+    let rows = keys::leaves(&settings);
     match json {
         true => screen::json(
             &rows
@@ -244,7 +245,9 @@ fn validate(file: Option<PathBuf>) -> Result<ExitCode> {
         let checked = files::parse(path, &bytes)
             .and_then(|keys| settings.with(keys))
             .and_then(|merged| {
-                edit::check(&merged).context(path.display().to_string())?;
+                merged
+                    .check()
+                    .map_err(|error| error.in_setting(path.display()))?;
                 Ok(merged)
             });
         match checked {

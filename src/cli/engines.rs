@@ -1,11 +1,7 @@
 //! `omnicompress engines`.
 
 use super::screen::{self, BOLD};
-use crate::{
-    engine::ENGINES,
-    plan::MODES,
-    settings::{Settings, edit},
-};
+use crate::{engine::ENGINES, plan::MODES, settings::Settings, text::keys};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::io::Write;
@@ -13,12 +9,13 @@ use std::io::Write;
 pub fn main(json: bool) -> Result<()> {
     let defaults = serde_json::to_value(Settings::default())?;
     let engines = ENGINES.iter().map(|engine| {
-        let modes: Vec<&str> = MODES.iter().filter(|mode| mode.engines.contains(&engine.id())).map(|mode| mode.name).collect();
-        let settings = edit::leaves(&defaults[engine.section()]).into_iter().map(|(key, default)| {
-            let key = format!("{}.{key}", engine.section());
+        let modes: Vec<&str> = MODES.iter().filter(|mode| mode.engines.contains(&engine.id)).map(|mode| mode.name).collect();
+        let table = engine.table.unwrap_or_default();
+        let settings = keys::leaves(&defaults[table]).into_iter().map(|(key, default)| {
+            let key = format!("{}.{key}", table);
             json!({ "type": type_of(&key, default), "key": key, "default": default })
         });
-        json!({ "id": engine.id(), "summary": engine.summary(), "modes": modes, "settings": settings.collect::<Value>() })
+        json!({ "id": engine.id, "summary": engine.summary, "modes": modes, "settings": settings.collect::<Value>() })
     });
     if json {
         return screen::json(&engines.collect::<Value>());
@@ -54,7 +51,7 @@ fn type_of(key: &str, default: &Value) -> String {
         Value::Object(_) => "table".into(),
         // A setting with a fixed choice names the alternatives when it is given none of them.
         _ => Settings::default()
-            .with(edit::nest(key, "?".into()))
+            .with(keys::nest(key, "?".into()))
             .err()
             .map_or("string".into(), |error| {
                 error

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Choice, Compressor,
     eval::{Candidate, Harness, Report, cases, gate, inputs, replay},
-    plan::{MODES, Plan, Subject},
+    plan::MODES,
 };
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
@@ -74,7 +74,7 @@ fn amount(text: &str) -> Result<f64, &'static str> {
 pub fn main(args: &Args) -> Result<ExitCode> {
     let compressor = super::load();
     ensure!(
-        compressor.settings.enabled,
+        compressor.settings().plan.enabled,
         "compression is switched off; `omnicompress doctor` says why"
     );
     let baseline = args.baseline.as_deref().map(gate::read).transpose()?;
@@ -136,7 +136,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
 /// The modes for cases, and those for conversations.
 fn candidates(args: &Args, compressor: &Compressor) -> Result<(Vec<Candidate>, Vec<Candidate>)> {
-    let settings = &compressor.settings;
+    let settings = compressor.settings();
     let named = |name: &str| (name.to_string(), Choice::Mode(name.into()));
     let (for_cases, for_conversations): (Vec<_>, Vec<_>) = if args.mode.is_empty() {
         let modes = MODES
@@ -144,7 +144,7 @@ fn candidates(args: &Args, compressor: &Compressor) -> Result<(Vec<Candidate>, V
             .map(|mode| mode.name)
             .filter(|&name| name != "off");
         let all = modes
-            .chain(settings.profiles.keys().map(String::as_str))
+            .chain(settings.plan.profiles.keys().map(String::as_str))
             .map(named);
         // Under one name, a baseline also catches a change of the default.
         (vec![("default".into(), Choice::Settings)], all.collect())
@@ -155,7 +155,7 @@ fn candidates(args: &Args, compressor: &Compressor) -> Result<(Vec<Candidate>, V
             .unzip()
     };
     for (_, choice) in for_cases.iter().chain(&for_conversations) {
-        Plan::choose(settings, choice, &Subject::default())?;
+        settings.planner().of(choice)?;
     }
     Ok((for_cases, for_conversations))
 }
@@ -222,7 +222,7 @@ fn print(args: &Args, report: &Report, failures: &[String]) -> Result<()> {
     }
     if let Some(first) = replays.first() {
         let gap = if by_mode.is_empty() { "" } else { "\n" };
-        let counted = crate::document::line::counted;
+        let counted = crate::text::line::counted;
         let (conversations, requests) = (
             counted(first.conversations, "conversations"),
             counted(first.requests, "requests"),

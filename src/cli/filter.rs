@@ -5,7 +5,8 @@ use super::{
     pump, report,
 };
 use crate::{
-    compress::{lines, stream::Stream},
+    pipeline::{lines, stream::Stream},
+    session::Usage,
     store::ledger::Via,
 };
 use anyhow::{Context, Result};
@@ -22,8 +23,8 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
         Cli::command().print_help()?;
         return Ok(ExitCode::from(2));
     }
-    let mut compressor = super::load();
-    let mut options = args.plan.apply(&args.source, &mut compressor);
+    let compressor = super::load();
+    let mut options = args.plan.options(&args.source);
     options.is_file = args.plan.keeps_exact(args.file.as_deref(), &args.source);
     options.explain = args.report.explain;
     let mut input = open(args.file.as_deref())?;
@@ -41,7 +42,7 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
             super::warn,
         )?;
         let missed = report::missed_budget(&stats);
-        compressor.record(&options, &stats, Via::Filter);
+        Usage::of(&compressor).record(&options, &stats, Via::Filter);
         report::stats(&stats, &args.report);
         return Ok(ExitCode::from(if failures > 0 {
             1
@@ -49,10 +50,11 @@ pub fn main(args: &FilterArgs) -> Result<ExitCode> {
             missed.unwrap_or(0)
         }));
     }
-    let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
+    let mut stream = Stream::new(&compressor, options.clone(), io::stdout().lock())?;
     pump::catch_signals();
     pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
-    let stats = stream.finish(Via::Filter)?;
+    let stats = stream.finish()?;
+    Usage::of(&compressor).record(&options, &stats, Via::Filter);
     let missed = report::missed_budget(&stats);
     report::stats(&stats, &args.report);
     Ok(pump::caught().map_or(missed.unwrap_or(0).into(), pump::die_of))

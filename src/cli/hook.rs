@@ -2,10 +2,9 @@
 
 use super::args::{PlanArgs, SourceArgs};
 use crate::{
-    Compressor,
+    Options,
     agent::{self, Agent, Shrinker},
-    plan::{Plan, Subject},
-    store::text_of,
+    text::encoding::text_of,
 };
 use anyhow::{Context, Result, bail};
 use clap::Parser;
@@ -61,12 +60,17 @@ fn answer(args: &Args) -> Result<()> {
 }
 
 fn shrinker(args: &Args) -> Result<Shrinker> {
-    let mut compressor: Compressor = super::load();
-    let choice = args
-        .plan
-        .apply(&SourceArgs::default(), &mut compressor)
-        .choice;
-    compressor.settings.output.is_chosen |= args.plan.max_bytes.is_some();
-    Plan::choose(&compressor.settings, &choice, &Subject::default())?;
-    Ok(Shrinker { compressor, choice })
+    let compressor = super::load();
+    let given = args.plan.options(&SourceArgs::default());
+    // A tool's result takes neither a budget in tokens nor an instruction.
+    let options = Options {
+        budget: None,
+        styles: Vec::new(),
+        ..given
+    };
+    compressor.check(&options)?;
+    Ok(Shrinker {
+        compressor,
+        options,
+    })
 }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use std::{
     ffi::OsString,
     io::{self, BufReader, IsTerminal},
-    process::{Command, ExitCode, Stdio},
+    process::{ExitCode, Stdio},
     sync::Arc,
 };
 
@@ -35,8 +35,8 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitCode> {
-    let mut compressor = super::load();
-    let options = args.plan.apply(&SourceArgs::default(), &mut compressor);
+    let compressor = super::load();
+    let options = args.plan.options(&SourceArgs::default());
     compressor.check(&options)?;
     if !args.server.is_empty() {
         return wrap(&args, compressor, options);
@@ -45,23 +45,23 @@ pub fn main(args: Args) -> Result<ExitCode> {
         super::warn("waiting for an MCP client on standard input; Ctrl-D ends");
     }
     let load = move || {
-        let (mut compressor, _already_reported) = Compressor::load();
-        let options = args.plan.apply(&SourceArgs::default(), &mut compressor);
+        let (compressor, _already_reported) = Compressor::load();
+        let options = args.plan.options(&SourceArgs::default());
         (compressor, options)
     };
     server::serve(load, args.allow_write).map(|()| ExitCode::SUCCESS)
 }
 
-fn wrap(args: &Args, mut compressor: Compressor, options: Options) -> Result<ExitCode> {
-    compressor.settings.mcp_description_compression_enabled |= args.descriptions;
+fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCode> {
     // The ledger counts results under the server's name.
     let options = Options {
         command: run::line_of(&args.server),
+        descriptions: args.descriptions,
         ..options
     };
     let wrapper = Arc::new(Wrapper::new(compressor, options, args.text_only));
     let (program, arguments) = (&args.server[0], &args.server[1..]);
-    let mut child = match Command::new(program)
+    let mut child = match super::environment::command(program)
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

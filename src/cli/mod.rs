@@ -4,11 +4,13 @@ mod args;
 mod config;
 mod doctor;
 mod engines;
+mod environment;
 mod eval;
 mod filter;
 mod filters;
 mod hook;
 mod init;
+mod logger;
 mod mcp;
 mod models;
 mod pace;
@@ -25,8 +27,9 @@ mod stats;
 mod styles;
 
 pub use args::Cli;
+pub use environment::forbid_telemetry;
 
-use crate::Compressor;
+use crate::{Compressor, Error};
 use anyhow::Result;
 use args::Command;
 use clap::{CommandFactory, Parser};
@@ -36,6 +39,7 @@ use std::{
 };
 
 pub fn main() -> ExitCode {
+    logger::start();
     if std::env::args_os()
         .nth(1)
         .is_some_and(|word| word == "hook")
@@ -106,7 +110,9 @@ fn warn(message: impl std::fmt::Display) {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    let cause = match error.downcast_ref() {
+        Some(Error::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

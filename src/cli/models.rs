@@ -2,12 +2,13 @@
 
 use super::{screen, warn};
 use crate::{
-    engine::llmlingua::{Scorer, Settings, select},
-    store::{
-        Home,
-        models::{Manifest, Models, Name, Progress},
-        text_of,
+    model::{
+        Model,
+        install::{Manifest, Models, Progress},
     },
+    prose::scored::{Name, Scored, Scorer, Settings, select},
+    store::Home,
+    text::encoding::text_of,
 };
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -48,7 +49,10 @@ pub enum Command {
 
 pub fn main(command: Command) -> Result<()> {
     let compressor = super::load();
-    let (settings, scorer) = (&compressor.settings.llmlingua, &compressor.catalog.scorer);
+    let (settings, scorer) = (
+        &compressor.settings().engines.llmlingua,
+        &Model::new(compressor.home().cloned()),
+    );
     let models = || Home::require().map(|home| Models::new(&home));
     match command {
         Command::Pull { name } => {
@@ -67,7 +71,7 @@ pub fn main(command: Command) -> Result<()> {
     }
 }
 
-fn pull(models: &Models, name: Name, settings: &Settings, scorer: &Scorer) -> Result<()> {
+fn pull(models: &Models, name: Name, settings: &Settings, scorer: &Model) -> Result<()> {
     let bar = Bar(ProgressBar::no_length());
     let pulled = models.pull(name, &bar);
     bar.0.finish_and_clear();
@@ -140,7 +144,7 @@ fn list(models: &Models, settings: &Settings, as_json: bool) -> Result<()> {
     )
 }
 
-fn score(file: Option<&Path>, jsonl: bool, settings: &Settings, scorer: &Scorer) -> Result<()> {
+fn score(file: Option<&Path>, jsonl: bool, settings: &Settings, scorer: &Model) -> Result<()> {
     let mut bytes = Vec::new();
     super::filter::open(file)?.read_to_end(&mut bytes)?;
     let input = text_of(&bytes);
@@ -157,14 +161,16 @@ fn score(file: Option<&Path>, jsonl: bool, settings: &Settings, scorer: &Scorer)
         vec![input.to_string()]
     };
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let (scores, failure) = scorer.score(
+    let Scored { scores, failure } = scorer.score(
         &texts,
         &Settings {
             timeout_ms: 0,
             ..settings.clone()
         },
     );
-    failure.map_or(Ok(()), Err)?;
+    if let Some(failure) = failure {
+        anyhow::bail!(failure);
+    }
     for (text, scores) in texts.iter().zip(scores.iter().flatten()) {
         let words = select::verdicts(text, scores, settings.compression_rate.0)
             .into_iter()

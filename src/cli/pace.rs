@@ -1,6 +1,6 @@
 //! When a stream that is still open must write what it holds.
 
-use crate::compress::stream::Stream;
+use crate::pipeline::stream::Stream;
 use anyhow::Result;
 use std::{
     io::Write,

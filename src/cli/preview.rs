@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Choice, Compressor, Options, Outcome,
-    compress::preview::{Change, Preview},
+    pipeline::preview::{Change, Preview},
     plan::MODES,
     stats::{TOKENIZER, percent},
 };
@@ -39,12 +39,12 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    let mut compressor = super::load();
-    let mut options = args.plan.apply(&args.source, &mut compressor);
+    let compressor = super::load();
+    let mut options = args.plan.options(&args.source);
     options.is_file = args.plan.keeps_exact(args.file.as_deref(), &args.source);
     let mut input = Vec::new();
     super::filter::open(args.file.as_deref())?
-        .take(crate::compress::LARGEST_PAYLOAD as u64 + 1)
+        .take(crate::pipeline::LARGEST_PAYLOAD as u64 + 1)
         .read_to_end(&mut input)?;
     if args.compare {
         return compare(&compressor, &input, &options, args.json);

@@ -1,7 +1,7 @@
 //! Feeds a stream from a pipe that may go quiet, never close, or be interrupted.
 
 use super::pace::Pace;
-use crate::compress::stream::Stream;
+use crate::pipeline::stream::Stream;
 use anyhow::{Context, Result};
 use std::{
     fs::File,
@@ -43,9 +43,8 @@ pub fn pump(
                         io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock
                     ) => {}
                 Err(error) => {
-                    return stream
-                        .release_all()
-                        .and(Err(error).context("cannot read the input"));
+                    stream.release_all()?;
+                    return Err(error).context("cannot read the input");
                 }
             }
         }

@@ -1,9 +1,9 @@
 //! `omnicompress rules`.
 
 use super::screen::{self, RED};
-use crate::engine::{
-    caveman::{builtin, check, spec::Pack, user},
+use crate::prose::{
     protected::language::Language,
+    rules::{builtin, check, spec::Pack, user},
 };
 use anyhow::{Error, Result};
 use serde_json::{Value, json};
@@ -46,12 +46,15 @@ fn packs(mut files: Vec<PathBuf>) -> Vec<(String, Result<Pack, String>)> {
         &[]
     };
     if files.is_empty() {
-        files = super::load().catalog.rules.files();
+        files = crate::session::rule_files::find(super::load().home());
     }
     files.retain(|path| !path.ends_with(user::WORD_LISTS));
-    let own = files
-        .iter()
-        .map(|path| (path.display().to_string(), user::read(path)));
+    let own = files.iter().map(|path| {
+        (
+            path.display().to_string(),
+            crate::session::rule_files::read(path),
+        )
+    });
     own.chain(
         builtin
             .iter()

@@ -4,7 +4,7 @@ use super::{
     args::{PlanArgs, ReportArgs, SourceArgs},
     pump, report, warn,
 };
-use crate::{Input, compress::stream::Stream, store::ledger::Via};
+use crate::{Input, pipeline::stream::Stream, session::Usage, store::ledger::Via};
 use anyhow::Result;
 use std::{
     ffi::{OsStr, OsString},
@@ -26,21 +26,18 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<ExitCode> {
     let command = line_of(&args.words);
-    let mut compressor = super::load();
-    let mut options = args.plan.apply(
-        &SourceArgs {
-            command,
-            exit_code: None,
-            input: Input::Text,
-        },
-        &mut compressor,
-    );
+    let compressor = super::load();
+    let mut options = args.plan.options(&SourceArgs {
+        command,
+        exit_code: None,
+        input: Input::Text,
+    });
     options.explain = args.report.explain;
-    let mut stream = Stream::new(&compressor, options, io::stdout().lock())?;
+    let mut stream = Stream::new(&compressor, options.clone(), io::stdout().lock())?;
 
     // One pipe for both streams keeps their order.
     let (reader, writer) = io::pipe()?;
-    let spawned = Command::new(&args.words[0])
+    let spawned = super::environment::command(&args.words[0])
         .args(&args.words[1..])
         .stdout(writer.try_clone()?)
         .stderr(writer)
@@ -59,16 +56,17 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         has_ended
     });
     if matches!(pumped, Ok(false)) {
-        keep_draining(pipe)
+        keep_draining(pipe);
     } else {
-        drop(pipe)
+        drop(pipe);
     }
     let status = code_of(child.wait()?);
     pump::pass_signals_to(0);
 
-    stream.options.exit_code = Some(status);
-    match pumped.and_then(|_| stream.finish(Via::Run)) {
+    stream.set_exit_code(status);
+    match pumped.and_then(|_| Ok(stream.finish()?)) {
         Ok(stats) => {
+            Usage::of(&compressor).record(&options, &stats, Via::Run);
             report::missed_budget(&stats);
             report::stats(&stats, &args.report);
         }

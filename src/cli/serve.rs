@@ -5,8 +5,9 @@ use super::{
     pump, run, warn,
 };
 use crate::{
-    serve::{Config, Loaded, Provider, Server, Token, Upstreams},
-    settings::{files, serve::Settings, sources},
+    serve::{Config, Provider, Server, Token, Upstreams},
+    session::{current::Loaded, sources},
+    settings::{files, serve::Settings},
     store::Home,
 };
 use anyhow::{Context, Result, ensure};
@@ -15,7 +16,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
-    process::{Command, ExitCode},
+    process::ExitCode,
     time::Duration,
 };
 
@@ -42,15 +43,13 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitCode> {
-    // This sets a variable, which is safe only before any thread looks up a host.
-    crate::engine::llmlingua::runtime::forbid_telemetry();
     // A broken file may be the one that names the upstreams, and keys must not go elsewhere in its place.
     for file in sources::find(Home::locate().as_ref()).0 {
         if file.is_settings && file.standing == sources::Standing::Trusted {
             files::parse(&file.path, &file.bytes)?;
         }
     }
-    let settings = crate::Compressor::load().0.settings.serve;
+    let settings = crate::Compressor::load().0.settings().serve.clone();
     let (address, upstreams) = (args.address(&settings)?, args.upstreams(&settings)?);
     let token = args.token(address)?;
     let Args {
@@ -60,8 +59,8 @@ pub fn main(args: Args) -> Result<ExitCode> {
         ..
     } = args;
     let load = move || {
-        let mut compressor = super::load();
-        let options = plan.apply(&SourceArgs::default(), &mut compressor);
+        let compressor = super::load();
+        let options = plan.options(&SourceArgs::default());
         Loaded {
             compressor,
             options,
@@ -163,7 +162,7 @@ fn stand_alone(server: Server) -> Result<ExitCode> {
 }
 
 fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
-    let mut command = Command::new(&words[0]);
+    let mut command = super::environment::command(&words[0]);
     command.args(&words[1..]).env_remove(TOKEN_VARIABLE);
     command.envs(Provider::ALL.map(|provider| (provider.variable(), server.base_url(provider))));
     // With any base URL of its own, Claude Code would send every MCP tool in full.

@@ -3,6 +3,7 @@
 use super::screen;
 use crate::{
     Compressor,
+    session::Usage,
     store::{
         excerpt::Selection,
         originals::{Entry, ID_LENGTH, Originals, Redactions},
@@ -41,7 +42,7 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<ExitCode> {
     let compressor = super::load();
     if args.list {
-        list(&compressor.saved()?)?;
+        list(&compressor.originals()?)?;
         return Ok(ExitCode::SUCCESS);
     }
     print(&compressor, args)
@@ -49,10 +50,10 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
 fn print(compressor: &Compressor, args: &Args) -> Result<ExitCode> {
     let mut original = match &args.id {
-        Some(id) => compressor.original(id)?,
-        None => compressor.original(
+        Some(id) => compressor.originals()?.open(id)?,
+        None => compressor.originals()?.open(
             &compressor
-                .saved()?
+                .originals()?
                 .list()
                 .first()
                 .context(NOTHING_SAVED)?
@@ -63,7 +64,7 @@ fn print(compressor: &Compressor, args: &Args) -> Result<ExitCode> {
         lines: args.lines.clone(),
         pattern: args.grep.clone(),
     };
-    let found = compressor.fetch(
+    let found = Usage::of(compressor).fetch(
         &mut original,
         &selection,
         None,

@@ -2,8 +2,9 @@
 
 use super::screen::{self, BOLD, grouped};
 use crate::{
-    document::line::counted,
+    session::Usage,
     store::ledger::summary::{self, Row, Summary},
+    text::line::counted,
 };
 use anyhow::{Context, Result};
 use std::io::Write;
@@ -39,11 +40,14 @@ enum Group {
 
 pub fn main(args: &Args) -> Result<()> {
     let compressor = super::load();
-    let (ledger, since) = (compressor.ledger()?, summary::since(&args.since)?);
+    let (ledger, since) = (
+        Usage::of(&compressor).ledger()?,
+        summary::since(&args.since)?,
+    );
     let summary = ledger
         .summary(since, |_| true)
         .with_context(|| format!("cannot read {}", ledger.folder().display()))?;
-    if !compressor.settings.usage.enabled {
+    if !compressor.settings().usage.enabled {
         super::warn(
             "recording is off; to turn it on, run: omnicompress config set usage.enabled true",
         );

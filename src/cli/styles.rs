@@ -1,7 +1,7 @@
 //! `omnicompress styles`.
 
 use super::screen;
-use crate::engine::styles::{self, Chosen, LANGUAGES};
+use crate::prose::styles::{self, Chosen, LANGUAGES};
 use anyhow::{Context, Result};
 use std::io::{self, Write};
 

@@ -1,6 +1,6 @@
 //! What was done to each line of a text and by which rule, as `--explain` prints it.
 
-use super::line::Line;
+use crate::text::line::Line;
 use rustc_hash::FxHashSet;
 use std::fmt::{Display, Write};
 

@@ -224,7 +224,7 @@ fn unwrap(mut words: &[String]) -> &[String] {
         };
         match words.get(wrapped..) {
             Some(rest) if wrapped > 0 && (!rest.is_empty() || words[0].contains('=')) => {
-                words = rest
+                words = rest;
             }
             _ => return words,
         }

@@ -1,32 +1,33 @@
-//! The output budget, as a last step after the engines of a plan.
+//! The output budget, as a last step after the engines of a plan. No plan names it, so it is in no list.
 
-use super::{Engine, Environment, Rewrite};
+use super::{Context, Engine, Rewrite, Traits, guard};
 use crate::{
-    document::{Document, Segment, line::Line},
-    output::{self, Text, cut},
+    document::{Document, Segment},
+    output::{self, Job, Text, cut},
+    stats::EngineStats,
+    text::line::Line,
 };
 
-/// Cuts to this many bytes.
-pub struct Budget(pub usize);
+pub const ID: &str = "output-budget";
 
-impl Engine for Budget {
-    fn id(&self) -> &'static str {
-        "output-budget"
+pub struct Budget<'s> {
+    pub max_bytes: usize,
+    pub filtering: &'s output::Settings,
+}
+
+impl Budget<'_> {
+    pub fn apply(&self, document: &mut Document, context: &Context) -> EngineStats {
+        guard::run(ID, &Traits::TOOL_RESULTS, self, document, context)
     }
+}
 
-    fn summary(&self) -> &'static str {
-        "Cuts long command output by priority"
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
+impl Engine for Budget<'_> {
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let room = self.max_bytes.saturating_sub(cut::FOOTER_BYTES);
         let mut rewrites = Vec::new();
         for (index, segment) in document.segments.iter().enumerate() {
-            let limit = self.0.saturating_sub(cut::FOOTER_BYTES);
-            let (lines, account) = cut::to_size(
-                marked_lines(segment, environment),
-                limit,
-                segment.account.fresh(),
-            );
+            let lines = marked_lines(segment, &context.job(self.filtering, segment));
+            let (lines, account) = cut::to_size(lines, room, segment.work.account.fresh());
             rewrites.push(Rewrite {
                 techniques: vec!["budget"],
                 account,
@@ -38,13 +39,11 @@ impl Engine for Budget {
 }
 
 /// The segment's lines, with those of files marked even if no engine has looked at them.
-pub fn marked_lines<'s>(segment: &'s Segment, environment: &Environment) -> Vec<Line<'s>> {
-    if !segment.marks.is_empty() {
+pub fn marked_lines<'s>(segment: &'s Segment, job: &Job) -> Vec<Line<'s>> {
+    if !segment.work.marks.is_empty() {
         return segment.lines();
     }
-    let mut lines = output::read(Text::of(segment), &environment.job(segment));
-    if segment.rewritten.is_some() {
-        lines.iter_mut().for_each(|line| line.mark.origin = 0);
-    }
+    let mut lines = output::read(Text::of(segment), job);
+    segment.forget_stale_numbers(&mut lines);
     lines
 }

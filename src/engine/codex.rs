@@ -1,8 +1,9 @@
 //! The `codex-responses` engine: the best of the lossless engines for each tool output of a Responses request.
 
-use super::{Engine, Environment, Rewrite, headroom::Headroom, lite::Lite, rtk::Rtk};
+use super::{Context, Engine, Kind, Rewrite, Traits, headroom, lite, rtk};
 use crate::document::{Document, Role, wire::Format};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -21,39 +22,41 @@ impl Default for Settings {
     }
 }
 
-pub struct CodexResponses;
+pub const KIND: Kind = Kind {
+    id: "codex-responses",
+    summary: "Gives each tool output of a Responses request the best of rtk, headroom and lite",
+    table: Some("codexResponses"),
+    traits: Traits {
+        touches_files: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| {
+        Arc::new(CodexResponses {
+            settings: all.codex.clone(),
+            rivals: [rtk::KIND, headroom::KIND, lite::KIND].map(|kind| (kind.build)(all)),
+        })
+    },
+};
+
+struct CodexResponses {
+    settings: Settings,
+    rivals: [Arc<dyn Engine>; 3],
+}
 
 impl Engine for CodexResponses {
-    fn id(&self) -> &'static str {
-        "codex-responses"
+    fn skip_reason(&self, document: &Document, _: &Context) -> Option<&'static str> {
+        match &document.request {
+            Some(request) if request.format == Format::Responses => None,
+            _ => Some("the input is not a Responses request"),
+        }
     }
 
-    fn summary(&self) -> &'static str {
-        "Gives each tool output of a Responses request the best of rtk, headroom and lite"
-    }
-
-    fn section(&self) -> &'static str {
-        "codexResponses"
-    }
-
-    fn touches_files(&self) -> bool {
-        true
-    }
-
-    fn skip_reason(&self, document: &Document, _: &Environment) -> Option<String> {
-        document
-            .request
-            .as_ref()
-            .is_none_or(|request| request.format != Format::Responses)
-            .then(|| "the input is not a Responses request".into())
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let settings = &environment.settings.codex_responses;
-        let engines: [&dyn Engine; 3] = [&Rtk, &Headroom, &Lite];
-        let mut candidates: Vec<Rewrite> = engines
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let settings = &self.settings;
+        let mut candidates: Vec<Rewrite> = self
+            .rivals
             .iter()
-            .flat_map(|engine| engine.run(document, environment))
+            .flat_map(|engine| engine.run(document, context))
             .collect();
         candidates.retain(|rewrite| {
             let segment = &document.segments[rewrite.segment];

@@ -1,102 +1,145 @@
 //! Runs an engine and holds it to the promises. A rewrite that breaks one is not applied.
 
-use super::{Engine, Environment, Rewrite, protected};
+#[cfg(test)]
+mod tests;
+
+use super::{Context, Engine, History, Rewrite, Traits};
 use crate::{
     document::{Document, Role, Segment, account::Action, content::Content},
+    prose::protected,
     stats::{EngineStats, Outcome, Undone},
 };
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub fn run(engine: &dyn Engine, document: &mut Document, environment: &Environment) -> EngineStats {
-    let mut stats = EngineStats::new(engine.id(), Outcome::Unchanged, document.tokens());
-    if let Some(reason) = engine.skip_reason(document, environment) {
-        return EngineStats {
-            outcome: Outcome::Skipped,
-            reason: Some(reason),
-            ..stats
-        };
+/// The end of a range that covers every line of a segment.
+const LAST_LINE: u32 = u32::MAX - 1;
+
+pub fn run(
+    id: &'static str,
+    traits: &Traits,
+    engine: &dyn Engine,
+    document: &mut Document,
+    context: &Context,
+) -> EngineStats {
+    let tokens = document.tokens();
+    if let Some(reason) = skip_reason(traits, engine, document, context) {
+        log::debug!("{id}: skipped, because {reason}");
+        return EngineStats::skipped(id, tokens, reason);
     }
-    let Ok(rewrites) = catch_unwind(AssertUnwindSafe(|| engine.run(document, environment))) else {
+    let Ok(rewrites) = catch_unwind(AssertUnwindSafe(|| engine.run(document, context))) else {
         return EngineStats {
-            outcome: Outcome::Failed,
             reason: Some("an internal error".into()),
-            ..stats
+            ..EngineStats::new(id, Outcome::Failed, tokens)
         };
     };
+    let mut stats = EngineStats::new(id, Outcome::Unchanged, tokens);
     for mut rewrite in rewrites {
         stats.notes.append(&mut rewrite.notes);
         let segment = &mut document.segments[rewrite.segment];
         if rewrite.text == segment.text() {
-            segment.account.absorb(rewrite.account);
+            segment.work.account.absorb(rewrite.account);
             continue;
         }
-        let tokens = segment.tokens_with(&rewrite.text)
-            + rewrite.pages.iter().map(|page| page.tokens).sum::<usize>();
-        if let Some(reason) = broken_promise(engine, segment, &rewrite, tokens, environment) {
-            stats.undone.push(Undone {
-                segment: rewrite.segment,
-                reason,
-            });
-            segment.account.record_range(
-                Action::Refused(reason),
-                &engine.id(),
-                segment.first_line,
-                u32::MAX - 1,
-            );
-            continue;
+        let page_tokens: usize = rewrite.pages.iter().map(|page| page.tokens).sum();
+        let tokens = segment.tokens_with(&rewrite.text) + page_tokens;
+        match broken_promise(traits, segment, &rewrite, tokens, context) {
+            Some(reason) => refuse(segment, rewrite.segment, reason, &mut stats),
+            None => apply(segment, rewrite, tokens, &mut stats),
         }
-        if !rewrite.account.is_empty() || !segment.account.is_detailed() {
-            segment.account.absorb(rewrite.account);
-        } else {
-            let rule = format!("{} ({})", engine.id(), rewrite.techniques.join(", "));
-            segment.account.record_range(
-                Action::Rewritten,
-                &rule,
-                segment.first_line,
-                u32::MAX - 1,
-            );
-        }
-        stats.record(segment.tokens - tokens, rewrite.techniques, rewrite.filters);
-        (segment.rewritten, segment.tokens, segment.marks) =
-            (Some(rewrite.text), tokens, rewrite.marks);
-        segment.pages.extend(rewrite.pages);
-        segment.is_digest |= rewrite.is_digest;
-        segment.saves_original |= rewrite.saves_original;
     }
+    log::debug!("{id}: {tokens} tokens became {}", stats.compressed_tokens);
     stats
 }
 
-fn broken_promise(
+fn skip_reason(
+    traits: &Traits,
     engine: &dyn Engine,
+    document: &Document,
+    context: &Context,
+) -> Option<&'static str> {
+    if traits.rewrites_history && context.history == History::Signed {
+        return Some("signed thinking depends on the old turns");
+    }
+    engine.skip_reason(document, context)
+}
+
+fn broken_promise(
+    traits: &Traits,
     segment: &Segment,
     rewrite: &Rewrite,
     tokens: usize,
-    environment: &Environment,
+    context: &Context,
 ) -> Option<&'static str> {
-    // Providers refuse an empty block, so not even a user's filter may leave one. Live output has more to come.
+    if matches!(segment.role, Role::Call | Role::Fixed) {
+        return Some("it changed a tool call or thinking");
+    }
+    if !traits.roles.contains(&segment.role) {
+        return Some("it changed a kind of text that is not its own");
+    }
+    if rewrite.text.trim().is_empty() && !may_be_empty(segment, rewrite) {
+        return Some("it left nothing");
+    }
+    // An image's tokens are not counted, so no saving can show.
+    if tokens >= segment.work.tokens && segment.role != Role::Image {
+        return Some("it saved no tokens");
+    }
+    if segment.content == Content::File && !traits.touches_files && !rewrite.saves_original {
+        return Some("it changed file contents");
+    }
+    if !context.may_cut() && rewrite.marks.iter().any(|mark| mark.cut > 0) {
+        return Some("it cut lines that could not be fetched back");
+    }
+    if traits.edits_prose && !protected::survives(segment.text(), &rewrite.text) {
+        return Some("it changed protected text");
+    }
+    None
+}
+
+/// Providers refuse an empty block, so not even a user's filter may leave one. Live output has more to come.
+fn may_be_empty(segment: &Segment, rewrite: &Rewrite) -> bool {
     let follows_output = segment
+        .place
         .backdrop
         .as_ref()
         .is_some_and(|backdrop| backdrop.follows_output);
-    let may_be_empty = follows_output || (rewrite.saves_original && segment.span.is_empty());
-    match () {
-        _ if matches!(segment.role, Role::Call | Role::Fixed) => {
-            Some("it changed a tool call or thinking")
-        }
-        _ if rewrite.text.trim().is_empty() && !may_be_empty => Some("it left nothing"),
-        _ if tokens >= segment.tokens && segment.role != Role::Image => Some("it saved no tokens"),
-        _ if segment.content == Content::File
-            && !engine.touches_files()
-            && !rewrite.saves_original =>
-        {
-            Some("it changed file contents")
-        }
-        _ if !environment.may_cut && rewrite.marks.iter().any(|mark| mark.cut > 0) => {
-            Some("it cut lines that could not be fetched back")
-        }
-        _ if engine.edits_prose() && !protected::survives(segment.text(), &rewrite.text) => {
-            Some("it changed protected text")
-        }
-        _ => None,
+    follows_output || (rewrite.saves_original && segment.is_raw())
+}
+
+fn refuse(segment: &mut Segment, index: usize, reason: &'static str, stats: &mut EngineStats) {
+    log::debug!(
+        "{}: segment {index} is left as it was, because {reason}",
+        stats.engine
+    );
+    stats.undone.push(Undone {
+        segment: index,
+        reason,
+    });
+    segment.work.account.record_range(
+        Action::Refused(reason),
+        &stats.engine,
+        segment.place.first_line,
+        LAST_LINE,
+    );
+}
+
+fn apply(segment: &mut Segment, rewrite: Rewrite, tokens: usize, stats: &mut EngineStats) {
+    let work = &mut segment.work;
+    if rewrite.account.is_empty() && work.account.is_detailed() {
+        let rule = format!("{} ({})", stats.engine, rewrite.techniques.join(", "));
+        work.account.record_range(
+            Action::Rewritten,
+            &rule,
+            segment.place.first_line,
+            LAST_LINE,
+        );
+    } else {
+        work.account.absorb(rewrite.account);
     }
+    stats.record(work.tokens - tokens, rewrite.techniques, rewrite.filters);
+    work.rewritten = Some(rewrite.text);
+    work.tokens = tokens;
+    work.marks = rewrite.marks;
+    work.pages.extend(rewrite.pages);
+    work.is_digest |= rewrite.is_digest;
+    work.saves_original |= rewrite.saves_original;
 }

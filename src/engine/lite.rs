@@ -1,15 +1,17 @@
 //! The `lite` engine: formatting that carries nothing, and messages that repeat an earlier one.
 
-use super::{Engine, Environment, Rewrite, rtk};
-use crate::document::{
-    Document, Role, Segment,
-    content::{self, Content},
-    gutter::Gutter,
-    json,
+use super::{Context, Engine, Kind, Reach, Rewrite, Traits, rtk};
+use crate::{
+    document::{
+        Document, Role, Segment,
+        content::{self, Content},
+    },
+    output::{self, Depth, Job},
+    text::{gutter::Gutter, json},
 };
-use crate::output::{self, Depth, Job};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 const QUOTED_CHARACTERS: usize = 40;
 
@@ -37,32 +39,36 @@ impl Default for Settings {
     }
 }
 
-pub struct Lite;
+pub const KIND: Kind = Kind {
+    id: "lite",
+    summary: "Removes padding, terminal noise, surplus white space and repeated messages",
+    table: Some("lite"),
+    traits: Traits {
+        roles: &[Role::Tool, Role::System, Role::User, Role::Image],
+        touches_files: true,
+        is_local: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| {
+        Arc::new(Lite {
+            settings: all.lite.clone(),
+            filtering: all.rtk.clone(),
+        })
+    },
+};
+
+struct Lite {
+    settings: Settings,
+    filtering: output::Settings,
+}
 
 impl Engine for Lite {
-    fn id(&self) -> &'static str {
-        "lite"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Removes padding, terminal noise, surplus white space and repeated messages"
-    }
-
-    fn touches_files(&self) -> bool {
-        true
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let (settings, prose) = (
-            &environment.settings.lite,
-            !environment.plan.tool_results_only,
-        );
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let settings = &self.settings;
+        let prose = context.reach == Reach::Everything;
         let is_blind = prose
             && settings.replace_image_urls
-            && environment
-                .plan
-                .subject
-                .is_among(&settings.models_without_vision);
+            && context.subject.is_among(&settings.models_without_vision);
         let mut said = FxHashSet::default();
         let rewrites = document
             .segments
@@ -73,9 +79,16 @@ impl Engine for Lite {
                 let rewrite = |text, technique| Some(Rewrite::new(index, text, technique));
                 let repeats = prose
                     && matches!(role, Role::System | Role::User)
-                    && !said.insert((role == Role::System, segment.epoch, text));
-                let result = (segment.role == Role::Tool && settings.compress_tool_results)
-                    .then(|| tool_result(index, segment, document, environment));
+                    && !said.insert((role == Role::System, segment.place.epoch, text));
+                let result =
+                    (segment.role == Role::Tool && settings.compress_tool_results).then(|| {
+                        tool_result(
+                            index,
+                            segment,
+                            document,
+                            context.job(&self.filtering, segment),
+                        )
+                    });
                 result.flatten().or_else(|| match role {
                     Role::System if repeats && settings.dedup_system_prompt => {
                         rewrite(repeat_note("system message", text), "dedupSystemPrompt")
@@ -109,18 +122,13 @@ fn repeat_note(what: &str, text: &str) -> String {
     )
 }
 
-fn tool_result(
-    index: usize,
-    segment: &Segment,
-    document: &Document,
-    environment: &Environment,
-) -> Option<Rewrite> {
+fn tool_result(index: usize, segment: &Segment, document: &Document, job: Job) -> Option<Rewrite> {
     let in_payload = document.request.is_some();
     let (text, technique) = (segment.text(), "compressToolResults");
     if in_payload && segment.source.numbers_lines {
         return Some(Rewrite::new(index, unpad(text)?, technique));
     }
-    if segment.content != Content::Output || segment.rewritten.is_some() {
+    if segment.content != Content::Output || segment.work.rewritten.is_some() {
         return None;
     }
     if in_payload
@@ -137,7 +145,7 @@ fn tool_result(
         segment,
         &Job {
             depth: Depth::Terminal,
-            ..environment.job(segment)
+            ..job
         },
     )?;
     Some(Rewrite {

@@ -1,38 +1,49 @@
 //! The `rtk` engine: command output, understood by shape and by per-tool filters.
 
-use super::{Engine, Environment, Rewrite};
+use super::{Context, Engine, Kind, Rewrite, Traits};
 use crate::{
-    document::{
-        Document, Role, Segment,
-        account::Account,
+    document::{Document, Role, Segment, account::Account},
+    output::{self, Cuts, Filtered, Job, Text, filter::whole},
+    pattern::user::TooSlow,
+    text::{
         fence,
         line::{self, Hold, Mark},
     },
-    output::{self, Cuts, Filtered, Job, Text, imported},
-    pattern::user::TooSlow,
 };
+use std::sync::Arc;
+
+pub use output::Settings;
 
 /// The labels of fenced blocks that hold output.
 const OUTPUT_LABELS: [&str; 10] = [
     "", "text", "txt", "console", "terminal", "output", "log", "shell", "sh", "bash",
 ];
 
-pub struct Rtk;
+pub const KIND: Kind = Kind {
+    id: "rtk",
+    summary: "Removes recognised noise from command output and says repeated things once",
+    table: Some("rtk"),
+    traits: Traits {
+        roles: &[Role::Tool, Role::User, Role::Assistant],
+        cuts: true,
+        is_local: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| Arc::new(Rtk(all.rtk.clone())),
+};
+
+pub struct Rtk(pub Settings);
 
 impl Engine for Rtk {
-    fn id(&self) -> &'static str {
-        "rtk"
+    fn line_filter(&self) -> Option<&Settings> {
+        Some(&self.0)
     }
 
-    fn summary(&self) -> &'static str {
-        "Removes recognised noise from command output and says repeated things once"
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let settings = &environment.settings.rtk;
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let settings = &self.0;
         let mut rewrites = Vec::new();
         for (index, segment) in document.segments.iter().enumerate() {
-            let job = environment.job(segment);
+            let job = context.job(settings, segment);
             if settings.apply_to_code_blocks
                 && matches!(document.speaker(segment), Role::User | Role::Assistant)
                 && let Some(text) = filter_fences(
@@ -48,6 +59,7 @@ impl Engine for Rtk {
             }
             // An earlier engine has settled what it knows to be exact.
             let is_open = segment
+                .work
                 .marks
                 .first()
                 .is_none_or(|mark| mark.hold != Hold::Exact);
@@ -65,10 +77,10 @@ impl Engine for Rtk {
 }
 
 fn rewrite(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
-    let Some(filter) = imported::choose(segment.text(), job) else {
+    let Some(filter) = whole::choose(segment.text(), job) else {
         return rewrite_with(index, segment, job);
     };
-    match filter.apply(segment.text()) {
+    match filter.filter.apply(segment.text()) {
         Ok(mut text) => {
             if segment.text().ends_with('\n') && !text.ends_with('\n') && !text.is_empty() {
                 text.push('\n');
@@ -95,8 +107,8 @@ fn rewrite(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
 
 /// What the filters and shapes make of a segment.
 pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrite> {
-    let mut filtered = output::filter(Text::of(segment), job, segment.account.fresh());
-    if !segment.span.is_empty() {
+    let mut filtered = output::filter(Text::of(segment), job, segment.work.account.fresh());
+    if !segment.is_raw() {
         filtered.mark_if_trimmed();
     }
     let Filtered {
@@ -110,10 +122,7 @@ pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrit
             ..Rewrite::unchanged(index, segment)
         });
     }
-    // After another engine, the numbers are no longer those of the original.
-    if segment.rewritten.is_some() {
-        lines.iter_mut().for_each(|line| line.mark.origin = 0);
-    }
+    segment.forget_stale_numbers(&mut lines);
     Some(Rewrite {
         techniques: record.techniques,
         filters: record.filters,

@@ -1,6 +1,6 @@
 //! Samples long JSON arrays: both ends, errors, outliers and rows with new keys, then an even spread.
 
-use crate::document::{json::Node, line::Rank};
+use crate::text::{json::Node, line::Rank};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const AT_EACH_END: usize = 3;

@@ -1,15 +1,13 @@
 //! The `mcp-accessibility` engine: a browser's accessibility snapshot, without what it says twice.
 
-use super::{Engine, Environment, Rewrite};
+use super::{Context, Engine, Kind, Reach, Rewrite, Traits};
 use crate::{
-    document::{
-        Document, Role,
-        content::Content,
-        line::{self, Hold, Line, Part, Rank, counted},
-    },
+    document::{Document, Role, content::Content},
     pattern::sets,
+    text::line::{self, Hold, Line, Part, Rank, counted},
 };
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 const DEEPEST: usize = 200;
 
@@ -37,29 +35,28 @@ impl Default for Settings {
     }
 }
 
-pub struct Snapshot;
+pub const KIND: Kind = Kind {
+    id: "mcp-accessibility",
+    summary: "Removes empty nodes and wrappers from browser snapshots, keeping every ref",
+    table: Some("mcpAccessibility"),
+    traits: Traits {
+        is_local: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| Arc::new(Snapshot(all.snapshot.clone())),
+};
+
+struct Snapshot(Settings);
 
 impl Engine for Snapshot {
-    fn id(&self) -> &'static str {
-        "mcp-accessibility"
+    fn skip_reason(&self, _: &Document, _: &Context) -> Option<&'static str> {
+        (!self.0.enabled).then_some("it is switched off")
     }
 
-    fn summary(&self) -> &'static str {
-        "Removes empty nodes and wrappers from browser snapshots, keeping every ref"
-    }
-
-    fn section(&self) -> &'static str {
-        "mcpAccessibility"
-    }
-
-    fn skip_reason(&self, _: &Document, environment: &Environment) -> Option<String> {
-        (!environment.settings.mcp_accessibility.enabled).then(|| "it is switched off".into())
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let settings = &environment.settings.mcp_accessibility;
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let settings = &self.0;
         // A ref is of little use without its name, so nothing is cut unless the engine was asked for by name.
-        let cuts = (environment.may_cut && !environment.plan.tool_results_only).then_some(settings);
+        let cuts = (context.may_cut() && context.reach == Reach::Everything).then_some(settings);
         let rewrites = document.of_role(Role::Tool).filter_map(|(index, segment)| {
             let text = segment.text();
             let is_candidate =
@@ -69,7 +66,7 @@ impl Engine for Snapshot {
             text.lines()
                 .filter(|line| sets::SNAPSHOT_NODE.is_match(line))
                 .nth(2)?;
-            let lines: Vec<Line> = line::split(text, segment.first_line).collect();
+            let lines: Vec<Line> = line::split(text, segment.place.first_line).collect();
             Some(Rewrite {
                 techniques: vec!["snapshot"],
                 ..Rewrite::of_lines(index, &shrink(&lines, cuts), text)

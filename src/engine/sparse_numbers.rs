@@ -1,31 +1,31 @@
 //! The `sparse-numbers` engine: a read keeps every tenth line number, and each one that could not be counted to.
 
-use super::{Engine, Environment, Rewrite};
-use crate::document::{Document, Role, gutter::Gutter};
+use super::{Context, Engine, Kind, Order, Rewrite, Traits};
+use crate::{
+    document::{Document, Role},
+    text::gutter::Gutter,
+};
+use std::sync::Arc;
 
 const EVERY: u32 = 10;
 
-pub struct SparseNumbers;
+pub const KIND: Kind = Kind {
+    id: "sparse-numbers",
+    summary: "Numbers only every tenth line of a read; the lines themselves stay exact (lossy)",
+    table: None,
+    traits: Traits {
+        touches_files: true,
+        // References are found by the numbers, and stay true without them since no line moves.
+        order: Order::Last,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |_| Arc::new(SparseNumbers),
+};
+
+struct SparseNumbers;
 
 impl Engine for SparseNumbers {
-    fn id(&self) -> &'static str {
-        "sparse-numbers"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Numbers only every tenth line of a read; the lines themselves stay exact (lossy)"
-    }
-
-    fn touches_files(&self) -> bool {
-        true
-    }
-
-    /// References are found by the numbers, and stay true without them since no line moves.
-    fn finishing_order(&self) -> u8 {
-        2
-    }
-
-    fn run(&self, document: &Document, _: &Environment) -> Vec<Rewrite> {
+    fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
         // An agent that asks the shell for numbers edits by them, so only a reader tool loses any.
         let reads = document
             .of_role(Role::Tool)
@@ -36,7 +36,7 @@ impl Engine for SparseNumbers {
                 let gutter = Gutter::of_reader(line);
                 match &gutter {
                     Some(own) if next == Some(own.number) && own.number % EVERY != 0 => {
-                        text.extend(["\t", own.body])
+                        text.extend(["\t", own.body]);
                     }
                     Some(own) => text.extend([&own.number.to_string(), "\t", own.body]),
                     None => text += line,

@@ -1,27 +1,30 @@
 //! The `thin-code` engine: fenced blocks in old messages keep their first and last lines.
 
-use super::{Engine, Environment, Rewrite};
-use crate::document::{Document, Role, fence, line::counted};
+use super::{Context, Engine, Kind, Rewrite, Traits};
+use crate::{
+    document::{Document, Role},
+    text::{fence, line::counted},
+};
+use std::sync::Arc;
 
 const KEPT_AT_EACH_END: usize = 3;
 
-pub struct ThinCode;
+pub const KIND: Kind = Kind {
+    id: "thin-code",
+    summary: "Cuts the middle out of code blocks in old messages (lossy)",
+    table: None,
+    traits: Traits {
+        roles: &[Role::User, Role::Assistant],
+        rewrites_history: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |_| Arc::new(ThinCode),
+};
+
+struct ThinCode;
 
 impl Engine for ThinCode {
-    fn id(&self) -> &'static str {
-        "thin-code"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Cuts the middle out of code blocks in old messages (lossy)"
-    }
-
-    fn skip_reason(&self, _: &Document, environment: &Environment) -> Option<String> {
-        (!environment.plan.may_rewrite_history)
-            .then(|| "signed thinking depends on the old turns".into())
-    }
-
-    fn run(&self, document: &Document, _: &Environment) -> Vec<Rewrite> {
+    fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
         let Some(request) = &document.request else {
             return Vec::new();
         };
@@ -34,8 +37,9 @@ impl Engine for ThinCode {
             .iter()
             .enumerate()
             .filter_map(|(index, segment)| {
-                let is_old = (1..last_turn).contains(&request.messages[segment.message?].turn)
-                    && segment.message != latest;
+                let is_old = (1..last_turn)
+                    .contains(&request.messages[segment.place.message?].turn)
+                    && segment.place.message != latest;
                 (is_old && matches!(segment.role, Role::User | Role::Assistant)).then_some(())?;
                 let text = fence::replace(segment.text(), |_, block| {
                     let lines: Vec<&str> = block.split_inclusive('\n').collect();

@@ -1,7 +1,7 @@
 //! A case is a folder: a command's output in `output.txt`, and in `case.json` what must survive of it.
 
 use super::{Harness, inputs::Item, saving};
-use crate::{Options, document::encoding, store};
+use crate::{Options, text::encoding};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -44,8 +44,8 @@ pub struct Score {
 pub fn score(harness: &Harness, item: &Item) -> Result<Vec<Score>> {
     let read =
         |name: &str| fs::read(item.path.join(name)).with_context(|| format!("cannot read {name}"));
-    let case: Case =
-        serde_json::from_str(&store::text_of(&read("case.json")?)).context("invalid case.json")?;
+    let case: Case = serde_json::from_str(&crate::text::encoding::text_of(&read("case.json")?))
+        .context("invalid case.json")?;
     let input = read("output.txt")?;
     let text_of = |bytes: &[u8]| {
         encoding::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())

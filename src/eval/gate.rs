@@ -1,7 +1,6 @@
 //! The regression gate: a run against an earlier run's report.
 
 use super::{FORMAT_VERSION, Report, saving};
-use crate::store;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 use std::path::Path;
@@ -9,7 +8,7 @@ use std::path::Path;
 pub fn read(path: &Path) -> Result<Report> {
     let read = || {
         let baseline: serde_json::Value =
-            serde_json::from_str(&store::text_of(&std::fs::read(path)?))?;
+            serde_json::from_str(&crate::text::encoding::text_of(&std::fs::read(path)?))?;
         let version = baseline["version"]
             .as_u64()
             .context("it is not the output of `omnicompress eval --json`")?;

@@ -1,7 +1,6 @@
 //! Finds what there is to measure under the paths given.
 
 use super::transcript::Transcript;
-use crate::store;
 use anyhow::{Context, Result, ensure};
 use std::{
     fs::{self, File},
@@ -94,7 +93,7 @@ fn visit(path: &Path, name: String, was_named: bool, items: &mut Vec<Item>) -> R
 /// The last request of each conversation in a file, and the number of lines that are not JSON.
 pub fn conversations(item: &Item) -> Result<(Vec<String>, usize)> {
     if item.kind == Kind::Body {
-        let body = store::text_of(&fs::read(&item.path)?).into_owned();
+        let body = crate::text::encoding::text_of(&fs::read(&item.path)?).into_owned();
         serde_json::from_str::<serde::de::IgnoredAny>(&body).context("invalid JSON")?;
         return Ok((vec![body], 0));
     }

@@ -111,7 +111,7 @@ impl Harness<'_> {
                 item.name
             ));
         } else if damaged > 0 {
-            let lines = crate::document::line::counted(damaged, "lines");
+            let lines = crate::text::line::counted(damaged, "lines");
             report
                 .notes
                 .push(format!("{}: skipped {lines} of invalid JSON", item.name));

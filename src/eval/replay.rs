@@ -197,9 +197,9 @@ impl Bill {
 
 fn blocks(document: &Document) -> Vec<Block> {
     let blocks = document.segments.iter().map(|segment| Block {
-        message: segment.message,
+        message: segment.place.message,
         hash: FxBuildHasher.hash_one(segment.text()),
-        tokens: segment.tokens,
+        tokens: segment.work.tokens,
     });
     blocks.collect()
 }

@@ -1,7 +1,11 @@
 //! The tool that reads saved originals, from the store that `show` reads.
 
 use super::tools::{Call, Context, reply};
-use crate::store::{excerpt::Selection, originals::Redactions, redact::REDACTED};
+use crate::{
+    session::Usage,
+    store::{excerpt::Selection, originals::Redactions},
+    text::redact::REDACTED,
+};
 use anyhow::{Context as _, Result, ensure};
 use rmcp::{
     model::CallToolResult,
@@ -56,7 +60,7 @@ impl Call for Retrieve {
         or gives a hash. Prefer lines or grep to full.";
 
     fn answer(self, Context { compressor, .. }: &Context) -> Result<CallToolResult> {
-        let mut original = match compressor.original(&self.hash) {
+        let mut original = match compressor.originals()?.open(&self.hash) {
             Ok(original) => original,
             Err(error) => {
                 let mut missing = reply(json!({ "found": false, "error": format!("{error:#}") }));
@@ -72,8 +76,12 @@ impl Call for Retrieve {
             answer["suggestedModes"] = json!(["head", "tail", "lines", "grep"]);
         } else if self.mode() != Mode::Stats {
             let mut room = Cursor::new(vec![0; LARGEST_ANSWER].into_boxed_slice());
-            let fetched =
-                compressor.fetch(&mut original, &self.selection(lines)?, Some(0), &mut room);
+            let fetched = Usage::of(compressor).fetch(
+                &mut original,
+                &self.selection(lines)?,
+                Some(0),
+                &mut room,
+            );
             let mut content = &room.get_ref()[..room.position() as usize];
             match fetched {
                 Err(_) if content.len() == LARGEST_ANSWER => {

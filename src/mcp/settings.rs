@@ -2,9 +2,10 @@
 
 use super::tools::{Call, Context, reply};
 use crate::{
-    Compressor, Options,
-    plan::{Plan, Step, Subject},
-    settings::{edit, import, merge},
+    Compressor, Options, compat,
+    plan::Step,
+    settings::edit,
+    text::{keys, keys::merge},
 };
 use anyhow::{Result, ensure};
 use rmcp::{
@@ -105,20 +106,20 @@ impl Call for SetEngine {
                 step.clone()
             }
         };
-        let settings = &context.compressor.settings;
-        let tuned: Vec<Step> = settings.stacked_pipeline.iter().map(tune).collect();
-        let is_retuned = mode.unwrap_or(&settings.default_mode) == "stacked"
-            && json!(tuned) != json!(settings.stacked_pipeline);
-        let styles = self
-            .output_mode
-            .map(|is_on| import::with_output_mode(settings, is_on, &json!(self.caveman_intensity)));
+        let settings = context.compressor.settings();
+        let tuned: Vec<Step> = settings.plan.stacked_pipeline.iter().map(tune).collect();
+        let is_retuned = mode.unwrap_or(&settings.plan.default_mode) == "stacked"
+            && json!(tuned) != json!(settings.plan.stacked_pipeline);
+        let styles = self.output_mode.map(|is_on| {
+            compat::settings::with_output_mode(settings, is_on, &json!(self.caveman_intensity))
+        });
         let changes = [
             ("outputStyles", json!(styles)),
             ("defaultMode", json!(mode)),
             (
                 "enabled",
                 json!(
-                    mode.filter(|&mode| mode != "off" && !settings.enabled)
+                    mode.filter(|&mode| mode != "off" && !settings.plan.enabled)
                         .map(|_| true)
                 ),
             ),
@@ -134,7 +135,7 @@ impl Call for SetEngine {
 fn change(context: &Context, values: &[(&str, Value)], ignored: &[&str]) -> Result<CallToolResult> {
     let mut changes = Value::Null;
     for (key, value) in values.iter().filter(|(_, value)| !value.is_null()) {
-        merge(&mut changes, edit::nest(key, value.clone()));
+        merge(&mut changes, keys::nest(key, value.clone()));
     }
     ensure!(
         !changes.is_null(),
@@ -149,23 +150,23 @@ fn change(context: &Context, values: &[(&str, Value)], ignored: &[&str]) -> Resu
 
 /// What applies here, which a project's file, a profile or a flag may decide rather than the global file.
 pub fn in_force(compressor: &Compressor, options: &Options) -> Result<Value> {
-    let settings = &compressor.settings;
-    let plan = Plan::choose(settings, &options.choice, &Subject::default())?;
+    let settings = options.applied_to(compressor.settings());
+    let plan = settings.planner().of(&options.choice)?;
     Ok(json!({
-        "enabled": settings.enabled,
+        "enabled": settings.plan.enabled,
         "strategy": plan.mode,
-        "source": plan.source,
+        "source": plan.reason.name(),
         "activeComboId": plan.profile,
-        "engines": plan.stages.iter().map(|stage| stage.engine.id()).collect::<Value>(),
+        "engines": plan.engine_ids(),
         "settings": {
-            "defaultMode": settings.default_mode,
-            "autoTriggerMode": settings.auto_trigger_mode,
-            "maxTokens": settings.auto_trigger_tokens,
-            "preserveSystemPrompt": settings.preserve_system_prompt,
-            "mcpDescriptionCompressionEnabled": settings.mcp_description_compression_enabled,
-            "outputStyles": settings.output_styles,
-            "cavemanIntensity": settings.caveman.intensity,
-            "rtkIntensity": settings.rtk.intensity,
+            "defaultMode": settings.plan.default_mode,
+            "autoTriggerMode": settings.plan.auto_trigger_mode,
+            "maxTokens": settings.plan.auto_trigger_tokens,
+            "preserveSystemPrompt": settings.plan.preserve_system_prompt,
+            "mcpDescriptionCompressionEnabled": settings.plan.mcp_description_compression_enabled,
+            "outputStyles": settings.plan.output_styles,
+            "cavemanIntensity": settings.engines.caveman.intensity,
+            "rtkIntensity": settings.engines.rtk.intensity,
         },
     }))
 }

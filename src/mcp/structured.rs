@@ -1,8 +1,8 @@
 //! Removes the structured copy of a tool's result, for clients that would read it in place of the text.
 
-use crate::document::{
-    json::{self, Children, Node},
-    wire,
+use crate::{
+    document::wire,
+    text::json::{self, Children, Node},
 };
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -83,7 +83,7 @@ fn removal(line: &str, object: &Node, key: &str) -> Option<(Range<usize>, String
 
 #[cfg(test)]
 mod tests {
-    use crate::document::json;
+    use crate::text::json;
 
     #[test]
     fn long_numbers_must_match_in_every_digit() {

@@ -3,7 +3,8 @@
 use super::{retrieve, settings};
 use crate::{
     Choice, Compressor, Options,
-    plan::{MODES, Plan, Subject},
+    plan::MODES,
+    session::Usage,
     store::ledger::{Delivery, Via, summary},
 };
 use anyhow::{Context as _, Result};
@@ -152,7 +153,7 @@ impl Call for Compress {
         };
         let crate::Compressed { output, stats } =
             compressor.compress(self.text.as_bytes(), &options)?;
-        compressor.record(
+        Usage::of(compressor).record(
             &options,
             &stats,
             Delivery {
@@ -196,7 +197,7 @@ impl Call for Status {
         }: &Context,
     ) -> Result<CallToolResult> {
         let mut status = settings::in_force(compressor, options)?;
-        let summary = compressor.ledger()?.summary(None, |_| true)?;
+        let summary = Usage::of(compressor).ledger()?.summary(None, |_| true)?;
         status["analytics"] = json!(summary.total);
         status["analytics"]["tokenizer"] = summary.tokenizer.into();
         Ok(reply(status))
@@ -212,11 +213,13 @@ impl Call for ListCombos {
         "The named pipelines: the user's profiles (combos) and the built-in modes.";
 
     fn answer(self, Context { compressor, .. }: &Context) -> Result<CallToolResult> {
-        let settings = &compressor.settings;
-        let default = Plan::choose(settings, &Choice::Settings, &Subject::default())
+        let settings = compressor.settings();
+        let default = settings
+            .planner()
+            .of(&Choice::Settings)
             .ok()
             .and_then(|plan| plan.profile);
-        let combos = settings.profiles.iter().map(|(name, profile)| {
+        let combos = settings.plan.profiles.iter().map(|(name, profile)| {
             json!({
                 "id": name,
                 "name": name,
@@ -229,7 +232,7 @@ impl Call for ListCombos {
         });
         let modes = MODES.iter().map(|mode| {
             let pipeline = if mode.name == "stacked" {
-                json!(settings.stacked_pipeline)
+                json!(settings.plan.stacked_pipeline)
             } else {
                 json!(mode.engines)
             };
@@ -256,7 +259,7 @@ impl Call for ComboStats {
 
     fn answer(self, Context { compressor, .. }: &Context) -> Result<CallToolResult> {
         let since = summary::since(self.since.as_deref().unwrap_or("all"))?;
-        let summary = compressor.ledger()?.summary(since, |call| {
+        let summary = Usage::of(compressor).ledger()?.summary(since, |call| {
             let mut names = call.profile.iter().chain(&call.mode);
             self.combo_id
                 .as_ref()
@@ -264,7 +267,7 @@ impl Call for ComboStats {
         })?;
         if let Some(id) = self.combo_id.clone().filter(|_| summary.total.calls == 0) {
             // A mistyped name must not read as "nothing saved".
-            Plan::choose(&compressor.settings, &Choice::Mode(id), &Subject::default())?;
+            compressor.settings().planner().of(&Choice::Mode(id))?;
         }
         Ok(reply(json!({
             "comboId": self.combo_id,

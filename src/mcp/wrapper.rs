@@ -4,11 +4,10 @@
 use super::structured;
 use crate::{
     Compressor, Input, Options,
-    document::{
-        json::{self, Node},
-        wire::tools,
-    },
+    document::wire::tools,
+    session::Usage,
     store::ledger::Via,
+    text::json::{self, Node},
 };
 use rustc_hash::FxHashMap;
 use std::{
@@ -97,7 +96,12 @@ impl Wrapper {
                 .is_some_and(|copy| copy.raw != "null");
         let line = stripped.map_or(Cow::Borrowed(line), Cow::Owned);
         let may_shrink = match request {
-            Request::List => self.compressor.settings.mcp_description_compression_enabled,
+            Request::List => {
+                self.options
+                    .applied_to(self.compressor.settings())
+                    .plan
+                    .mcp_description_compression_enabled
+            }
             Request::Call { is_exact } => !is_exact,
         };
         let shrunk = may_shrink
@@ -111,7 +115,7 @@ impl Wrapper {
         shrunk
             .iter()
             .filter(|_| !has_copy)
-            .for_each(|it| self.compressor.record(&self.options, &it.stats, Via::Mcp));
+            .for_each(|it| Usage::of(&self.compressor).record(&self.options, &it.stats, Via::Mcp));
         Some(shrunk.map_or_else(|| line.as_bytes().into(), |shrunk| shrunk.output.into()))
     }
 }

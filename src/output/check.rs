@@ -5,8 +5,8 @@ use super::{
     words::words,
 };
 use crate::{
-    document::line::{Hold, Line, Part, Rank, reports_trouble},
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank, reports_trouble},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;

@@ -1,6 +1,6 @@
 //! What a shape or a rule may propose. It changes nothing itself: the sheet checks each edit and applies it.
 
-use crate::document::line::Line;
+use crate::text::line::Line;
 use std::{fmt, ops::Range};
 
 pub struct Edit<'a, 'r> {

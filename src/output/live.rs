@@ -1,16 +1,13 @@
 //! Output that is still being printed: which lines must be shown now, and which may wait for a tool's totals.
 
-use super::{Depth, Job, Text, filter, imported, terminal, tools};
-use crate::{
-    document::{account::Account, line},
-    pattern::sets,
-};
+use super::{Depth, Job, Text, filter, filter::whole, terminal, tools};
+use crate::{document::account::Account, pattern::sets, text::line};
 
 /// For each line of `text`, whether it is certain to stay. The others are noise, or may yet turn out to be.
 pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
     let mut due = vec![false; text.lines().count()];
     // A filter written for another tool judges an output only as a whole.
-    if imported::choose(text, job).is_some() {
+    if whole::choose(text, job).is_some() {
         return due;
     }
     let staying = filter(

@@ -7,7 +7,6 @@ mod ci;
 pub mod cut;
 mod edit;
 pub mod filter;
-pub mod imported;
 pub mod live;
 mod nature;
 mod passes;
@@ -29,9 +28,9 @@ use crate::{
         Backdrop, Segment, Source,
         account::{Account, Loss},
         content::Content,
-        line::{self, Hold, Line, Mark, Rank},
     },
     pattern::{sets, transitions},
+    text::line::{self, Hold, Line, Mark, Rank},
 };
 use filter::Catalog;
 use sheet::Sheet;
@@ -128,14 +127,14 @@ impl<'t> Text<'t> {
     }
 
     pub fn of(segment: &'t Segment) -> Self {
-        let backdrop = if segment.rewritten.is_none() {
-            segment.backdrop.as_deref()
+        let backdrop = if segment.work.rewritten.is_none() {
+            segment.place.backdrop.as_deref()
         } else {
             None
         };
         Self {
             text: segment.text(),
-            first_line: segment.first_line,
+            first_line: segment.place.first_line,
             backdrop,
         }
     }

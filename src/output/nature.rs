@@ -7,9 +7,9 @@ use crate::{
     document::{
         account::Action,
         content::{Content, looks_like_file},
-        line::{self, Hold, Line},
     },
     pattern::sets,
+    text::line::{self, Hold, Line},
 };
 use std::ops::Range;
 

@@ -8,12 +8,14 @@ use super::{
     sheet::{Identity, Sheet},
     tools::{self, Tool},
 };
-use crate::document::{
-    account::{Action, Loss},
-    content::looks_like_log,
-    line::{self, Hold},
+use crate::{
+    document::{
+        account::{Action, Loss},
+        content::looks_like_log,
+    },
+    pattern::sets,
+    text::line::{self, Hold},
 };
-use crate::pattern::sets;
 
 /// Recognising a tool that the command does not name takes this many of its lines.
 const CONFIRMING_LINES: usize = 2;

@@ -4,9 +4,9 @@ use super::{
     check::{Checker, Cuts, loses_words},
     edit::{Edit, Kind},
 };
-use crate::document::{
-    account::{Account, Action, Loss},
-    line::{Line, Mark},
+use crate::{
+    document::account::{Account, Action, Loss},
+    text::line::{Line, Mark},
 };
 
 pub struct Sheet<'a> {

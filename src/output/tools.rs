@@ -5,7 +5,7 @@ use super::{
     filter::{Filter, Shape},
     shape::{diff, git_log},
 };
-use crate::document::line::Line;
+use crate::text::line::Line;
 use std::ops::Range;
 
 pub struct Tool<'c> {

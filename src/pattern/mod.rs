@@ -169,7 +169,7 @@ impl Patterns {
             .get_or_init(|| Box::new(load(self.embedded.expect("a set is embedded or compiled"))))
         {
             Matcher::Dense(dfa) => {
-                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found)
+                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found);
             }
             Matcher::Sparse(dfa, offset) if transitions::is_on() => {
                 walk(
@@ -182,7 +182,7 @@ impl Patterns {
                 );
             }
             Matcher::Sparse(dfa, _) => {
-                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found)
+                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found);
             }
             Matcher::Compiled(regex) => {
                 let mut matches = PatternSet::new(regex.pattern_len());

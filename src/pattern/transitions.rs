@@ -2,24 +2,31 @@
 //! memory that it touches only on long input.
 
 use regex_automata::util::primitives::StateID;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::{
+    cell::Cell,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 const SLOT_BITS: u32 = 16;
 const STATE_BITS: u32 = 24;
 const LONG_INPUT: usize = 128 << 10;
 
-static IS_ON: AtomicBool = AtomicBool::new(false);
+thread_local! {
+    /// This thread has met long input, so the table's memory is paid for.
+    static IS_ON: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Each slot holds its key above the next state, so threads need no lock.
 static SLOTS: [AtomicU64; 1 << SLOT_BITS] = [const { AtomicU64::new(0) }; 1 << SLOT_BITS];
 
 pub fn expect(bytes: usize) {
     if bytes >= LONG_INPUT {
-        IS_ON.store(true, Relaxed);
+        IS_ON.set(true);
     }
 }
 
 pub fn is_on() -> bool {
-    IS_ON.load(Relaxed)
+    IS_ON.get()
 }
 
 /// A sparse state is an offset into its DFA, so with the DFA's own offset it names one place in the blob.

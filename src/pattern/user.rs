@@ -169,7 +169,7 @@ fn translate(source: &str) -> String {
                 }
             }
             '[' if !in_class && rest.starts_with("^]") => {
-                (out, rest) = (out + r"[\s\S]", &rest[2..])
+                (out, rest) = (out + r"[\s\S]", &rest[2..]);
             }
             '[' | '&' | '~' if in_class => out.extend(['\\', character]),
             '{' if !in_class => {

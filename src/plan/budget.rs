@@ -1,6 +1,7 @@
 //! The token budget: how many tokens a request may have, and the steps that lead there.
 
-use super::{Step, Subject};
+use super::Step;
+use crate::document::Subject;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -1,10 +1,14 @@
 //! A mode is a named pipeline.
 
+use crate::engine::Reach;
+
+/// The mode whose engines the user lists.
+pub const STACKED: &str = "stacked";
+
 pub struct Mode {
     pub name: &'static str,
     pub engines: &'static [&'static str],
-    /// The lossless engines leave what people and the model wrote as it is.
-    pub tool_results_only: bool,
+    pub reach: Reach,
 }
 
 pub static MODES: &[Mode] = &[
@@ -17,33 +21,33 @@ pub static MODES: &[Mode] = &[
             "lite",
             "session-dedup",
         ],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
     Mode {
         name: "safe",
         engines: &["headroom", "lite", "session-dedup"],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
     Mode {
         name: "off",
         engines: &[],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
     Mode {
         name: "lite",
         engines: &["lite"],
-        tool_results_only: false,
+        reach: Reach::Everything,
     },
     Mode {
         name: "standard",
         engines: &["caveman"],
-        tool_results_only: false,
+        reach: Reach::Everything,
     },
     // Its engines are the `stackedPipeline` setting.
     Mode {
-        name: "stacked",
+        name: STACKED,
         engines: &[],
-        tool_results_only: false,
+        reach: Reach::Everything,
     },
     // Phrases are shortened while they are whole, and words are scored while their articles still stand.
     Mode {
@@ -57,26 +61,36 @@ pub static MODES: &[Mode] = &[
             "session-dedup",
             "sparse-numbers",
         ],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
     Mode {
         name: "ultra",
         engines: &["caveman:lite", "ultra", "caveman:ultra"],
-        tool_results_only: false,
+        reach: Reach::Everything,
     },
     Mode {
         name: "rtk",
         engines: &["rtk"],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
     Mode {
         name: "omniglyph",
         engines: &["omniglyph"],
-        tool_results_only: false,
+        reach: Reach::Everything,
     },
     Mode {
         name: "codex-responses",
         engines: &["codex-responses"],
-        tool_results_only: true,
+        reach: Reach::ToolResults,
     },
 ];
+
+/// A pipeline with just the engines of a mode reaches as far as that mode does.
+pub fn reach_of(ids: &[&str]) -> Reach {
+    for mode in MODES {
+        if mode.engines.len() == ids.len() && mode.engines.iter().all(|id| ids.contains(id)) {
+            return mode.reach;
+        }
+    }
+    Reach::Everything
+}

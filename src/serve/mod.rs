@@ -4,7 +4,6 @@ mod access;
 mod api;
 mod body;
 mod connection;
-mod current;
 mod page;
 mod proxy;
 mod relay;
@@ -15,15 +14,16 @@ mod upstream;
 mod usage;
 
 pub use access::Token;
-pub use current::Loaded;
 pub use route::Provider;
 pub use upstream::Upstreams;
 
-use crate::settings::serve::Settings;
+use crate::{
+    session::current::{Current, Load},
+    settings::serve::Settings,
+};
 use access::{Access, Area};
 use anyhow::{Context, Result};
 use body::{Body, Paced};
-use current::{Current, Load};
 use hyper::{Request, Response, body::Incoming};
 use std::{
     io,
@@ -99,7 +99,7 @@ impl Server {
             max_body: config
                 .settings
                 .max_body_mb
-                .clamp(1, crate::compress::LARGEST_PAYLOAD >> 20)
+                .clamp(1, crate::pipeline::LARGEST_PAYLOAD >> 20)
                 << 20,
             client_timeout: Duration::from_secs(
                 config.settings.client_timeout_seconds.max(1).into(),

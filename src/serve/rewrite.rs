@@ -2,13 +2,13 @@
 
 use super::{
     State, body,
-    current::Loaded,
     reply::{Refusal, header},
     route::Chat,
 };
 use crate::{
     Choice, Options, Stats,
     document::{Document, Role},
+    session::{Usage, current::Loaded},
     store::ledger::{Delivery, ProviderUsage, Via},
 };
 use hyper::{HeaderMap, body::Bytes};
@@ -134,6 +134,7 @@ fn openings(document: &Document) -> Vec<u64> {
         .filter(|it| !matches!(it.role, Role::System | Role::Description | Role::Fixed))
     {
         let turn = segment
+            .place
             .message
             .and_then(|index| messages.get(index))
             .map_or(0, |message| message.turn);
@@ -185,7 +186,7 @@ impl LeftAlone {
 
 impl Call {
     pub fn record(self, provider: Option<ProviderUsage>) {
-        self.loaded.compressor.record(
+        Usage::of(&self.loaded.compressor).record(
             &self.loaded.options,
             &self.stats,
             Delivery {

@@ -2,8 +2,8 @@
 
 use super::{FORMAT_VERSION, Settings, files};
 use crate::{
-    plan::{Choice, Plan, Subject},
     store::{self, Home},
+    text::{encoding::text_of, mistakes::parse_toml},
 };
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
@@ -16,15 +16,15 @@ pub fn apply(path: &Path, changes: &Value) -> Result<()> {
     let bytes = store::read_if_present(path)
         .with_context(|| format!("cannot read {}", path.display()))?
         .unwrap_or_default();
-    let text = store::text_of(&bytes);
-    files::parse_toml::<toml::Table>(path, &text)?;
+    let text = text_of(&bytes);
+    parse_toml::<toml::Table>(path, &text)?;
     let mut document: DocumentMut = text.parse()?;
     document
         .entry("version")
         .or_insert(toml_edit::value(i64::from(FORMAT_VERSION)));
     set(document.as_table_mut(), changes)?;
     let edited = document.to_string();
-    check(&Settings::default().with(files::parse_toml(path, &edited)?)?)?;
+    Settings::from_keys(parse_toml(path, &edited)?)?.check()?;
     store::write_atomically(path, edited.as_bytes())
         .with_context(|| format!("cannot write {}", path.display()))
 }
@@ -35,7 +35,7 @@ pub fn save<T, E: From<anyhow::Error>>(
     refused: impl FnOnce(anyhow::Error) -> E,
     reload: impl FnOnce() -> T,
 ) -> Result<T, E> {
-    let path = files::global(&Home::require()?);
+    let path = files::global(&Home::require().map_err(anyhow::Error::from)?);
     let _lock = store::lock(&path)?;
     apply(&path, &changes()?).map_err(refused)?;
     Ok(reload())
@@ -65,56 +65,4 @@ fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Checks that every mode, profile and engine that the settings name exists.
-pub fn check(settings: &Settings) -> Result<()> {
-    let styles = settings
-        .profiles
-        .values()
-        .flat_map(|profile| &profile.output_styles);
-    styles
-        .chain(&settings.output_styles)
-        .try_for_each(|style| style.check())?;
-    settings
-        .context_budget
-        .ladder_override
-        .iter()
-        .try_for_each(|step| step.stage(settings).map(drop))?;
-    let modes = [
-        &settings.default_mode,
-        &settings.auto_trigger_mode,
-        "stacked",
-    ]
-    .map(|mode| Choice::Mode(mode.into()));
-    let profiles = settings
-        .profiles
-        .keys()
-        .chain([&settings.active_profile])
-        .filter(|name| !name.is_empty())
-        .cloned()
-        .map(Choice::Profile);
-    modes
-        .into_iter()
-        .chain(profiles)
-        .try_for_each(|choice| Plan::choose(settings, &choice, &Subject::default()).map(drop))
-}
-
-/// Every value that is not a table, under its dotted key.
-pub fn leaves(value: &Value) -> Vec<(String, &Value)> {
-    let members = value.as_object().into_iter().flatten();
-    let nested = members.flat_map(|(key, value)| match leaves(value) {
-        inner if inner.is_empty() => vec![(key.clone(), value)],
-        inner => inner
-            .into_iter()
-            .map(|(inner, value)| (format!("{key}.{inner}"), value))
-            .collect(),
-    });
-    nested.collect()
-}
-
-/// The tables that hold `value` under a dotted key.
-pub fn nest(key: &str, value: Value) -> Value {
-    key.rsplit('.')
-        .fold(value, |inner, name| serde_json::json!({ name: inner }))
 }

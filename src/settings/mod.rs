@@ -1,123 +1,65 @@
-//! Settings, with their defaults. Keys are spelt as in OmniRoute wherever they mean the same.
+//! The settings as a whole: each layer's own, side by side. Keys are spelt as in OmniRoute wherever they mean the same.
 
+#[cfg(feature = "cli")]
 pub mod edit;
 pub mod files;
-pub mod import;
 pub mod serve;
-pub mod sources;
 
 use crate::{
-    engine::{
-        aggressive, caveman, codex, dedup, glyph, headroom, lite, llmlingua, retrieval, snapshot,
-        styles, ultra,
-    },
-    plan::{Step, budget},
+    engine::AllSettings,
+    error::Error,
+    plan::{self, Choice, Planner},
     store::{ledger, originals},
+    text::{keys, mistakes},
 };
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, IgnoredAny},
+};
 use serde_json::Value;
+use std::path::Path;
 
 pub const FORMAT_VERSION: u32 = 1;
 
+/// All that `config.toml` can set, with the same keys and defaults.
+///
+/// ```
+/// let mut settings = omnicompress::Settings::from_toml("defaultMode = 'safe'")?;
+/// settings.set("output.maxBytes", 8000)?;
+/// assert!(settings.set("output.maxbites", 8000).is_err());
+/// # Ok::<(), omnicompress::Error>(())
+/// ```
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    pub version: u32,
-    /// The master switch.
-    pub enabled: bool,
-    pub default_mode: String,
-    /// Input of at least this many tokens gets `auto_trigger_mode`; 0 turns that off.
-    pub auto_trigger_tokens: usize,
-    pub auto_trigger_mode: String,
-    pub active_profile: String,
-    /// Models whose requests are left alone.
-    pub exclusions: Vec<String>,
-    /// The steps of the `stacked` mode.
-    pub stacked_pipeline: Vec<Step>,
-    /// Keeps the prose engines out of the system prompt.
-    pub preserve_system_prompt: bool,
-    /// Adds the `descriptions` engine to every plan.
-    pub mcp_description_compression_enabled: bool,
-    /// Lets ageing and budgets change turns that thinking follows, for models that do not check its signature.
-    pub rewrite_signed_history: bool,
-    pub output_styles: Vec<styles::Chosen>,
-    /// Adds to the styles a clause on when to write in full.
-    pub auto_clarity: bool,
-    pub profiles: IndexMap<String, Profile>,
-    pub context_budget: budget::Settings,
-    pub aggressive: aggressive::Settings,
-    pub ccr: retrieval::CcrSettings,
-    pub ionizer: retrieval::IonizerSettings,
-    pub omniglyph: glyph::Settings,
-    pub output: Output,
-    pub store: originals::Settings,
-    pub usage: ledger::Settings,
-    pub serve: serve::Settings,
-    pub rtk: crate::output::Settings,
-    pub headroom: headroom::Settings,
-    pub lite: lite::Settings,
-    pub caveman: caveman::Settings,
-    pub language_config: caveman::Languages,
-    pub ultra: ultra::Settings,
-    pub ultra_engine: ultra::Tier,
-    pub llmlingua: llmlingua::Settings,
-    pub session_dedup: dedup::Settings,
-    pub codex_responses: codex::Settings,
-    pub mcp_accessibility: snapshot::Settings,
+    version: u32,
+    #[serde(flatten)]
+    pub(crate) plan: plan::Settings,
+    pub(crate) output: Output,
+    pub(crate) store: originals::Settings,
+    pub(crate) usage: ledger::Settings,
+    pub(crate) serve: serve::Settings,
+    #[serde(flatten)]
+    pub(crate) engines: AllSettings,
+    /// Serde cannot deny unknown keys beside flattened ones, so this takes what is left and refuses it.
+    #[serde(flatten, skip_serializing, deserialize_with = "refuse_other_keys")]
+    _other_keys: (),
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             version: FORMAT_VERSION,
-            enabled: true,
-            default_mode: "auto".into(),
-            auto_trigger_tokens: 0,
-            auto_trigger_mode: "lite".into(),
-            active_profile: String::new(),
-            exclusions: Vec::new(),
-            stacked_pipeline: ["rtk", "caveman"].map(|id| Step::Named(id.into())).into(),
-            preserve_system_prompt: true,
-            mcp_description_compression_enabled: false,
-            rewrite_signed_history: false,
-            output_styles: Vec::new(),
-            auto_clarity: true,
-            profiles: IndexMap::new(),
-            context_budget: Default::default(),
-            aggressive: Default::default(),
-            ccr: Default::default(),
-            ionizer: Default::default(),
-            omniglyph: Default::default(),
+            plan: plan::Settings::default(),
             output: Output::default(),
-            store: Default::default(),
-            usage: Default::default(),
-            serve: Default::default(),
-            rtk: Default::default(),
-            headroom: Default::default(),
-            lite: Default::default(),
-            caveman: Default::default(),
-            language_config: Default::default(),
-            ultra: Default::default(),
-            ultra_engine: Default::default(),
-            llmlingua: Default::default(),
-            session_dedup: Default::default(),
-            codex_responses: Default::default(),
-            mcp_accessibility: Default::default(),
+            store: originals::Settings::default(),
+            usage: ledger::Settings::default(),
+            serve: serve::Settings::default(),
+            engines: AllSettings::default(),
+            _other_keys: (),
         }
     }
-}
-
-/// A named pipeline.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Profile {
-    pub description: String,
-    pub pipeline: Vec<Step>,
-    /// The models that this profile is assigned to.
-    pub models: Vec<String>,
-    pub language_packs: Vec<caveman::Code>,
-    pub output_styles: Vec<styles::Chosen>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -146,40 +88,95 @@ impl Output {
 }
 
 impl Settings {
+    /// The defaults, with the keys of a settings file's text.
+    pub fn from_toml(text: &str) -> Result<Self, Error> {
+        let settings = Self::from_keys(files::parse(Path::new("settings"), text.as_bytes())?)?;
+        settings.check()?;
+        Ok(settings)
+    }
+
+    /// Sets one dotted key, as `omnicompress config set` does. On an error nothing changes.
+    pub fn set(&mut self, key: &str, value: impl Serialize) -> Result<(), Error> {
+        let value = serde_json::to_value(value).map_err(wrong_keys)?;
+        let changed = self.with(keys::nest(key, value))?;
+        changed.check()?;
+        *self = changed;
+        Ok(())
+    }
+
+    /// The defaults, with these keys.
+    pub(crate) fn from_keys(keys: Value) -> Result<Self, Error> {
+        let has_max_bytes = sets_max_bytes(&keys);
+        let mut settings: Self = serde_json::from_value(keys).map_err(wrong_keys)?;
+        settings.output.is_chosen = has_max_bytes;
+        Ok(settings)
+    }
+
     /// These settings with the keys of `changes` replaced.
-    pub fn with(&self, changes: Value) -> anyhow::Result<Self> {
-        let mut merged = serde_json::to_value(self)?;
-        merge(&mut merged, changes);
-        serde_json::from_value(merged).map_err(|error| anyhow::anyhow!(explain(&error.to_string())))
+    pub(crate) fn with(&self, changes: Value) -> Result<Self, Error> {
+        let has_max_bytes = self.output.is_chosen || sets_max_bytes(&changes);
+        let mut merged = serde_json::to_value(self).map_err(wrong_keys)?;
+        keys::merge(&mut merged, changes);
+        let mut settings = Self::from_keys(merged)?;
+        settings.output.is_chosen = has_max_bytes;
+        Ok(settings)
     }
-}
 
-pub fn merge(base: &mut Value, changes: Value) {
-    match (base, changes) {
-        (Value::Object(base), Value::Object(changes)) => {
-            changes
-                .into_iter()
-                .for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value));
+    pub(crate) fn planner(&self) -> Planner<'_> {
+        Planner {
+            settings: &self.plan,
+            engines: &self.engines,
         }
-        (base, changes) => *base = changes,
+    }
+
+    /// Checks that every mode, profile, engine and style that the settings name exists.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let plan = &self.plan;
+        let of_profiles = plan
+            .profiles
+            .values()
+            .flat_map(|profile| &profile.output_styles);
+        for style in of_profiles.chain(&plan.output_styles) {
+            style.check()?;
+        }
+        for step in &plan.context_budget.ladder_override {
+            step.stage(&self.engines)?;
+        }
+        for mode in [&plan.default_mode, &plan.auto_trigger_mode, "stacked"] {
+            self.planner().of(&Choice::Mode(mode.into()))?;
+        }
+        for name in plan.profiles.keys().chain([&plan.active_profile]) {
+            if !name.is_empty() {
+                self.planner().of(&Choice::Profile(name.clone()))?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// Turns serde's list of every right name into the nearest one.
-pub fn explain(error: &str) -> String {
-    let mut names = error.split('`').skip(1).step_by(2);
-    match (error.strip_prefix("unknown field"), names.next()) {
-        (Some(_), Some(wrong)) => format!("unknown key \"{wrong}\"{}", suggest(wrong, names)),
-        _ => error.into(),
+fn sets_max_bytes(keys: &Value) -> bool {
+    keys.pointer("/output/maxBytes").is_some()
+}
+
+fn wrong_keys(error: serde_json::Error) -> Error {
+    Error::Settings(mistakes::explain(&error.to_string()))
+}
+
+fn top_level_keys() -> Vec<String> {
+    match serde_json::to_value(Settings::default()) {
+        Ok(Value::Object(defaults)) => defaults.into_iter().map(|(key, _)| key).collect(),
+        _ => Vec::new(),
     }
 }
 
-/// The end of a message about a wrong name.
-pub fn suggest<'n>(wrong: &str, names: impl IntoIterator<Item = &'n str>) -> String {
-    let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-    let nearness = |name: &str| (strsim::jaro_winkler(&plain(wrong), &plain(name)) * 1000.0) as u32;
-    let nearest = names.into_iter().max_by_key(|name| nearness(name));
-    nearest
-        .map(|name| format!("; did you mean \"{name}\"?"))
-        .unwrap_or_default()
+fn refuse_other_keys<'de, D: Deserializer<'de>>(rest: D) -> Result<(), D::Error> {
+    let others = IndexMap::<String, IgnoredAny>::deserialize(rest)?;
+    let Some(key) = others.keys().next() else {
+        return Ok(());
+    };
+    let known = top_level_keys();
+    Err(de::Error::custom(mistakes::unknown_key(
+        key,
+        known.iter().map(String::as_str),
+    )))
 }

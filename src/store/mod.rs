@@ -3,11 +3,10 @@
 pub mod excerpt;
 pub mod executable;
 pub mod ledger;
-pub mod models;
 pub mod originals;
-pub mod redact;
 pub mod trust;
 
+use crate::error::Error;
 use std::{
     fs, io,
     io::Write,
@@ -35,9 +34,8 @@ impl Home {
         })
     }
 
-    pub fn require() -> anyhow::Result<Self> {
-        Self::locate()
-            .ok_or_else(|| anyhow::anyhow!("there is no home folder; set OMNICOMPRESS_HOME"))
+    pub fn require() -> Result<Self, Error> {
+        Self::locate().ok_or(Error::NoStore)
     }
 
     pub fn at(folder: impl Into<PathBuf>) -> Self {
@@ -93,11 +91,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     draft.as_file().sync_all()?;
     draft.persist(path).map(drop).map_err(|error| error.error)
-}
-
-/// A file that a person wrote, as text: UTF-8 or, with a byte-order mark, UTF-16.
-pub fn text_of(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// The bytes of a file, or `None` if there is no such file.

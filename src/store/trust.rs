@@ -1,6 +1,7 @@
 //! The files that the user has seen and trusted, by path and SHA-256. RTK keeps its own in the same layout.
 
-use super::{Home, read_if_present, text_of, write_atomically};
+use super::{Home, read_if_present, write_atomically};
+use crate::text::encoding::text_of;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -4,10 +4,15 @@ mod layout;
 mod merge;
 mod pieces;
 
+use crate::memo::Memo;
 use layout::Key;
-use std::{cell::RefCell, sync::OnceLock};
+use std::{cell::RefCell, sync::Arc};
 
-static COUNTED: OnceLock<crate::memo::Memo<usize>> = OnceLock::new();
+thread_local! {
+    static COUNTER: RefCell<Counter> = RefCell::default();
+    static REMEMBERED: RefCell<Option<Arc<Memo<usize>>>> = const { RefCell::new(None) };
+}
+
 /// Shorter text is counted as quickly as it is looked up.
 const SHORTEST_REMEMBERED: usize = 32;
 
@@ -17,15 +22,29 @@ const SHORTEST_REMEMBERED: usize = 32;
 /// assert_eq!(omnicompress::tokens::count("hello world"), 2);
 /// ```
 pub fn count(text: &str) -> usize {
-    thread_local!(static COUNTER: RefCell<Counter> = RefCell::default());
     let count = || COUNTER.with_borrow_mut(|counter| counter.count(text));
-    let counted = COUNTED.get().filter(|_| text.len() >= SHORTEST_REMEMBERED);
-    counted.map_or_else(count, |counted| counted.get_or(text.as_bytes(), count))
+    if text.len() < SHORTEST_REMEMBERED {
+        return count();
+    }
+    REMEMBERED.with_borrow(|memo| match memo {
+        Some(memo) => memo.get_or(text.as_bytes(), count),
+        None => count(),
+    })
 }
 
-/// Keeps the counts of whole texts from now on.
-pub(crate) fn remember() {
-    COUNTED.get_or_init(Default::default);
+/// While this lives, its thread keeps the counts of whole texts in a memo.
+pub(crate) struct Remembering(Option<Arc<Memo<usize>>>);
+
+impl Remembering {
+    pub fn begin(memo: Arc<Memo<usize>>) -> Self {
+        Self(REMEMBERED.replace(Some(memo)))
+    }
+}
+
+impl Drop for Remembering {
+    fn drop(&mut self) {
+        REMEMBERED.set(self.0.take());
+    }
 }
 
 /// The rank of `text` if it is one token. Frequent text has a low rank.

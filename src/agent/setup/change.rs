@@ -2,8 +2,8 @@
 
 use super::{MANAGED, Part, plugin};
 use crate::{
-    document::encoding,
     store::{self, Home},
+    text::encoding,
 };
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};

@@ -82,7 +82,7 @@ impl Agent {
             .into_iter()
             .next()?;
         let bytes = std::fs::read(&path).ok()?;
-        let text = crate::store::text_of(&bytes);
+        let text = crate::text::encoding::text_of(&bytes);
         let program = match part {
             _ if !text.contains("omnicompress") => None,
             Part::Hooks { .. } => hooks::program(&text).transpose(),

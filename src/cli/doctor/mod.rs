@@ -6,10 +6,9 @@ use super::screen::{self, BOLD, GREEN, RED};
 use crate::{
     Choice, Compressor,
     agent::setup::{self, Installation},
-    document::line::counted,
-    plan::{Plan, Subject},
-    settings::{edit, sources},
+    session::{Usage, sources},
     store::originals::{Originals, Retention},
+    text::line::counted,
 };
 use anyhow::Result;
 use serde::Serialize;
@@ -112,7 +111,7 @@ pub fn main(json: bool) -> Result<ExitCode> {
 }
 
 fn settings(compressor: &Compressor) -> Vec<Finding> {
-    let (files, _) = sources::find(compressor.home.as_ref());
+    let (files, _) = sources::find(compressor.home());
     let refusals: Vec<String> = files.iter().filter_map(|file| file.refusal()).collect();
     let (_, unloaded) = Compressor::load();
     let unloaded = unloaded
@@ -121,7 +120,7 @@ fn settings(compressor: &Compressor) -> Vec<Finding> {
     let mut findings: Vec<Finding> = unloaded
         .map(|message| problem(message, "correct that file, or move it away"))
         .collect();
-    if let Err(error) = edit::check(&compressor.settings) {
+    if let Err(error) = compressor.settings().check() {
         findings.push(problem(
             format!("{error:#}"),
             "correct the name; `omnicompress config` shows where it is set",
@@ -131,41 +130,38 @@ fn settings(compressor: &Compressor) -> Vec<Finding> {
         .ok()
         .filter(|mode| !mode.trim().is_empty());
     let choice = variable.clone().map_or(Choice::Settings, Choice::Mode);
-    findings.extend(
-        match Plan::choose(&compressor.settings, &choice, &Subject::default()) {
-            _ if !findings.is_empty() => None,
-            Err(error) => Some(problem(
-                format!("OMNICOMPRESS_MODE: {error:#}"),
-                "unset OMNICOMPRESS_MODE",
-            )),
-            Ok(_) if !compressor.settings.enabled => Some(warning(
-                "compression is switched off",
-                "omnicompress config set enabled true",
-            )),
-            Ok(plan) if plan.stages.is_empty() => {
-                let fix = match (variable, plan.profile) {
-                    (Some(_), _) => "unset OMNICOMPRESS_MODE".into(),
-                    (_, Some(profile)) => format!("give the profile {profile} a pipeline"),
-                    _ => "omnicompress config set defaultMode auto".into(),
-                };
-                Some(warning("the mode in force runs no engine", fix))
-            }
-            Ok(plan) => {
-                let engines: Vec<&str> =
-                    plan.stages.iter().map(|stage| stage.engine.id()).collect();
-                Some(ok(format!(
-                    "valid; {} runs {}",
-                    plan.profile.as_ref().unwrap_or(&plan.mode),
-                    engines.join(", ")
-                )))
-            }
-        },
-    );
+    findings.extend(match compressor.settings().planner().of(&choice) {
+        _ if !findings.is_empty() => None,
+        Err(error) => Some(problem(
+            format!("OMNICOMPRESS_MODE: {error:#}"),
+            "unset OMNICOMPRESS_MODE",
+        )),
+        Ok(_) if !compressor.settings().plan.enabled => Some(warning(
+            "compression is switched off",
+            "omnicompress config set enabled true",
+        )),
+        Ok(plan) if plan.stages.is_empty() => {
+            let fix = match (variable, plan.profile) {
+                (Some(_), _) => "unset OMNICOMPRESS_MODE".into(),
+                (_, Some(profile)) => format!("give the profile {profile} a pipeline"),
+                _ => "omnicompress config set defaultMode auto".into(),
+            };
+            Some(warning("the mode in force runs no engine", fix))
+        }
+        Ok(plan) => {
+            let engines: Vec<&str> = plan.stages.iter().map(|stage| stage.kind.id).collect();
+            Some(ok(format!(
+                "valid; {} runs {}",
+                plan.profile.as_ref().unwrap_or(&plan.mode),
+                engines.join(", ")
+            )))
+        }
+    });
     findings
 }
 
 fn trust(compressor: &Compressor) -> Vec<Finding> {
-    let (files, _) = sources::find(compressor.home.as_ref());
+    let (files, _) = sources::find(compressor.home());
     let findings = files
         .iter()
         .filter(|file| file.needs_trust)
@@ -187,7 +183,7 @@ fn trust(compressor: &Compressor) -> Vec<Finding> {
 }
 
 fn rules(compressor: &Compressor) -> Vec<Finding> {
-    let (_, problems) = compressor.catalog.rules.load();
+    let problems = &compressor.resources.rules.problems;
     let findings = problems.iter().map(|message| {
         problem(
             message,
@@ -198,13 +194,13 @@ fn rules(compressor: &Compressor) -> Vec<Finding> {
 }
 
 fn store(compressor: &Compressor) -> Vec<Finding> {
-    let Some(home) = &compressor.home else {
+    let Some(home) = compressor.home() else {
         return vec![problem(
             "there is no home folder, so nothing is saved or cut",
             "set OMNICOMPRESS_HOME",
         )];
     };
-    let limits = &compressor.settings.store;
+    let limits = &compressor.settings().store;
     if limits.retention == Retention::Never {
         let fix = "omnicompress config set store.retention cuts";
         return vec![warning(
@@ -243,10 +239,10 @@ fn store(compressor: &Compressor) -> Vec<Finding> {
 }
 
 fn usage(compressor: &Compressor) -> Vec<Finding> {
-    let Some(ledger) = compressor
+    let Some(ledger) = Usage::of(compressor)
         .ledger()
         .ok()
-        .filter(|_| compressor.settings.usage.enabled)
+        .filter(|_| compressor.settings().usage.enabled)
     else {
         return vec![ok("recording is off")];
     };

@@ -3,21 +3,16 @@
 use super::{Finding, ok, problem, warning};
 use crate::{
     Choice, Compressor,
-    engine::{
-        llmlingua::{Fault, Settings},
-        ultra,
-    },
-    plan::{Plan, Subject},
-    store::models::Models,
+    model::{Fault, Model, install::Models},
+    prose::scored::Settings,
 };
 
 pub fn check(compressor: &Compressor) -> Vec<Finding> {
-    let (scorer, mut models) = (&compressor.catalog.scorer, in_use(compressor));
-    let (is_needed, own) = (!models.is_empty(), &compressor.settings.llmlingua);
+    let (scorer, mut models) = (Model::new(compressor.home().cloned()), in_use(compressor));
+    let (is_needed, own) = (!models.is_empty(), &compressor.settings().engines.llmlingua);
     let is_set_up = !own.model_path.is_empty()
         || compressor
-            .home
-            .as_ref()
+            .home()
             .is_some_and(|home| Models::new(home).folder(own.model).exists());
     let failed = |error: anyhow::Error| {
         let other = |error| Fault {
@@ -54,26 +49,21 @@ pub fn check(compressor: &Compressor) -> Vec<Finding> {
 
 /// The models that a configured mode or profile would run.
 fn in_use(compressor: &Compressor) -> Vec<Settings> {
-    let settings = &compressor.settings;
+    let settings = compressor.settings();
     let modes = [
-        &settings.default_mode,
-        &settings.auto_trigger_mode,
+        &settings.plan.default_mode,
+        &settings.plan.auto_trigger_mode,
         "stacked",
         "ultra",
     ]
     .map(|mode| Choice::Mode(mode.into()));
     let choices = modes
         .into_iter()
-        .chain(settings.profiles.keys().cloned().map(Choice::Profile));
-    let plans =
-        choices.filter_map(|choice| Plan::choose(settings, &choice, &Subject::default()).ok());
+        .chain(settings.plan.profiles.keys().cloned().map(Choice::Profile));
+    let plans = choices.filter_map(|choice| settings.planner().of(&choice).ok());
     let models = plans
         .flat_map(|plan| plan.stages)
-        .filter_map(|stage| match stage.engine.id() {
-            "llmlingua" => Some(stage.settings.llmlingua.clone()),
-            "ultra" => ultra::model_tier(&stage.settings),
-            _ => None,
-        });
+        .filter_map(|stage| stage.engine.model().cloned());
     let mut models: Vec<Settings> = models.collect();
     let place = |model: &Settings| (model.model_path.clone(), model.model.to_string());
     models.sort_by_key(place);

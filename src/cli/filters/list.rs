@@ -2,15 +2,19 @@
 
 use crate::{
     cli::{screen, warn},
-    output::filter::inventory::{self, Entry},
-    settings::{sources::Standing, suggest},
+    session::{
+        inventory::{self, Entry},
+        sources::Standing,
+    },
+    text::mistakes::suggest,
 };
 use anyhow::{Context, Result};
 use std::io::{self, Write};
 
 fn entries() -> Vec<Entry> {
     let (compressor, _) = crate::Compressor::load();
-    let (entries, problems) = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk);
+    let (entries, problems) =
+        inventory::take(compressor.home(), &compressor.settings().engines.rtk);
     problems.iter().for_each(warn);
     entries
 }

@@ -2,10 +2,9 @@
 
 use crate::{
     cli::filter::open,
-    document::{command::Command, line::Rank},
-    output::filter::{Catalog, Origin, spec::FORMAT_VERSION, trial},
-    settings::sources::Scope,
-    store::{redact::Redactor, text_of},
+    document::command::Command,
+    output::filter::{Catalog, Origin, Scope, spec::FORMAT_VERSION, trial},
+    text::{encoding::text_of, line::Rank, redact::Redactor},
 };
 use anyhow::{Result, anyhow, ensure};
 use indexmap::IndexMap;

@@ -3,12 +3,13 @@
 use crate::{
     cli::screen::{self, RED},
     output::filter::{
-        Catalog, Origin, builtin,
+        Catalog, Origin, Scope, builtin,
         spec::{FilterFile, TestCase},
         trial,
     },
-    settings::sources::{self, Scope},
-    store::{Home, text_of},
+    session::sources,
+    store::Home,
+    text::encoding::text_of,
 };
 use anyhow::Result;
 use std::{collections::BTreeSet, fs, io::Write, path::PathBuf};

@@ -5,11 +5,13 @@ use crate::{
         screen::{self, BOLD},
         warn,
     },
-    settings::sources::{self, Scope, Standing},
+    output::filter::Scope,
+    session::sources::{self, Standing},
     store::{
-        Home, text_of,
+        Home,
         trust::{Trust, digest},
     },
+    text::encoding::text_of,
 };
 use anyhow::{Context, Result, bail};
 use std::{
@@ -62,7 +64,7 @@ pub fn trust(paths: &[PathBuf], confirmed: bool) -> Result<bool> {
     Trust::edit(&home, |trust| {
         files
             .iter()
-            .for_each(|(path, bytes)| trust.grant(path, bytes))
+            .for_each(|(path, bytes)| trust.grant(path, bytes));
     })?;
     for (path, bytes) in &files {
         writeln!(

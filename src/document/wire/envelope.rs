@@ -1,8 +1,8 @@
 //! What an agent puts around a tool's output. Engines see the output alone, and the rest stays as it is.
 
 use crate::{
-    document::{json, line},
     pattern::sets,
+    text::{json, line},
 };
 use std::borrow::Cow;
 

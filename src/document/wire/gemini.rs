@@ -4,7 +4,7 @@ use super::{
     messages,
     reader::{Reader, role_of},
 };
-use crate::document::{Role, json::Node};
+use crate::{document::Role, text::json::Node};
 
 pub fn is_turn(turn: &Node) -> bool {
     turn.list("parts").iter().any(|part| {
@@ -44,9 +44,9 @@ fn read_part<'a>(reader: &mut Reader<'a>, role: Role, part: &Node<'a>) {
     let is_thought = either("thoughtSignature", "thought_signature").is_some()
         || part.get("thought").is_some_and(|flag| flag.raw == "true");
     if is_thought {
-        reader.thinking(part.get("text"))
+        reader.thinking(part.get("text"));
     } else {
-        reader.text(role, part.get("text"))
+        reader.text(role, part.get("text"));
     }
     if role == Role::User {
         reader.allow_images(part.get("text"), Some(part));

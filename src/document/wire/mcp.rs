@@ -1,7 +1,7 @@
 //! An MCP server's answer to `tools/call` or `tools/list`.
 
 use super::{messages, reader::Reader};
-use crate::document::{Role, json::Node};
+use crate::{document::Role, text::json::Node};
 
 pub fn is_result(body: &Node) -> bool {
     let is_block = |block: &Node| {

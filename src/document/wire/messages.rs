@@ -4,7 +4,10 @@ use super::{
     Format,
     reader::{Reader, role_of},
 };
-use crate::document::{Role, Source, json::Node};
+use crate::{
+    document::{Role, Source},
+    text::json::Node,
+};
 use std::sync::Arc;
 
 pub fn is_turn(message: &Node) -> bool {

@@ -11,7 +11,8 @@ pub mod tools;
 
 pub use slot::Slot;
 
-use super::{Document, Role, json::Node};
+use super::{Document, Role};
+use crate::text::json::Node;
 use base64::prelude::*;
 use reader::Reader;
 use serde_json::{Value, json};
@@ -174,6 +175,7 @@ pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
     let mut edits = request.edits.clone();
     for segment in &document.segments {
         let Some(text) = segment
+            .work
             .rewritten
             .as_ref()
             .map(|text| segment.envelope.wrap(text))
@@ -181,21 +183,22 @@ pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
             continue;
         };
         let images: String = segment
+            .work
             .pages
             .iter()
             .map(|page| format!("{},", request.format.image_part(&page.png)))
             .collect();
-        let json = match segment.holder {
+        let json = match segment.place.holder {
             _ if segment.role == Role::Image => request.format.text_part(&text).to_string(),
             Holder::Content if !images.is_empty() => {
                 format!("[{images}{}]", request.format.text_part(&text))
             }
             _ => Value::from(text).to_string(),
         };
-        if let Holder::Part(start) = segment.holder {
+        if let Holder::Part(start) = segment.place.holder {
             edits.push((start..start, images));
         }
-        edits.push((segment.span.clone(), json));
+        edits.push((segment.place.span.clone(), json));
     }
     edits
 }

@@ -5,9 +5,9 @@ use super::{
     envelope::{self, Envelope},
     tools,
 };
-use crate::document::{
-    Document, Role, Segment, Source,
-    json::{self, Children, Node},
+use crate::{
+    document::{Document, Role, Segment, Source},
+    text::json::{self, Children, Node},
 };
 use rustc_hash::FxHashMap;
 use std::{borrow::Cow, sync::Arc};
@@ -141,9 +141,9 @@ impl<'a> Reader<'a> {
         if let Some(segment) = self
             .segments
             .last_mut()
-            .filter(|last| Some(&last.span) == span.as_ref())
+            .filter(|last| Some(&last.place.span) == span.as_ref())
         {
-            segment.holder = part.map_or(Holder::Content, |part| {
+            segment.place.holder = part.map_or(Holder::Content, |part| {
                 Holder::Part(part.span_in(self.text).start)
             });
         }
@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
     fn arguments(&mut self, holder: &Node, name: &str, value: &Node, source: &Arc<Source>) {
         match &value.children {
             Children::Array(items) => items.iter().zip(0..).for_each(|(item, at)| {
-                self.arguments(holder, &format!("{name}[{at}]"), item, source)
+                self.arguments(holder, &format!("{name}[{at}]"), item, source);
             }),
             Children::Object(members) => members.iter().for_each(|(key, member)| {
                 self.arguments(
@@ -220,7 +220,7 @@ impl<'a> Reader<'a> {
                     format!("{name}.{key}").trim_start_matches('.'),
                     member,
                     source,
-                )
+                );
             }),
             Children::None => {
                 let text = value.string().unwrap_or(value.raw.into()).into_owned();
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
                 self.segments
                     .last_mut()
                     .into_iter()
-                    .for_each(|segment| segment.argument = name.into());
+                    .for_each(|segment| segment.place.argument = name.into());
             }
         }
     }
@@ -308,16 +308,11 @@ impl<'a> Reader<'a> {
         source: Arc<Source>,
         envelope: Envelope,
     ) {
-        let (message, span) = (
-            self.request.messages.len().checked_sub(1),
-            node.span_in(self.text),
-        );
-        self.segments.push(Segment {
-            message,
-            epoch: self.epoch,
-            span,
-            ..Segment::new(role, text, source, envelope)
-        });
+        let mut segment = Segment::new(role, text, source, envelope);
+        segment.place.message = self.request.messages.len().checked_sub(1);
+        segment.place.epoch = self.epoch;
+        segment.place.span = node.span_in(self.text);
+        self.segments.push(segment);
     }
 }
 

@@ -4,10 +4,7 @@ use super::{
     messages,
     reader::{Reader, role_of},
 };
-use crate::{
-    document::{Role, json::Node},
-    pattern::sets,
-};
+use crate::{document::Role, pattern::sets, text::json::Node};
 
 pub fn is_known_item(item: &Node) -> bool {
     let kind = item.kind();
@@ -60,7 +57,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
         let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
         match item.kind() {
             "" | "message" => {
-                messages::content(reader, role, None, item.get("content"), role == Role::User)
+                messages::content(reader, role, None, item.get("content"), role == Role::User);
             }
             "function_call" | "custom_tool_call" => {
                 reader.call(

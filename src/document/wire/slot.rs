@@ -1,7 +1,7 @@
 //! Where an added instruction goes in each format.
 
 use super::{Format, reader::role_of};
-use crate::document::{Role, json::Node};
+use crate::{document::Role, text::json::Node};
 use std::ops::Range;
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,6 @@
 //! What the name and arguments of an agent's tool say about its result.
 
-use crate::{
-    document::{Source, json::Node},
-    pattern::sets,
-};
+use crate::{document::Source, pattern::sets, text::json::Node};
 use std::borrow::Cow;
 
 pub fn source(name: &str, arguments: &Node) -> Source {

@@ -2,7 +2,10 @@
 //! so the answer stays the same until the conversation reaches the next step.
 
 use super::Settings;
-use crate::document::{Document, Role, Segment, content::Content, gutter::Gutter};
+use crate::{
+    document::{Document, Role, Segment, content::Content},
+    text::gutter::Gutter,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::RangeInclusive;
 
@@ -35,6 +38,7 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     };
     let turn = |segment: &Segment| {
         segment
+            .place
             .message
             .map_or(0, |message| request.messages[message].turn)
     };
@@ -46,7 +50,7 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     let latest_request = past
         .iter()
         .rfind(|segment| segment.role == Role::User)
-        .and_then(|segment| segment.message);
+        .and_then(|segment| segment.place.message);
 
     let recent_calls = past.iter().filter(|segment| {
         segment.role == Role::Call && turn(segment) + settings.working_set_turns > now
@@ -84,7 +88,9 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
                 is_covered
             });
         match (segment.role, now.saturating_sub(turn(segment))) {
-            (Role::User, _) if turn(segment) == 0 || segment.message == latest_request => None,
+            (Role::User, _) if turn(segment) == 0 || segment.place.message == latest_request => {
+                None
+            }
             (Role::System | Role::Description | Role::Image | Role::Call | Role::Fixed, _) => None,
             _ if is_superseded => Some(Tier::Superseded),
             (_, age) if age <= thresholds.verbatim || is_in_use(segment) => Some(Tier::Verbatim),

@@ -2,13 +2,16 @@
 
 mod ages;
 mod results;
-mod summary;
 
-use super::{Engine, Environment, Rewrite, caveman};
-use crate::document::{Document, Role, Segment, content::Content};
+use super::{Context, Engine, History, Kind, Rewrite, Traits, caveman::Caveman};
+use crate::{
+    document::{Document, Role, Segment, content::Content},
+    prose::{Intensity, summary},
+};
 use ages::Tier;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Sizes are set in tokens and met in bytes.
 const BYTES_PER_TOKEN: usize = 4;
@@ -58,25 +61,34 @@ impl Default for Thresholds {
     }
 }
 
-pub struct Aggressive;
+pub const KIND: Kind = Kind {
+    id: "aggressive",
+    summary: "Shortens long tool results, and ages old turns into outlines and summaries (lossy)",
+    table: Some("aggressive"),
+    traits: Traits {
+        roles: &[Role::User, Role::Assistant, Role::Tool],
+        touches_files: true,
+        breaks_cache: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| {
+        Arc::new(Aggressive {
+            settings: all.aggressive.clone(),
+            caveman: Caveman::new(all),
+        })
+    },
+};
+
+struct Aggressive {
+    settings: Settings,
+    caveman: Caveman,
+}
 
 impl Engine for Aggressive {
-    fn id(&self) -> &'static str {
-        "aggressive"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Shortens long tool results, and ages old turns into outlines and summaries (lossy)"
-    }
-
-    fn touches_files(&self) -> bool {
-        true
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let settings = &environment.settings.aggressive;
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let settings = &self.settings;
         let ages = ages::of(document, settings);
-        let is_barred = !environment.plan.may_rewrite_history
+        let is_barred = context.history == History::Signed
             && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
         let mut listed = FxHashSet::default();
         let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(
@@ -94,8 +106,15 @@ impl Engine for Aggressive {
                     || (document.speaker(segment) == Role::User
                         && summary::reads_as_prose(segment.text()));
                 let rewrite = match is_prose {
-                    true => shorten_prose(document, segment, tier, room, environment),
-                    false => results::shorten(segment, tier, room, environment, &mut listed),
+                    true => self.shorten_prose(document, segment, tier, room, context),
+                    false => results::shorten(
+                        segment,
+                        tier,
+                        room,
+                        &settings.tool_strategies,
+                        context,
+                        &mut listed,
+                    ),
                 };
                 Some(Rewrite {
                     segment: index,
@@ -114,31 +133,33 @@ impl Engine for Aggressive {
     }
 }
 
-fn shorten_prose(
-    document: &Document,
-    segment: &Segment,
-    tier: Tier,
-    room: usize,
-    environment: &Environment,
-) -> Option<Rewrite> {
-    let (text, is_raw) = (segment.text(), document.request.is_none());
-    if segment.content != Content::Output || (tier == Tier::Verbatim && !is_raw) {
-        return None;
+impl Aggressive {
+    fn shorten_prose(
+        &self,
+        document: &Document,
+        segment: &Segment,
+        tier: Tier,
+        room: usize,
+        context: &Context,
+    ) -> Option<Rewrite> {
+        let (text, is_raw) = (segment.text(), document.request.is_none());
+        if segment.content != Content::Output || (tier == Tier::Verbatim && !is_raw) {
+            return None;
+        }
+        let may_summarise = self.settings.summarizer_enabled && (is_raw || tier == Tier::Summary);
+        let summary = may_summarise.then(|| summary::write(text, room)).flatten();
+        let intensity = if tier == Tier::Light {
+            Intensity::Lite
+        } else {
+            Intensity::Full
+        };
+        let mut rewrite = self.caveman.shorten(
+            summary.as_deref().unwrap_or(text),
+            document.speaker(segment),
+            intensity,
+            context,
+        );
+        rewrite.techniques.extend(summary.map(|_| "summary"));
+        Some(rewrite)
     }
-    let may_summarise =
-        environment.settings.aggressive.summarizer_enabled && (is_raw || tier == Tier::Summary);
-    let summary = may_summarise.then(|| summary::write(text, room)).flatten();
-    let intensity = if tier == Tier::Light {
-        caveman::Intensity::Lite
-    } else {
-        caveman::Intensity::Full
-    };
-    let mut rewrite = caveman::shorten(
-        summary.as_deref().unwrap_or(text),
-        document.speaker(segment),
-        intensity,
-        environment,
-    );
-    rewrite.techniques.extend(summary.map(|_| "summary"));
-    Some(rewrite)
 }

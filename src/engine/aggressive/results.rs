@@ -5,13 +5,15 @@ use crate::{
     document::{
         Segment,
         content::{self, Content},
+    },
+    engine::{Context, Rewrite, sample},
+    output::cut,
+    pattern::sets,
+    text::{
         gutter::Gutter,
         json,
         line::{self, Hold, Line, Part, Rank, counted},
     },
-    engine::{Environment, Rewrite, sample},
-    output::cut,
-    pattern::sets,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -47,14 +49,12 @@ pub fn shorten<'s>(
     segment: &'s Segment,
     tier: Tier,
     room: usize,
-    environment: &Environment,
+    on: &Strategies,
+    context: &Context,
     listed: &mut FxHashSet<&'s str>,
 ) -> Option<Rewrite> {
-    let (on, text) = (
-        &environment.settings.aggressive.tool_strategies,
-        segment.text(),
-    );
-    if text.len() <= room || (segment.span.is_empty() && !environment.may_cut) {
+    let text = segment.text();
+    if text.len() <= room || (segment.is_raw() && !context.may_cut()) {
         return None;
     }
     let mut lines = segment.lines();
@@ -110,7 +110,9 @@ pub fn shorten<'s>(
     for line in &mut lines {
         line.mark.hold = Hold::Free;
         // Where there is no original to look lines up in, their numbers are of no use.
-        line.mark.origin *= u32::from(environment.may_cut);
+        if !context.may_cut() {
+            line.mark.origin = 0;
+        }
     }
     if is_search {
         favour_first_hits(&mut lines);
@@ -119,7 +121,7 @@ pub fn shorten<'s>(
     let rewrite = Rewrite::of_lines(0, &lines, text);
     is_on.then(|| Rewrite {
         techniques: vec![technique],
-        marks: if environment.may_cut {
+        marks: if context.may_cut() {
             rewrite.marks
         } else {
             Vec::new()

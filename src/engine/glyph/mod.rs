@@ -3,22 +3,20 @@
 mod billing;
 mod page;
 
-use super::{Engine, Environment, Rewrite};
+use super::{Context, Engine, History, Kind, Rewrite, Traits};
 use crate::{
-    document::{
-        Document, Page, Role, Segment,
-        content::Content,
+    document::{Document, Page, Role, Segment, content::Content, wire::Holder},
+    pattern::sets,
+    text::{
         gutter::Gutter,
         line::{Hold, counted},
-        wire::Holder,
+        redact::Redactor,
     },
-    pattern::sets,
-    store::redact::Redactor,
 };
 use billing::Billing;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 const MOST_PAGES_PER_TEXT: usize = 10;
 const LEAST_LIVE_CHARS: usize = 6000;
@@ -68,12 +66,7 @@ struct Limits {
 }
 
 impl Limits {
-    /// The settings are a ceiling, which a pipeline's step can only lower.
-    fn of(environment: &Environment) -> Option<Self> {
-        let (ceiling, step) = (
-            &environment.plan.settings.omniglyph,
-            &environment.settings.omniglyph,
-        );
+    fn of(OmniGlyph { ceiling, step }: &OmniGlyph) -> Option<Self> {
         let (is_bold, recent_turns, step_turns, horizon) = match ceiling.profile.max(step.profile) {
             Profile::Aggressive => (true, 4, 10, 1.0),
             Profile::Balanced => (false, 8, 12, 3.0),
@@ -104,68 +97,62 @@ impl Limits {
     }
 }
 
-pub struct OmniGlyph;
+pub const KIND: Kind = Kind {
+    id: "omniglyph",
+    summary: "Draws bulky text as PNG pages for models that can read them (lossy)",
+    table: Some("omniglyph"),
+    traits: Traits {
+        roles: &[Role::Tool, Role::User],
+        touches_files: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| {
+        Arc::new(OmniGlyph {
+            ceiling: all.untuned().glyph.clone(),
+            step: all.glyph.clone(),
+        })
+    },
+};
+
+/// The settings are a ceiling, which a pipeline's step can only lower.
+struct OmniGlyph {
+    ceiling: Settings,
+    step: Settings,
+}
 
 impl Engine for OmniGlyph {
-    fn id(&self) -> &'static str {
-        "omniglyph"
+    fn skip_reason(&self, document: &Document, context: &Context) -> Option<&'static str> {
+        if document
+            .request
+            .as_ref()
+            .is_none_or(|request| request.format.provider().is_none())
+        {
+            return Some("the input is not a chat request");
+        }
+        if Limits::of(self).is_none() {
+            return Some("its profile is passthrough");
+        }
+        let mut lists = [&self.ceiling.models, &self.step.models]
+            .into_iter()
+            .chain(&context.resources.image_models);
+        if !lists.all(|list| context.subject.is_among(list)) {
+            return Some("the model is not in omniglyph.models, or OMNIGLYPH_MODELS leaves it out");
+        }
+        None
     }
 
-    fn summary(&self) -> &'static str {
-        "Draws bulky text as PNG pages for models that can read them (lossy)"
-    }
-
-    fn touches_files(&self) -> bool {
-        true
-    }
-
-    fn skip_reason(&self, document: &Document, environment: &Environment) -> Option<String> {
-        let narrowed = std::env::var("OMNIGLYPH_MODELS")
-            .ok()
-            .map(|list| list.split(',').map(String::from).collect::<Vec<_>>());
-        let lists = [
-            &environment.plan.settings.omniglyph.models,
-            &environment.settings.omniglyph.models,
-        ]
-        .into_iter()
-        .chain(&narrowed);
-        let reason = match () {
-            _ if document
-                .request
-                .as_ref()
-                .is_none_or(|request| request.format.provider().is_none()) =>
-            {
-                "the input is not a chat request"
-            }
-            _ if Limits::of(environment).is_none() => "its profile is passthrough",
-            _ if !lists
-                .into_iter()
-                .all(|list| environment.plan.subject.is_among(list)) =>
-            {
-                "the model is not in omniglyph.models, or OMNIGLYPH_MODELS leaves it out"
-            }
-            _ => return None,
-        };
-        Some(reason.into())
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
-        let Some((request, limits)) = document.request.as_ref().zip(Limits::of(environment)) else {
+    fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
+        let Some((request, limits)) = document.request.as_ref().zip(Limits::of(self)) else {
             return Vec::new();
         };
         let billing = Billing {
             format: request.format,
-            model: environment
-                .plan
-                .subject
-                .model
-                .as_deref()
-                .unwrap_or_default(),
+            model: context.subject.model.as_deref().unwrap_or_default(),
         };
         let turns = request.messages.last().map_or(0, |last| last.turn);
         let old_turns =
             turns.saturating_sub(limits.recent_turns) / limits.step_turns * limits.step_turns;
-        let is_barred = old_turns > 0 && !environment.plan.may_rewrite_history;
+        let is_barred = old_turns > 0 && context.history == History::Signed;
         let (mut font, mut images, latest) = (page::Font::new(), 0, document.latest_request());
         let rewrites = document
             .segments
@@ -173,9 +160,10 @@ impl Engine for OmniGlyph {
             .enumerate()
             .filter_map(|(index, segment)| {
                 images += usize::from(segment.role == Role::Image);
-                let is_old = (1..=old_turns).contains(&request.messages[segment.message?].turn)
+                let is_old = (1..=old_turns)
+                    .contains(&request.messages[segment.place.message?].turn)
                     && !is_barred
-                    && segment.message != latest;
+                    && segment.place.message != latest;
                 let least = match segment.role {
                     Role::Tool | Role::User if is_old => LEAST_OLD_CHARS,
                     Role::Tool if limits.is_bold => LEAST_LIVE_CHARS,
@@ -194,7 +182,7 @@ impl Engine for OmniGlyph {
                     + pages.iter().map(|(_, tokens)| tokens).sum::<usize>();
                 (pages.len() <= MOST_PAGES_PER_TEXT
                     && images + pages.len() <= billing.most_pages()
-                    && limits.pays(segment.tokens, tokens))
+                    && limits.pays(segment.work.tokens, tokens))
                 .then_some(())?;
                 images += pages.len();
                 let pages = pages
@@ -224,7 +212,7 @@ impl Engine for OmniGlyph {
 
 fn may_draw(segment: &Segment, limits: &Limits) -> bool {
     let text = segment.text();
-    let takes_images = !matches!(segment.holder, Holder::TextOnly);
+    let takes_images = !matches!(segment.place.holder, Holder::TextOnly);
     let must_be_exact = || {
         segment.content != Content::Output
             || text.trim_start().starts_with(['{', '['])

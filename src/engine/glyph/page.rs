@@ -1,6 +1,6 @@
 //! Draws text on 1-bit pages, five pixels by eight to a character.
 
-use crate::document::gutter::Gutter;
+use crate::text::gutter::Gutter;
 use rustc_hash::FxHashMap;
 use spleen_font::{FONT_5X8, PSF2Font};
 

@@ -2,14 +2,16 @@
 
 mod table;
 
-use super::{Engine, Environment, Rewrite};
-use crate::document::{
-    Document, Role, Segment,
-    content::Content,
-    json::{self, Node},
-    line::{self, Mark, Part},
+use super::{Context, Engine, Kind, Rewrite, Traits};
+use crate::{
+    document::{Document, Role, Segment, content::Content},
+    text::{
+        json::{self, Node},
+        line::{self, Mark, Part},
+    },
 };
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -24,25 +26,26 @@ impl Default for Settings {
     }
 }
 
-pub struct Headroom;
+pub const KIND: Kind = Kind {
+    id: "headroom",
+    summary: "Writes JSON arrays of like objects as tables, keeping every value",
+    table: Some("headroom"),
+    traits: Traits {
+        is_local: true,
+        ..Traits::TOOL_RESULTS
+    },
+    build: |all| Arc::new(Headroom(all.headroom.clone())),
+};
+
+struct Headroom(Settings);
 
 impl Engine for Headroom {
-    fn id(&self) -> &'static str {
-        "headroom"
-    }
-
-    fn summary(&self) -> &'static str {
-        "Writes JSON arrays of like objects as tables, keeping every value"
-    }
-
-    fn run(&self, document: &Document, environment: &Environment) -> Vec<Rewrite> {
+    fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
         let outputs = document.segments.iter().enumerate().filter(|(_, segment)| {
             segment.role == Role::Tool && segment.content == Content::Output
         });
         outputs
-            .filter_map(|(index, segment)| {
-                rewrite(index, segment, environment.settings.headroom.min_rows)
-            })
+            .filter_map(|(index, segment)| rewrite(index, segment, self.0.min_rows))
             .collect()
     }
 }
@@ -66,7 +69,7 @@ fn rewrite(index: usize, segment: &Segment, min_rows: usize) -> Option<Rewrite> 
     let mut out = text[..start].to_string();
     let tabled = write(&values, min_rows.max(2), &mut out);
     // With no sign of a program, a document without records is taken for a file.
-    let is_output = segment.rewritten.is_some()
+    let is_output = segment.work.rewritten.is_some()
         || segment
             .source
             .command

@@ -3,7 +3,7 @@
 //! A cell is a JSON value, or a string without its quotes where it could be read as nothing else.
 //! An empty cell is an absent key. `a.b` names the key `b` of the object under `a`.
 
-use crate::document::json::Node;
+use crate::text::json::Node;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::borrow::Cow;
@@ -127,7 +127,7 @@ fn cell<'a>(node: &Node<'a>) -> Cow<'a, str> {
 
 #[cfg(test)]
 mod tests {
-    use crate::document::json;
+    use crate::text::json;
     use proptest::{
         collection::{btree_map, vec},
         prelude::*,

@@ -2,13 +2,13 @@
 
 use super::{Outcome, Step};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{
         Depth,
         edit::{Edit, Gist},
         sheet::Sheet,
     },
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,12 +2,12 @@
 
 use super::{Outcome, Step};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{
         edit::{Edit, Gist},
         sheet::Sheet,
     },
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use memchr::memmem;
 
@@ -59,7 +59,7 @@ pub fn steps(sheet: &mut Sheet) -> Vec<Step> {
         .collect();
     let mut current_job = String::new();
     sheet.in_parts(&batches, |_, sheet| {
-        strip_timestamps(sheet, &mut current_job)
+        strip_timestamps(sheet, &mut current_job);
     });
 
     let mut steps = vec![Step {

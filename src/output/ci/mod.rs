@@ -6,12 +6,9 @@ mod job;
 
 use super::{Depth, Job, Record, cut, passes, sheet::Sheet};
 use crate::{
-    document::{
-        Source,
-        content::Content,
-        line::{self, Hold},
-    },
+    document::{Source, content::Content},
     pattern::sets,
+    text::line::{self, Hold},
 };
 
 /// The steps that passed share one part in this many of the budget, for their errors and warnings.

@@ -2,9 +2,9 @@
 
 use super::priority::{Priority, Tier};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{edit::Edit, sheet::Sheet},
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use std::ops::Range;
 

@@ -6,10 +6,12 @@ mod priority;
 mod template;
 
 use super::{Cuts, edit::Edit, sheet::Sheet};
-use crate::document::{
-    account::Account,
-    encoding,
-    line::{self, Hold, Line, Mark, Part, Rank, counted},
+use crate::{
+    document::account::Account,
+    text::{
+        encoding,
+        line::{self, Hold, Line, Mark, Part, Rank, counted},
+    },
 };
 use priority::{Priority, Tier};
 

@@ -2,9 +2,9 @@
 
 use super::{diff, template};
 use crate::{
-    document::line::{Line, Part, Rank, is_passing, reports_trouble},
     output::sheet::Sheet,
     pattern::sets,
+    text::line::{Line, Part, Rank, is_passing, reports_trouble},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

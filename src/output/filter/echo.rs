@@ -2,8 +2,8 @@
 
 use super::fate::{Fate, Ruling};
 use crate::{
-    document::line::{Line, Part},
     output::{edit::Gist, words::words},
+    text::line::{Line, Part},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,16 +2,14 @@
 
 use super::{Filter, echo};
 use crate::{
-    document::{
-        account::Action,
-        line::{Hold, Line, Mark, Part, Rank, counted},
-    },
+    document::account::Action,
     output::{
         Depth, Job,
         edit::{Edit, Gist, Kind, Rule},
         sheet::Sheet,
         tools::Tool,
     },
+    text::line::{Hold, Line, Mark, Part, Rank, counted},
 };
 
 /// Joined items share a line up to this many bytes, so that a cut can take some and leave the rest.

@@ -3,18 +3,17 @@
 pub mod builtin;
 mod echo;
 mod fate;
-mod file;
-pub mod inventory;
 mod printed;
 pub mod rules;
 pub mod spec;
 pub mod trial;
+pub mod whole;
 
 pub use spec::{Intensity, Shape};
 
-use super::imported::Imported;
-use crate::{pattern::Patterns, settings::sources::Scope};
+use crate::pattern::Patterns;
 use spec::FilterSpec;
+use whole::Imported;
 
 pub struct Filter {
     pub name: String,
@@ -37,6 +36,15 @@ impl Filter {
             .chain(&self.spec.aliases)
             .any(|own| own.eq_ignore_ascii_case(name))
     }
+}
+
+/// Where a filter comes from, in order of precedence.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    Project,
+    Global,
+    BuiltIn,
 }
 
 /// The file that a user's filter comes from.
@@ -92,10 +100,6 @@ impl Custom {
 pub struct Catalog {
     pub custom: Vec<Custom>,
     pub imported: Vec<Imported>,
-    /// The user's prose rules.
-    pub rules: crate::engine::caveman::user::UserRules,
-    /// The user's token classifier, loaded when first needed.
-    pub scorer: crate::engine::llmlingua::Scorer,
 }
 
 impl Catalog {

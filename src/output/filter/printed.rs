@@ -1,7 +1,7 @@
 //! A test can print anything, so a line that matches a runner's rule is not always the runner's.
 
 use super::fate::{Fate, Reading, Ruling};
-use crate::{document::line::Line, pattern::sets};
+use crate::{pattern::sets, text::line::Line};
 
 impl Reading<'_> {
     pub(super) fn keep_what_tests_may_have_printed(&mut self, lines: &[Line]) {

@@ -6,8 +6,8 @@ use super::{
     spec::{Action, FIRST_STATE, Rule},
 };
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{Depth, Job, edit::Gist, tools::Tool},
+    text::line::{Hold, Line, Part, Rank},
 };
 use rustc_hash::FxHashSet;
 

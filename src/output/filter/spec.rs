@@ -82,12 +82,16 @@ impl Shape {
     }
 }
 
+/// How many of a command filter's rules apply.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Intensity {
+    /// Only the most cautious rules.
     Minimal,
+    /// The rules that lose nothing a reader needs.
     #[default]
     Standard,
+    /// All rules.
     Aggressive,
 }
 

@@ -2,9 +2,10 @@
 
 use super::Catalog;
 use crate::{
-    document::{Source, account::Account, line},
+    document::{Source, account::Account},
     output::{self, Cuts, Job, Settings, Text},
     pattern::user::TooSlow,
+    text::line,
 };
 
 /// What a filter makes of `input`. A test that gives a command, even an empty one, tests detection too.
@@ -16,6 +17,7 @@ pub fn run(
 ) -> Result<String, &'static str> {
     if let Some(filter) = catalog.imported.iter().find(|filter| filter.name == name) {
         return filter
+            .filter
             .apply(input)
             .map_err(|TooSlow| "a pattern is too slow");
     }

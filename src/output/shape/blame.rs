@@ -2,9 +2,9 @@
 
 use super::{Found, close, scan, squeeze};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use rustc_hash::FxHashMap;
 

@@ -2,9 +2,9 @@
 
 use super::{Found, scan, split_number};
 use crate::{
-    document::line::{Hold, Line},
     output::edit::{Edit, Gist},
     pattern::sets,
+    text::line::{Hold, Line},
 };
 
 /// How much source an excerpt is to show.

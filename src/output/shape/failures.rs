@@ -1,8 +1,8 @@
 //! The failures of a test report: their details without the runner's margin, and identical details said once.
 
 use crate::{
-    document::line::{self, Hold, Line, Part},
     output::{edit::Edit, sheet::Sheet},
+    text::line::{self, Hold, Line, Part},
 };
 use indexmap::IndexMap;
 

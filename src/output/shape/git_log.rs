@@ -2,11 +2,11 @@
 
 use super::{Found, close, scan};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{
         edit::{Edit, Gist},
         sheet::Sheet,
     },
+    text::line::{Hold, Line, Part, Rank},
 };
 use rustc_hash::FxHashMap;
 

@@ -1,13 +1,13 @@
 //! What a tool draws around its report: the blank lines beside its noise, and the rules around its headings.
 
 use crate::{
-    document::line::{Hold, Line, Part},
     output::{
         Job,
         edit::{Edit, Gist},
         sheet::Sheet,
     },
     pattern::sets,
+    text::line::{Hold, Line, Part},
 };
 
 pub fn tidy(sheet: &mut Sheet, job: &Job) -> bool {

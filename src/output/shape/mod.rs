@@ -22,7 +22,7 @@ use super::{
     filter::{Intensity, Shape},
     sheet::Sheet,
 };
-use crate::document::line::{Hold, Line, Part, Rank};
+use crate::text::line::{Hold, Line, Part, Rank};
 
 /// A new layout must save this many bytes, and one part in `WORTHWHILE_SHARE`, to be worth learning.
 const WORTHWHILE_BYTES: usize = 24;

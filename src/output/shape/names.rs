@@ -2,8 +2,8 @@
 
 use super::{Context, Expected, Found};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
+    text::line::{Hold, Line, Part, Rank},
 };
 
 /// Names share a line up to this many bytes, so that a cut can take some and leave the rest.
@@ -33,7 +33,7 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         let name = quoted(&line.text);
         match out.last_mut() {
             Some(last) if is_open && last.text.len() < WIDTH => {
-                last.text.to_mut().extend([" ", &name])
+                last.text.to_mut().extend([" ", &name]);
             }
             _ => out.push(line.settled(name, Rank::Plain, Part::Row)),
         }

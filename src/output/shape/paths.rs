@@ -9,9 +9,9 @@ use super::{
     scan, squeeze,
 };
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 
 const DEEPEST_INDENT: usize = 16;
@@ -168,7 +168,7 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
                         format!("{heading}: {}", only.text.trim_start()),
                         Rank::Plain,
                         part,
-                    )
+                    );
                 }
                 _ => out.insert(
                     start,
@@ -183,7 +183,7 @@ fn write<'a>(rows: &[Row<'_, 'a>], skip: usize, depth: usize, out: &mut Vec<Line
         let name = if may_share { quoted(name) } else { name.into() };
         match out.last_mut() {
             Some(last) if is_open && may_share && last.text.len() < WIDTH => {
-                last.text.to_mut().extend([" ", &name])
+                last.text.to_mut().extend([" ", &name]);
             }
             _ => {
                 let text = format!("{:depth$}{}{name}{}", "", first.before, first.after);

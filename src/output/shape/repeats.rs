@@ -1,7 +1,7 @@
 //! A line that follows itself is said once, with its count.
 
 use super::{Found, scan};
-use crate::{document::line::Hold, output::sheet::Sheet};
+use crate::{output::sheet::Sheet, text::line::Hold};
 
 const FEWEST_TIMES: usize = 3;
 /// The count costs about as much as this many bytes of the line.

@@ -3,12 +3,12 @@
 
 use super::{Context, Found, scan};
 use crate::{
-    document::line::{Hold, Line, Rank, counted},
     output::{
         edit::{Edit, Gist},
         filter::Intensity,
     },
     pattern::sets,
+    text::line::{Hold, Line, Rank, counted},
 };
 
 /// A frame's own lines: its location, its source line and the markers under that.

@@ -2,9 +2,9 @@
 
 use super::{Context, Expected, Found, scan};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use std::ops::Range;
 use unicode_width::UnicodeWidthStr;

@@ -2,9 +2,9 @@
 
 use super::{Context, Expected, Found, scan};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::edit::Edit,
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {

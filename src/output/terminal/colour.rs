@@ -1,6 +1,6 @@
 //! Colours where nothing else says what they mean.
 
-use crate::{document::line::Line, pattern::sets};
+use crate::{pattern::sets, text::line::Line};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{hash::BuildHasher, ops::Range};
 

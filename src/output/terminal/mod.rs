@@ -19,9 +19,9 @@ use crate::{
     document::{
         account::{Account, Action, Loss},
         content::{Content, looks_like_file},
-        line::{Hold, Line, Part},
     },
     pattern::sets,
+    text::line::{Hold, Line, Part},
 };
 use anstream::adapter::strip_str;
 use rustc_hash::FxHashMap;
@@ -215,8 +215,9 @@ fn kind_of<'l>(line: &'l Line) -> &'l str {
 #[cfg(test)]
 mod tests {
     use crate::{
-        document::{Source, account::Account, line},
+        document::{Source, account::Account},
         output::{Job, Settings, filter::Catalog},
+        text::line,
     };
 
     fn shown(input: &str) -> String {

@@ -1,7 +1,7 @@
 //! Follows the cursor, and gives every frame that was drawn with what became of it.
 
 use super::{has_controls, width};
-use crate::document::line::Line;
+use crate::text::line::Line;
 use anstyle_parse::{DefaultCharAccumulator, Params, Parser, Perform};
 use unicode_width::UnicodeWidthChar;
 

@@ -1,6 +1,6 @@
 //! The width of the terminal, for programs that pad each line to it and write no line breaks.
 
-use crate::document::line::Line;
+use crate::text::line::Line;
 use std::ops::RangeInclusive;
 use unicode_width::UnicodeWidthStr;
 

@@ -1,15 +1,13 @@
 //! An edit that misbehaves leaves the lines as they were, and a sound one is applied.
 
 use crate::{
-    document::{
-        account::Account,
-        line::{self, Hold, Line, Mark, Part},
-    },
+    document::account::Account,
     output::{
         Cuts,
         edit::{Edit, Gist, Kind},
         sheet::Sheet,
     },
+    text::line::{self, Hold, Line, Mark, Part},
 };
 use std::ops::Range;
 

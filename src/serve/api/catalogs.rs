@@ -3,19 +3,20 @@
 use super::{Answer, Refusal, joined};
 use crate::{
     Compressor,
-    engine::{
-        ENGINES,
-        caveman::{builtin, user},
-        styles,
-    },
-    output::filter::inventory::{self, Entry},
+    engine::ENGINES,
     plan::MODES,
+    prose::{rules::builtin, styles},
+    session::{
+        inventory::{self, Entry},
+        rule_files,
+    },
 };
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub fn filters(compressor: &Compressor) -> Answer {
-    let (entries, problems) = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk);
+    let (entries, problems) =
+        inventory::take(compressor.home(), &compressor.settings().engines.rtk);
     Ok(
         json!({ "filters": entries.iter().map(described).collect::<Answer>()?, "problems": problems }),
     )
@@ -27,7 +28,7 @@ pub fn filter(compressor: &Compressor, name: &str, path: Option<String>) -> Answ
         path.as_ref()
             .is_none_or(|path| entry.path.clone().unwrap_or_default().as_os_str() == &**path)
     };
-    let entry = inventory::take(compressor.home.as_ref(), &compressor.settings.rtk)
+    let entry = inventory::take(compressor.home(), &compressor.settings().engines.rtk)
         .0
         .into_iter()
         .find(|entry| entry.name == name && is_there(entry));
@@ -47,12 +48,9 @@ fn described(entry: &Entry) -> Answer {
 }
 
 pub fn language_packs(compressor: &Compressor) -> Value {
-    let own = compressor
-        .catalog
-        .rules
-        .files()
+    let own = rule_files::find(compressor.home())
         .into_iter()
-        .filter_map(|path| user::read(&path).ok());
+        .filter_map(|path| rule_files::read(&path).ok());
     let mut languages = IndexMap::<String, (usize, Vec<Value>)>::new();
     for pack in builtin::ALL
         .iter()
@@ -73,7 +71,7 @@ pub fn language_packs(compressor: &Compressor) -> Value {
 pub fn choices() -> Value {
     json!({
         "modes": MODES.iter().map(|mode| mode.name).collect::<Value>(),
-        "engines": ENGINES.iter().map(|engine| json!({ "id": engine.id(), "summary": engine.summary() })).collect::<Value>(),
+        "engines": ENGINES.iter().map(|engine| json!({ "id": engine.id, "summary": engine.summary })).collect::<Value>(),
         "styles": styles::catalog(),
     })
 }

@@ -2,9 +2,10 @@
 
 use super::{Answer, Refusal, joined, settings::save};
 use crate::{
-    plan::MODES,
-    serve::current::Current,
-    settings::{Profile, Settings, import},
+    compat,
+    plan::{MODES, Profile},
+    session::current::Current,
+    settings::Settings,
 };
 use hyper::StatusCode;
 use serde::Deserialize;
@@ -36,7 +37,7 @@ pub struct Assignment {
 }
 
 pub fn list(settings: &Settings) -> Value {
-    json!({ "combos": settings.profiles.keys().filter_map(|id| show(settings, id).ok()).collect::<Value>() })
+    json!({ "combos": settings.plan.profiles.keys().filter_map(|id| show(settings, id).ok()).collect::<Value>() })
 }
 
 pub fn show(settings: &Settings, id: &str) -> Answer {
@@ -46,7 +47,7 @@ pub fn show(settings: &Settings, id: &str) -> Answer {
         "name": id,
         "outputMode": !profile.output_styles.is_empty(),
         "outputModeIntensity": profile.output_styles.first().map_or(json!("full"), |style| json!(style.level)),
-        "isDefault": settings.active_profile == id,
+        "isDefault": settings.plan.active_profile == id,
         "createdAt": null,
         "updatedAt": null,
     });
@@ -66,11 +67,11 @@ pub fn create(current: &Current, given: Map<String, Value>) -> Answer {
         changes(
             settings,
             &name,
-            json!({ "pipeline": settings.stacked_pipeline, "outputModeIntensity": "full" }),
+            json!({ "pipeline": settings.plan.stacked_pipeline, "outputModeIntensity": "full" }),
             given,
         )
     })?;
-    show(&loaded.compressor.settings, &name)
+    show(loaded.compressor.settings(), &name)
 }
 
 pub fn update(current: &Current, id: &str, given: Map<String, Value>) -> Answer {
@@ -85,25 +86,25 @@ pub fn update(current: &Current, id: &str, given: Map<String, Value>) -> Answer 
         if name != id {
             check_name(settings, &name)?;
             changes["profiles"][id] = Value::Null;
-            if settings.active_profile == id && changes.get("activeProfile").is_none() {
+            if settings.plan.active_profile == id && changes.get("activeProfile").is_none() {
                 changes["activeProfile"] = Value::Null;
             }
         }
         Ok(changes)
     })?;
-    show(&loaded.compressor.settings, &name)
+    show(loaded.compressor.settings(), &name)
 }
 
 pub fn delete(current: &Current, id: &str) -> Answer {
     let loaded = save(current, |settings| {
-        let inactive = if settings.active_profile == id {
+        let inactive = if settings.plan.active_profile == id {
             json!({ "activeProfile": null })
         } else {
             json!({})
         };
         find(settings, id).map(|_| joined(inactive, json!({ "profiles": { id: null } })))
     })?;
-    match loaded.compressor.settings.profiles.contains_key(id) {
+    match loaded.compressor.settings().plan.profiles.contains_key(id) {
         true => Err(Refusal::new(
             StatusCode::CONFLICT,
             format!("the project's settings define \"{id}\""),
@@ -122,15 +123,16 @@ pub fn assignments(settings: &Settings, id: &str) -> Answer {
 pub fn assign(current: &Current, id: &str, given: Assignment) -> Answer {
     let changes = json!({ "profiles": { id: { "models": given.routing_combo_ids } } });
     assignments(
-        &save(current, |settings| find(settings, id).map(|_| changes))?
+        save(current, |settings| find(settings, id).map(|_| changes))?
             .compressor
-            .settings,
+            .settings(),
         id,
     )
 }
 
 fn find<'s>(settings: &'s Settings, id: &str) -> Result<&'s Profile, Refusal> {
     settings
+        .plan
         .profiles
         .get(id)
         .ok_or_else(|| Refusal::not_found(format_args!("there is no combo \"{id}\"")))
@@ -145,7 +147,7 @@ fn check_name(settings: &Settings, name: &str) -> Result<(), Refusal> {
     if name.is_empty() || name.contains(char::is_control) {
         Err(Refusal::bad_request("a combo needs a name, on one line"))
     } else if taken
-        .chain(settings.profiles.keys().map(String::as_str))
+        .chain(settings.plan.profiles.keys().map(String::as_str))
         .any(|taken| taken.eq_ignore_ascii_case(name))
     {
         Err(Refusal::new(
@@ -171,7 +173,10 @@ fn changes(settings: &Settings, name: &str, before: Value, given: Map<String, Va
         .any(|key| combo[key] != before[key])
     {
         match combo["outputMode"] == true {
-            true => combo["outputStyles"] = import::terse_prose(&combo["outputModeIntensity"]),
+            true => {
+                combo["outputStyles"] =
+                    compat::settings::terse_prose(&combo["outputModeIntensity"]);
+            }
             false if before["outputMode"] == true => combo["outputStyles"] = json!([]),
             false => {}
         }
@@ -183,7 +188,7 @@ fn changes(settings: &Settings, name: &str, before: Value, given: Map<String, Va
     let mut changes = json!({ "profiles": { name: profile } });
     if combo["isDefault"] == true {
         changes["activeProfile"] = name.into();
-    } else if settings.active_profile == name {
+    } else if settings.plan.active_profile == name {
         changes["activeProfile"] = Value::Null;
     }
     Ok(changes)

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Compressor,
+    session::Usage,
     store::{excerpt::Selection, ledger::summary},
 };
 use hyper::{Response, StatusCode, http::request::Parts};
@@ -49,7 +50,7 @@ fn route(state: &State, head: &Parts, body: &[u8]) -> Result<Response<Body>, Ref
         .collect();
     let steps: Vec<&str> = steps.iter().map(String::as_str).collect();
     let (current, loaded) = (&state.current, state.current.get());
-    let (compressor, own) = (&loaded.compressor, &loaded.compressor.settings);
+    let (compressor, own) = (&loaded.compressor, loaded.compressor.settings());
     let section = match steps[..] {
         ["settings", "compression"] | ["context", "caveman", "config"] => Some(""),
         ["context", "rtk", "config"] => Some("/rtkConfig"),
@@ -95,24 +96,27 @@ fn route(state: &State, head: &Parts, body: &[u8]) -> Result<Response<Body>, Ref
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
-    serde_json::from_str(&crate::store::text_of(body)).map_err(|error| {
+    serde_json::from_str(&crate::text::encoding::text_of(body)).map_err(|error| {
         Refusal::bad_request(format_args!(
             "invalid body: {}",
-            crate::settings::explain(&error.to_string())
+            crate::text::mistakes::explain(&error.to_string())
         ))
     })
 }
 
 /// `base` with the members of `more`.
 fn joined(mut base: Value, more: Value) -> Value {
-    crate::settings::merge(&mut base, more);
+    crate::text::keys::merge(&mut base, more);
     base
 }
 
 fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal> {
     let mut text = Vec::new();
-    let mut original = compressor.original(id).map_err(Refusal::not_found)?;
-    compressor
+    let mut original = compressor
+        .originals()?
+        .open(id)
+        .map_err(Refusal::not_found)?;
+    Usage::of(compressor)
         .fetch(&mut original, &Selection::default(), Some(0), &mut text)
         .map_err(Refusal::not_found)?;
     Ok(reply::of_type(
@@ -126,7 +130,7 @@ fn analytics(compressor: &Compressor, head: &Parts) -> Answer {
     let since = summary::since(parameter(&head.uri, "since").as_deref().unwrap_or("all"))
         .map_err(Refusal::bad_request)?;
     let profile = parameter(&head.uri, "comboId");
-    let summary = compressor
+    let summary = Usage::of(compressor)
         .ledger()?
         .summary(since, |entry| profile.is_none() || entry.profile == profile)?;
     let theirs = json!({

@@ -4,7 +4,7 @@ use super::{Answer, Refusal, joined, settings};
 use crate::{
     Choice, Compressor, Input, Options, Outcome, Stats,
     document::{Document, Role, Segment},
-    serve::current::Current,
+    session::current::Current,
 };
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -92,7 +92,7 @@ pub fn of_messages(current: &Current, asked: Messages) -> Answer {
     });
     let fallbacks: indexmap::IndexSet<String> = errors.iter().cloned().chain(undone).collect();
     let intensity = if steps.iter().any(|step| step.engine == "caveman") {
-        json!(compressor.settings.caveman.intensity)
+        json!(compressor.settings().engines.caveman.intensity)
     } else {
         Value::Null
     };
@@ -168,16 +168,17 @@ fn figures(stats: &Stats) -> Value {
 
 /// The user's compressor under `config`. Trying a mode works while the master switch is off.
 fn configured(current: &Current, config: Option<Value>) -> Result<Compressor, Refusal> {
-    let mut compressor = current.fresh();
+    let loaded = current.fresh();
+    let mut settings = loaded
+        .options
+        .applied_to(loaded.compressor.settings())
+        .into_owned();
     if let Some(config) = config {
-        let changes = settings::translate(&compressor.settings, config, &mut Vec::new())?;
-        compressor.settings = compressor
-            .settings
-            .with(changes)
-            .map_err(Refusal::bad_request)?;
+        let changes = settings::translate(&settings, config, &mut Vec::new())?;
+        settings = settings.with(changes).map_err(Refusal::bad_request)?;
     }
-    compressor.settings.enabled = true;
-    Ok(compressor)
+    settings.plan.enabled = true;
+    Ok(loaded.compressor.under(settings))
 }
 
 /// The conversation as `role: content` lines.

@@ -2,8 +2,10 @@
 
 use super::{Answer, Refusal, joined};
 use crate::{
-    serve::current::{Current, Loaded},
-    settings::{Settings, edit, import, merge},
+    compat,
+    session::current::{Current, Loaded},
+    settings::{Settings, edit},
+    text::{keys, keys::merge},
 };
 use serde_json::{Map, Value, json};
 use std::sync::Arc;
@@ -24,17 +26,18 @@ pub fn show(settings: &Settings, section: &str) -> Answer {
         take(&mut view, hidden);
     }
     let mut renamed = json!({});
-    for (theirs, ours) in import::RENAMED {
+    for (theirs, ours) in compat::settings::RENAMED {
         take(&mut view, ours)
             .into_iter()
-            .for_each(|value| merge(&mut renamed, edit::nest(theirs, value)));
+            .for_each(|value| merge(&mut renamed, keys::nest(theirs, value)));
     }
     let terse = settings
+        .plan
         .output_styles
         .iter()
         .find(|style| style.id == TERSE_PROSE);
     let derived = json!({
-        "activeComboId": Some(&settings.active_profile).filter(|name| !name.is_empty()),
+        "activeComboId": Some(&settings.plan.active_profile).filter(|name| !name.is_empty()),
         "cavemanOutputMode": { "enabled": terse.is_some(), "intensity": terse.map_or(json!("lite"), |style| json!(style.level)) },
     });
     Ok(joined(joined(view, renamed), derived)
@@ -46,12 +49,12 @@ pub fn show(settings: &Settings, section: &str) -> Answer {
 pub fn update(current: &Current, section: &str, given: Map<String, Value>) -> Answer {
     let theirs = section
         .strip_prefix('/')
-        .map_or(given.clone().into(), |key| edit::nest(key, given.into()));
+        .map_or(given.clone().into(), |key| keys::nest(key, given.into()));
     let mut ignored = Vec::new();
     let loaded = save(current, |settings| {
         translate(settings, theirs, &mut ignored)
     })?;
-    let shown = show(&loaded.compressor.settings, section)?;
+    let shown = show(loaded.compressor.settings(), section)?;
     Ok(if ignored.is_empty() {
         shown
     } else {
@@ -72,7 +75,7 @@ pub fn save(
         }
     };
     edit::save(
-        || changes(&current.get().compressor.settings),
+        || changes(current.get().compressor.settings()),
         refused,
         || current.reload(),
     )
@@ -97,17 +100,20 @@ pub fn translate(
             .filter(|key| take(&mut theirs, key).is_some()),
     );
     let mut ours = take(&mut theirs, "engines").map_or(json!({}), |engines| {
-        import::translate(&json!({ "engines": engines })).0
+        compat::settings::translate(&json!({ "engines": engines })).0
     });
-    for (key, own) in import::RENAMED {
+    for (key, own) in compat::settings::RENAMED {
         take(&mut theirs, key)
             .into_iter()
-            .for_each(|value| merge(&mut ours, edit::nest(own, value)));
+            .for_each(|value| merge(&mut ours, keys::nest(own, value)));
     }
     if let Some(mode) = take(&mut theirs, "cavemanOutputMode").filter(|mode| *mode != json!({})) {
         let mode = joined(shown["cavemanOutputMode"].clone(), mode);
-        ours["outputStyles"] =
-            import::with_output_mode(settings, mode["enabled"] == true, &mode["intensity"]);
+        ours["outputStyles"] = compat::settings::with_output_mode(
+            settings,
+            mode["enabled"] == true,
+            &mode["intensity"],
+        );
     }
     Ok(joined(ours, theirs))
 }

@@ -2,10 +2,10 @@
 
 use super::{Originals, expiry, name_of, pointer, redactions};
 use crate::{
-    document::encoding,
     stats::Pointer,
-    store::{
-        draft_in,
+    store::draft_in,
+    text::{
+        encoding,
         redact::{self, Redactor, Secret},
     },
 };

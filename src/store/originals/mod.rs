@@ -8,8 +8,14 @@ pub use draft::Draft;
 pub use redactions::Redactions;
 
 use super::Home;
-use crate::{document::encoding, stats::Pointer};
-use anyhow::{Context, bail};
+use crate::{
+    error::Error,
+    stats::Pointer,
+    text::{
+        digest::{HASH_LENGTH, hash_of, name_of},
+        encoding,
+    },
+};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::{
@@ -21,8 +27,7 @@ use std::{
 };
 
 const FOLDER: &str = "originals-v1";
-/// Hex digits of the SHA-256 in a file's name, and in the ID that a marker gives.
-pub const HASH_LENGTH: usize = 24;
+/// The hex digits of an original's hash that a marker gives.
 pub const ID_LENGTH: usize = 8;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -44,7 +49,8 @@ impl Default for Settings {
 }
 
 /// Which originals are saved. Each level includes those before it.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd, Serialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Retention {
     /// Save nothing, and so cut nothing
@@ -89,14 +95,9 @@ impl Originals {
         }
     }
 
-    /// The name that `text` is saved under.
-    pub fn hash_of(text: &str) -> String {
-        name_of(Sha256::new_with_prefix(encoding::encode(text)))
-    }
-
     /// The ID that `text` is saved under.
     pub fn pointer_to(text: &str) -> Pointer {
-        pointer(&Self::hash_of(text), encoding::encode(text).len())
+        pointer(&hash_of(text), encoding::encode(text).len())
     }
 
     /// The size of the store, and so of the largest original.
@@ -142,23 +143,28 @@ impl Originals {
     }
 
     /// Opens the newest original whose hash begins with `id`.
-    pub fn open(&self, id: &str) -> anyhow::Result<Original> {
+    pub fn open(&self, id: &str) -> Result<Original, Error> {
         let id = id.trim().to_ascii_lowercase();
         if id.len() < ID_LENGTH || !is_hex(&id) {
-            bail!(
+            return Err(Error::NoOriginal(format!(
                 "{id:?} is not an ID: an ID is the {ID_LENGTH} or more hex digits that a marker gives"
-            );
+            )));
         }
         let Some(entry) = self.starting_with(&id).into_iter().next() else {
             let hours = self.max_age.as_secs() / 3600;
-            bail!(
+            return Err(Error::NoOriginal(format!(
                 "no saved output has the ID {id}: it is unknown or has expired (originals last {hours} hours at most). Run the command again"
-            );
+            )));
         };
         let path = self.folder.join(&entry.name);
-        let unreadable = || format!("cannot read {}", path.display());
-        let text = File::open(&path).with_context(unreadable)?;
-        let redactions = Redactions::of(&path).with_context(unreadable)?;
+        let unreadable = |error: io::Error| {
+            io::Error::new(
+                error.kind(),
+                format!("cannot read {}: {error}", path.display()),
+            )
+        };
+        let text = File::open(&path).map_err(unreadable)?;
+        let redactions = Redactions::of(&path).map_err(unreadable)?;
         Ok(Original {
             hash: entry.name,
             text,
@@ -205,10 +211,6 @@ impl Entry {
     pub fn age(&self) -> Duration {
         self.saved.elapsed().unwrap_or_default()
     }
-}
-
-fn name_of(hash: Sha256) -> String {
-    hex::encode(&hash.finalize()[..HASH_LENGTH / 2])
 }
 
 fn pointer(hash: &str, bytes: usize) -> Pointer {

@@ -2,7 +2,7 @@
 //!
 //! The list is a file beside the original, with a line number for each redaction, as eight little-endian bytes.
 
-use crate::store::redact::Secret;
+use crate::text::redact::Secret;
 use std::{
     fs::File,
     io::{self, BufReader, Read},

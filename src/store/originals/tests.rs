@@ -105,7 +105,7 @@ fn a_sweep_waits_until_the_tally_is_old_or_damaged() {
         let (_home, store) = store_of_one_mb();
         store.save("old").unwrap();
         let old = [
-            store.folder.join(Originals::hash_of("old")),
+            store.folder.join(hash_of("old")),
             store.folder.join(".tmpDraft"),
         ];
         fs::write(&old[1], "left by a crash").unwrap();
@@ -125,6 +125,6 @@ fn saving_again_makes_an_original_the_latest() {
     let (_home, store) = store_of_one_mb();
     for text in ["one", "two", "one"] {
         store.save(text).unwrap();
-        assert_eq!(store.list()[0].name, Originals::hash_of(text));
+        assert_eq!(store.list()[0].name, hash_of(text));
     }
 }

@@ -1,12 +1,10 @@
 //! Reads a log as entries, each with the key of its template and its values.
 
 use crate::{
-    document::{
-        content::looks_like_log,
-        line::{Hold, Line, Part, Rank},
-    },
+    document::content::looks_like_log,
     output::cut::template::{self, Slot},
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use rustc_hash::FxBuildHasher;
 use std::{hash::BuildHasher, ops::Range};

@@ -6,11 +6,11 @@ mod values;
 
 use super::is_worthwhile;
 use crate::{
-    document::{
+    output::{edit::Edit, sheet::Sheet},
+    text::{
         encoding,
         line::{Hold, Line, Part},
     },
-    output::{edit::Edit, sheet::Sheet},
 };
 use entry::{Entry, Log};
 use indexmap::IndexMap;

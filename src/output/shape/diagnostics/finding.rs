@@ -1,9 +1,9 @@
 //! Reads one diagnostic, in the layout of rustc and Ruff or in that of most other compilers and linters.
 
 use crate::{
-    document::line::{Line, Rank},
     output::shape::{excerpt, split_number},
     pattern::sets,
+    text::line::{Line, Rank},
 };
 use std::borrow::Cow;
 

@@ -10,9 +10,9 @@
 
 use super::finding::Finding;
 use crate::{
-    document::line::{self, Line, Part, Rank},
     output::shape::{Found, close},
     pattern::sets,
+    text::line::{self, Line, Part, Rank},
 };
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;

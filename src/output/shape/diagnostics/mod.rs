@@ -5,7 +5,7 @@ mod group;
 mod noise;
 
 use super::{Context, scan};
-use crate::{document::line::Hold, output::sheet::Sheet};
+use crate::{output::sheet::Sheet, text::line::Hold};
 
 pub fn apply(sheet: &mut Sheet, context: Context) -> bool {
     let edits = scan(sheet.lines(), Hold::Free, noise::library_notes);

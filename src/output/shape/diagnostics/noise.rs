@@ -2,7 +2,6 @@
 
 use super::finding::{Finding, location, underlined_source};
 use crate::{
-    document::line::{Line, Rank, counted},
     output::{
         edit::{Edit, Gist},
         filter::Intensity,
@@ -12,6 +11,7 @@ use crate::{
         },
     },
     pattern::sets,
+    text::line::{Line, Rank, counted},
 };
 
 /// This few notes about a library are likely to name the very overload that was meant.

@@ -1,9 +1,9 @@
 //! One hunk of a unified diff, and the same with less context.
 
 use crate::{
-    document::line::Line,
     output::{filter::Intensity, shape::split_number},
     pattern::sets,
+    text::line::Line,
 };
 
 /// What diff gives unless it is asked for more.

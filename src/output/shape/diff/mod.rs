@@ -4,12 +4,12 @@ mod hunk;
 
 use super::{Context, Expected, Found, scan};
 use crate::{
-    document::line::{Hold, Line, Part, Rank},
     output::{
         edit::{Edit, Gist},
         sheet::Sheet,
     },
     pattern::sets,
+    text::line::{Hold, Line, Part, Rank},
 };
 use hunk::Hunk;
 

@@ -1,9 +1,9 @@
 //! Reads `path:text`, `path:12:text` and the context lines `path-12-text`.
 
 use crate::{
-    document::line::Line,
     output::shape::{Context, Expected, split_number},
     pattern::sets,
+    text::line::Line,
 };
 
 /// The context before a hit is known by that hit's path, which is looked for this many lines ahead.

@@ -4,12 +4,12 @@ mod hit;
 
 use super::{Context, Found, common_folder, scan, split_number};
 use crate::{
-    document::{
+    output::edit::Edit,
+    pattern::sets,
+    text::{
         gutter::Gutter,
         line::{Hold, Line, Part, Rank},
     },
-    output::edit::Edit,
-    pattern::sets,
 };
 use hit::Hit;
 use indexmap::IndexMap;

@@ -15,8 +15,9 @@ mod tree;
 mod values;
 
 use crate::{
-    document::{Source, account::Account, line},
+    document::{Source, account::Account},
     output::{self, Job, Settings, Text, filter::Catalog},
+    text::line,
 };
 use proptest::{
     prelude::*,

@@ -1,0 +1,5 @@
+//! All that exists for the files, routes and names of RTK and OmniRoute.
+
+pub mod filters;
+#[cfg(feature = "cli")]
+pub mod settings;

@@ -1,0 +1,4 @@
+//! What a conversation already holds, and the references that point to it.
+
+pub mod index;
+pub mod reference;

@@ -1,0 +1,95 @@
+//! Makes a compressor from the user's files.
+
+use super::{
+    rule_files,
+    sources::{self, Standing, UserFile},
+};
+use crate::{
+    error::Error,
+    output::filter::{Origin, Scope},
+    pipeline::Compressor,
+    settings::{Settings, files},
+    store::Home,
+    text::{encoding::text_of, keys},
+};
+use serde_json::json;
+use std::{path::PathBuf, sync::LazyLock};
+
+impl Compressor {
+    /// The compressor that the command line uses: global and trusted project settings and filters, and the store.
+    /// Also gives a message for each file that was left out.
+    pub fn load() -> (Self, Vec<String>) {
+        let home = Home::locate();
+        let (files, mut problems) = sources::find(home.as_ref());
+        let settings = settings_of(&files, &mut problems);
+        let takes_filters = settings.engines.rtk.custom_filters_enabled;
+        let mut compressor = Self::at_home(settings, home.clone());
+
+        let resources = &mut compressor.resources;
+        resources.rules = LazyLock::new(Box::new(move || rule_files::load(home.as_ref())));
+        if let Ok(list) = std::env::var("OMNIGLYPH_MODELS") {
+            resources.image_models = Some(list.split(',').map(String::from).collect());
+        }
+        for file in files
+            .iter()
+            .filter(|file| file.is_settings || takes_filters)
+        {
+            log::debug!("{} is {:?}", file.path.display(), file.standing);
+            problems.extend(file.refusal());
+            if file.standing == Standing::Trusted && !file.is_settings {
+                let origin = Origin {
+                    path: file.path.clone(),
+                    scope: file.scope,
+                };
+                let loaded = resources.filters.add_file(&origin, &text_of(&file.bytes));
+                problems.extend(loaded.problems);
+            }
+        }
+        (compressor, problems)
+    }
+
+    /// Adds the filters in `text`, which is in any format of a filter file. `name` is for messages, and ends in
+    /// `.json` for OmniRoute's format.
+    pub fn with_filters(mut self, name: impl Into<PathBuf>, text: &str) -> Result<Self, Error> {
+        let origin = Origin {
+            path: name.into(),
+            scope: Scope::Global,
+        };
+        let problems = self
+            .resources
+            .filters
+            .add_file(&origin, &text_of(text.as_bytes()))
+            .problems;
+        if !problems.is_empty() {
+            return Err(Error::Settings(problems.join("\n")));
+        }
+        self.forget();
+        Ok(self)
+    }
+}
+
+fn settings_of(files: &[UserFile], problems: &mut Vec<String>) -> Settings {
+    let mut merged = json!({});
+    let mut is_broken = false;
+    // The nearest file comes last, so that its keys win.
+    for file in files.iter().rev() {
+        if !file.is_settings || file.standing != Standing::Trusted {
+            continue;
+        }
+        match files::parse(&file.path, &file.bytes) {
+            Ok(own) => keys::merge(&mut merged, own),
+            Err(error) => {
+                problems.push(format!(
+                    "{error}; nothing is compressed until that is fixed"
+                ));
+                is_broken = true;
+            }
+        }
+    }
+    let mut settings = Settings::from_keys(merged).unwrap_or_default();
+    // The broken file may be the one that forbids saving output, or excludes a model.
+    if is_broken {
+        settings.plan.enabled = false;
+    }
+    settings
+}

@@ -1,0 +1,8 @@
+//! `omnicompress serve`, between a client and an upstream that each test plays itself, on loopback.
+
+mod api;
+mod closed;
+mod command;
+mod proxy;
+mod rig;
+mod streams;
