@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{prose::scored::Scores, text::encoding::text_of};
 use anyhow::{Result, anyhow, bail, ensure};
-use ort::{session::Session, value::Tensor};
+use ort::{environment::Environment, session::Session, value::Tensor};
 use std::{fs, path::Path};
 use tokenizers::Tokenizer;
 
@@ -28,10 +28,10 @@ pub struct Classifier {
 
 impl Classifier {
     pub fn load(location: &Location, data: Option<&Path>, threads: usize) -> Result<Self> {
-        runtime::load(data)?;
+        let runtime = runtime::load(data)?;
         let (tokenizer, session) = std::thread::scope(|scope| {
             let tokenizer = scope.spawn(|| tokenizer(&location.tokenizer));
-            let session = session(&location.graph, threads)
+            let session = session(&runtime.environment, &location.graph, threads)
                 .map_err(|error| anyhow!("{}", error.message().trim()));
             (
                 tokenizer
@@ -183,7 +183,7 @@ fn tokenizer(path: &Path) -> Result<(Tokenizer, [u32; 2])> {
     load().map_err(|error| anyhow!(error))
 }
 
-fn session(graph: &Path, threads: usize) -> ort::Result<Session> {
+fn session(environment: &Environment, graph: &Path, threads: usize) -> ort::Result<Session> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = if threads == 0 {
         cores.min(MOST_THREADS)
@@ -191,7 +191,7 @@ fn session(graph: &Path, threads: usize) -> ort::Result<Session> {
         threads.min(cores)
     };
     // Threads that spin would take the cores from the build or the tests that run beside us.
-    Session::builder()?
+    Session::builder(environment)?
         .with_intra_threads(threads)?
         .with_intra_op_spinning(false)?
         .commit_from_file(graph)

@@ -2,6 +2,7 @@
 
 use super::Fault;
 use anyhow::{Context, Result, anyhow};
+use ort::environment::Environment;
 use std::{
     env::{self, consts},
     fs,
@@ -16,8 +17,13 @@ pub const NO_TELEMETRY: &str = "ORT_DISABLE_TELEMETRY";
 const IN_WHEEL: &str = "onnxruntime/capi";
 const OWN_FOLDER: &str = "runtime";
 
-/// Loads the runtime, once, and gives its path. `data` is our data folder.
-pub fn load(data: Option<&Path>) -> Result<PathBuf> {
+pub struct Runtime {
+    pub path: PathBuf,
+    pub environment: Environment,
+}
+
+/// Loads the runtime, once. `data` is our data folder.
+pub fn load(data: Option<&Path>) -> Result<&'static Runtime> {
     if env::var_os(NO_TELEMETRY).is_none_or(|value| value != "1") {
         return Err(Fault::error(
             "ONNX Runtime may send telemetry",
@@ -25,7 +31,7 @@ pub fn load(data: Option<&Path>) -> Result<PathBuf> {
         ));
     }
     // `ort` cannot try again after a library has failed to load.
-    static LOADED: OnceLock<Result<PathBuf, String>> = OnceLock::new();
+    static LOADED: OnceLock<Result<Runtime, String>> = OnceLock::new();
     let loaded = match LOADED.get() {
         Some(loaded) => loaded,
         None => {
@@ -34,11 +40,11 @@ pub fn load(data: Option<&Path>) -> Result<PathBuf> {
         }
     };
     loaded
-        .clone()
+        .as_ref()
         .map_err(|error| Fault::error(error, &remedy(data)))
 }
 
-fn start(path: PathBuf) -> Result<PathBuf, String> {
+fn start(path: PathBuf) -> Result<Runtime, String> {
     let builder = ort::init_from(&path).map_err(|error| match error {
         ort::LoadDynamicError::Dlopen { error, .. } => {
             format!(
@@ -50,11 +56,12 @@ fn start(path: PathBuf) -> Result<PathBuf, String> {
         error => format!("cannot load ONNX Runtime: {error}"),
     })?;
     // Errors come back as values; the runtime's own log would end up in what a model reads.
-    builder
+    let environment = builder
         .with_telemetry(false)
         .with_logger(Arc::new(|_, _, _, _, _| ()))
-        .commit();
-    Ok(path)
+        .build()
+        .map_err(|error| format!("cannot start ONNX Runtime: {error}"))?;
+    Ok(Runtime { path, environment })
 }
 
 fn remedy(data: Option<&Path>) -> String {

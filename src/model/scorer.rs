@@ -47,7 +47,7 @@ impl Model {
 
     /// Loads the runtime, and gives its path.
     pub fn runtime(&self) -> Result<PathBuf> {
-        runtime::load(self.data())
+        Ok(runtime::load(self.data())?.path.clone())
     }
 
     /// Checks every byte of the model, and gives its folder.
