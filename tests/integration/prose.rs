@@ -151,12 +151,12 @@ fn negations_and_conditions_survive_pruning() {
     ] {
         let after = shortened("ultra", text);
         assert!(after.len() < text.len(), "{after}");
-        kept.iter().for_each(|word| {
+        for word in kept {
             assert!(
                 after.split([' ', ',']).any(|own| own == *word),
                 "{word}: {after}"
             );
-        });
+        }
     }
 }
 

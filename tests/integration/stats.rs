@@ -112,9 +112,9 @@ fn survives_fifty_writers_and_a_torn_line() {
     let writers: Vec<_> = (0..50)
         .map(|_| sandbox.program(BINARY).arg(&input).spawn().unwrap())
         .collect();
-    writers
-        .into_iter()
-        .for_each(|writer| assert!(writer.wait_with_output().unwrap().status.success()));
+    for writer in writers {
+        assert!(writer.wait_with_output().unwrap().status.success());
+    }
     assert_eq!(stats(&sandbox)["total"]["calls"], 50);
     let whole = fs::read(sandbox.path(LEDGER)).unwrap();
     sandbox.write(LEDGER, &whole[..whole.len() - 20]);

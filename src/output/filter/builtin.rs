@@ -50,14 +50,17 @@ pub fn each_for_line(line: &str, found: impl FnMut(usize)) {
 }
 
 fn select(starts: &Patterns, selectors: &[Selector], text: &str, mut found: impl FnMut(usize)) {
-    let mut last = usize::MAX;
+    let mut last = None;
     starts.each(text, |index| {
+        // A pattern is reported once for each place where it matches.
+        if last.replace(index) == Some(index) {
+            return;
+        }
         let selector = &selectors[index];
-        if std::mem::replace(&mut last, index) != index
-            && selector
-                .whole
-                .as_ref()
-                .is_none_or(|whole| whole.is_match(text))
+        if selector
+            .whole
+            .as_ref()
+            .is_none_or(|whole| whole.is_match(text))
         {
             found(selector.owner.into());
         }

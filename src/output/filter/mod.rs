@@ -109,15 +109,16 @@ impl Catalog {
 
     /// The filter numbered `id`, unless another hides it.
     pub fn get(&self, id: usize) -> Option<&Filter> {
-        let filter = self.custom.get(id).map_or_else(
-            || builtin::get(id - self.custom.len()),
-            |custom| &custom.filter,
-        );
-        self.custom
+        let filter = match self.custom.get(id) {
+            Some(custom) => &custom.filter,
+            None => builtin::get(id - self.custom.len()),
+        };
+        let is_hidden = self
+            .custom
             .iter()
             .take(id)
-            .all(|earlier| earlier.filter.name != filter.name)
-            .then_some(filter)
+            .any(|earlier| earlier.filter.name == filter.name);
+        if is_hidden { None } else { Some(filter) }
     }
 
     pub fn is_custom(&self, id: usize) -> bool {

@@ -18,21 +18,33 @@ impl Reading<'_> {
             return;
         }
         for (index, rule) in self.filter.spec.rules.iter().enumerate() {
-            let Some(word) = &rule.tally else { continue };
-            let counted: usize = self
-                .totals
-                .iter()
-                .filter_map(|&at| number_before(word, &lines[at].text))
-                .sum();
+            let Some(words) = &rule.tally else { continue };
+            let counted = self.counted_by_totals(words, lines);
             let is_own = |ruling: &Ruling| ruling.fate == Fate::Progress && ruling.rule == index;
             let totalled = &mut self.rulings[..self.last_totals];
-            if totalled.iter().filter(|ruling| is_own(ruling)).count() > counted {
-                totalled
-                    .iter_mut()
-                    .filter(|ruling| is_own(ruling))
-                    .for_each(|ruling| ruling.fate = Fate::Stays);
+            if totalled.iter().filter(|ruling| is_own(ruling)).count() <= counted {
+                continue;
+            }
+            for ruling in totalled.iter_mut().filter(|ruling| is_own(ruling)) {
+                ruling.fate = Fate::Stays;
             }
         }
+    }
+
+    /// The sum of the numbers that the totals give for `words`. Totals may go on over the lines that a rule joins.
+    fn counted_by_totals(&self, words: &str, lines: &[Line]) -> usize {
+        let goes_on =
+            |at: &usize| matches!(self.rulings[*at].fate, Fate::Joined { .. } | Fate::Goes(_));
+        let mut count = 0usize;
+        for &start in &self.totals {
+            let more = (start + 1..lines.len()).take_while(goes_on).count();
+            for line in &lines[start..=start + more] {
+                for word in words.split(' ') {
+                    count = count.saturating_add(number_beside(word, &line.text).unwrap_or(0));
+                }
+            }
+        }
+        count
     }
 
     /// A line between two that a test printed was printed too, whatever it looks like.
@@ -70,7 +82,11 @@ impl Reading<'_> {
     }
 }
 
-fn number_before(word: &str, text: &str) -> Option<usize> {
-    let (before, _) = text.split_once(word)?;
+/// The number in `3 passed`, or in `pass 3` where that ends the line.
+fn number_beside(word: &str, text: &str) -> Option<usize> {
+    let (before, after) = text.split_once(word)?;
+    if let Ok(number) = after.trim().parse() {
+        return Some(number);
+    }
     before.split_whitespace().next_back()?.parse().ok()
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 use rustc_hash::FxHashSet;
 
-/// How many lines back the headings of a line are looked for.
+/// How many lines back the headings of a line are looked for, which keeps the work linear.
 const DEEPEST_HEADING: usize = 16;
 
 pub fn read<'f>(tool: &Tool<'f>, lines: &[Line], job: &Job) -> Reading<'f> {
@@ -49,6 +49,14 @@ struct Reader<'t, 'f, 'a> {
     reading: Reading<'f>,
 }
 
+/// The first rule that applies to a line.
+#[derive(Clone, Copy)]
+struct Chosen<'f> {
+    index: usize,
+    rule: &'f Rule,
+    action: Action,
+}
+
 impl<'f> Reader<'_, 'f, '_> {
     fn take(&mut self, at: usize) {
         let line = &self.lines[at];
@@ -67,21 +75,21 @@ impl<'f> Reader<'_, 'f, '_> {
         let is_quoted = line.mark.part.is_of_diff();
         let (chosen, is_totals) = self.matching(&line.text);
         // A test may print another run's totals, but then the real ones are still to come.
-        let is_evidence = chosen.is_some_and(|(_, _, action)| action == Action::Evidence);
+        let is_evidence = chosen.is_some_and(|chosen| chosen.action == Action::Evidence);
         let is_totals = is_totals && !is_quoted && !(is_evidence && self.has_totals_after(at));
         if is_totals {
             self.end_report(at);
         }
         // What another filter has kept, this one may reword but not remove. A diff it may only keep.
-        let allowed = chosen.filter(|(_, rule, action)| match action {
+        let allowed = chosen.filter(|Chosen { rule, action, .. }| match action {
             Action::Keep | Action::Evidence => !is_quoted || rule.to.is_none(),
             _ => !is_quoted && !is_totals && line.mark.hold != Hold::Kept,
         });
         let mut is_recognised =
             is_totals || self.tool.signed.binary_search(&line.mark.origin).is_ok();
         match allowed {
-            Some((index, rule, action)) => {
-                self.follow(at, index, rule, action);
+            Some(chosen @ Chosen { rule, action, .. }) => {
+                self.follow(at, chosen);
                 let is_catch_all =
                     matches!(action, Action::Keep | Action::Evidence) && !rule.states.is_empty();
                 is_recognised |= !is_catch_all && !line.is_blank();
@@ -93,7 +101,7 @@ impl<'f> Reader<'_, 'f, '_> {
     }
 
     /// The first rule that applies to `text`, and whether it is the tool's totals.
-    fn matching(&self, text: &str) -> (Option<(usize, &'f Rule, Action)>, bool) {
+    fn matching(&self, text: &str) -> (Option<Chosen<'f>>, bool) {
         let rules = &self.tool.filter.spec.rules;
         let mut first = rules.len();
         let mut is_totals = false;
@@ -105,9 +113,14 @@ impl<'f> Reader<'_, 'f, '_> {
                 Some(_) => {}
                 None => is_totals = true,
             });
-        let chosen = rules
-            .get(first)
-            .and_then(|rule| Some((first, rule, rule.action()?.0)));
+        let chosen = rules.get(first).and_then(|rule| {
+            let (action, _) = rule.action()?;
+            Some(Chosen {
+                index: first,
+                rule,
+                action,
+            })
+        });
         (chosen, is_totals)
     }
 
@@ -133,15 +146,20 @@ impl<'f> Reader<'_, 'f, '_> {
         mark.hold = Hold::Kept;
     }
 
-    fn follow(&mut self, at: usize, index: usize, rule: &'f Rule, action: Action) {
+    fn follow(&mut self, at: usize, chosen: Chosen<'f>) {
+        let Chosen {
+            index,
+            rule,
+            action,
+        } = chosen;
         if let Some(state) = &rule.enter {
             self.state = state;
         }
         if rule.rewind {
             self.rewind(index);
         }
-        let text = self.reworded(at, index, rule, action);
-        let fate = self.fate(at, index, rule, action, text.as_deref());
+        let text = self.reworded(at, chosen);
+        let fate = self.fate(at, chosen, text.as_deref());
         match fate {
             Fate::Goes(_) => self.tell_headings(at),
             Fate::Progress | Fate::Echo { .. } => {
@@ -175,7 +193,12 @@ impl<'f> Reader<'_, 'f, '_> {
         }
     }
 
-    fn reworded(&self, at: usize, index: usize, rule: &Rule, action: Action) -> Option<String> {
+    fn reworded(&self, at: usize, chosen: Chosen) -> Option<String> {
+        let Chosen {
+            index,
+            rule,
+            action,
+        } = chosen;
         let template = rule.to.as_ref()?;
         let is_whole = action == Action::List && self.intensity == Intensity::Minimal;
         if is_whole
@@ -187,14 +210,12 @@ impl<'f> Reader<'_, 'f, '_> {
         Some(self.tool.filter.patterns.replace(index, old, template)).filter(|new| new != old)
     }
 
-    fn fate(
-        &mut self,
-        at: usize,
-        index: usize,
-        rule: &Rule,
-        action: Action,
-        reworded: Option<&str>,
-    ) -> Fate {
+    fn fate(&mut self, at: usize, chosen: Chosen, reworded: Option<&str>) -> Fate {
+        let Chosen {
+            index,
+            rule,
+            action,
+        } = chosen;
         let text = &self.lines[at].text;
         let expand = |template: &str| {
             self.tool

@@ -144,7 +144,7 @@ pub struct Rule {
     pub to: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-    /// The word of the totals that counts the lines of a `progress` rule.
+    /// The words of the totals whose numbers add up to the lines of a `progress` rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tally: Option<String>,
     #[serde(rename = "in", skip_serializing_if = "Vec::is_empty")]
@@ -180,7 +180,11 @@ impl Rule {
         ]
         .into_iter()
         .filter_map(|(action, pattern)| Some((action, pattern.as_deref()?)));
-        given.next().filter(|_| given.next().is_none())
+        let first = given.next()?;
+        if given.next().is_some() {
+            return None;
+        }
+        Some(first)
     }
 }
 
@@ -189,28 +193,33 @@ pub const FIRST_STATE: &str = "start";
 impl FilterSpec {
     /// The patterns of the rules and then of `ends`, or what is wrong with a rule.
     pub fn patterns(&self) -> Result<Vec<&str>, String> {
-        let entered = |state: &String| {
-            state == FIRST_STATE
-                || self
-                    .rules
-                    .iter()
-                    .any(|rule| rule.enter.as_ref() == Some(state))
-        };
-        let rules = self.rules.iter().zip(1..).map(|(rule, number)| {
-            let (action, pattern) = rule.action().ok_or(format!(
-                "rule {number} needs exactly one of keep, evidence, drop, advice, progress, once, count, join, heading, title, echo and list"
-            ))?;
+        let mut patterns = Vec::new();
+        for (rule, number) in self.rules.iter().zip(1..) {
+            let Some((action, pattern)) = rule.action() else {
+                return Err(format!(
+                    "rule {number} needs exactly one of keep, evidence, drop, advice, progress, once, count, join, heading, title, echo and list"
+                ));
+            };
             if action == Action::Count && rule.label.is_none() {
                 return Err(format!("rule {number} counts lines, so it needs a label"));
             }
-            match rule.states.iter().find(|state| !entered(state)) {
-                Some(state) => Err(format!("rule {number} is for the state \"{state}\", which no rule enters")),
-                None => Ok(pattern),
+            if let Some(state) = rule.states.iter().find(|state| !self.enters(state)) {
+                return Err(format!(
+                    "rule {number} is for the state \"{state}\", which no rule enters"
+                ));
             }
-        });
-        rules
-            .chain(self.ends.iter().map(|pattern| Ok(pattern.as_str())))
-            .collect()
+            patterns.push(pattern);
+        }
+        patterns.extend(self.ends.iter().map(String::as_str));
+        Ok(patterns)
+    }
+
+    fn enters(&self, state: &str) -> bool {
+        state == FIRST_STATE
+            || self
+                .rules
+                .iter()
+                .any(|rule| rule.enter.as_deref() == Some(state))
     }
 
     /// What is needed to apply the filter once it has been chosen.

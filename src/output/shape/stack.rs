@@ -8,7 +8,7 @@ use crate::{
         filter::Intensity,
     },
     pattern::sets,
-    text::line::{Hold, Line, Rank, counted},
+    text::line::{Hold, Line, Part, Rank, counted},
 };
 
 /// A frame's own lines: its location, its source line and the markers under that.
@@ -19,8 +19,15 @@ struct Frame<'l, 'a> {
     is_library: bool,
 }
 
-pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
-    scan(lines, Hold::Kept, |lines| {
+/// Which end of a trace has the frame that threw.
+#[derive(Clone, Copy, PartialEq)]
+enum Innermost {
+    First,
+    Last,
+}
+
+pub fn propose<'a>(all: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
+    scan(all, Hold::Kept, |lines| {
         let mut frames = Vec::new();
         let mut length = 0;
         while let Some(frame) = Frame::parse(&lines[length..]) {
@@ -31,57 +38,84 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         if frames.is_empty() || (is_all_library && context.intensity == Intensity::Minimal) {
             return Some(Found::nothing(length));
         }
-        let thrower = thrower(&frames);
+        let start = all.element_offset(&lines[0])?;
+        let Some(innermost) = innermost(&all[..start], &lines[0], all.get(start + length)) else {
+            return Some(Found::nothing(length));
+        };
+        let thrower = thrower(&frames, innermost);
         if let Some(thrower) = thrower {
             frames[thrower].is_library = false;
         }
-
-        let mut edits = Vec::new();
-        let mut start = 0;
-        let mut position = 0;
-        for run in
-            frames.chunk_by(|a, b| a.is_library == b.is_library && (a.is_library || a.is_same(b)))
-        {
-            let end = start + run.iter().map(|frame| frame.lines.len()).sum::<usize>();
-            let has_thrower =
-                thrower.is_some_and(|thrower| (position..position + run.len()).contains(&thrower));
-            if run[0].is_library {
-                edits.push(Edit::noise(
-                    "library frames",
-                    Gist::Trouble,
-                    start..end,
-                    vec![count_of(run)],
-                ));
-            } else if run.len() > 1 {
-                let mut with = run[0].lines.to_vec();
-                with.push(note(
-                    &run[1].lines[0],
-                    &format!("the same frame {}", counted(run.len() - 1, "more times")),
-                ));
-                edits.push(Edit::factor("repeated frames", start..end, with));
-            } else if !has_thrower {
-                let underlines =
-                    (start..end).filter(|&at| sets::UNDERLINE.is_match(&lines[at].text));
-                edits.extend(
-                    underlines
-                        .map(|at| Edit::noise("underline", Gist::Words, at..at + 1, Vec::new())),
-                );
-            }
-            start = end;
-            position += run.len();
-        }
-        Some(Found { length, edits })
+        Some(Found {
+            length,
+            edits: edits(&frames, thrower),
+        })
     })
 }
 
+/// `None` for Python's frames with neither a heading nor an exception, since profilers list their data in that form.
+fn innermost(before: &[Line], first: &Line, after: Option<&Line>) -> Option<Innermost> {
+    if !sets::INNERMOST_LAST.is_match(&first.text) {
+        return Some(Innermost::First);
+    }
+    let heading = before.last();
+    let heading_says = |words| heading.is_some_and(|line| line.text.contains(words));
+    if heading_says("most recent call first") {
+        return Some(Innermost::First);
+    }
+    let is_trace = heading_says("most recent call last")
+        || heading.is_some_and(|line| line.mark.part == Part::Title)
+        || after
+            .is_some_and(|line| sets::TROUBLE.is_match(&line.text) || line.text.starts_with("E "));
+    is_trace.then_some(Innermost::Last)
+}
+
 /// The innermost frame. Rust and Go begin with the machinery of the panic itself, which is passed over.
-fn thrower(frames: &[Frame]) -> Option<usize> {
-    if sets::INNERMOST_LAST.is_match(&frames[0].lines[0].text) {
+fn thrower(frames: &[Frame], innermost: Innermost) -> Option<usize> {
+    if innermost == Innermost::Last {
         return Some(frames.len() - 1);
     }
     frames
         .iter()
         .position(|frame| !sets::PANIC_FRAME.is_match(&frame.lines[0].text))
+}
+
+fn edits<'a>(frames: &[Frame<'_, 'a>], thrower: Option<usize>) -> Vec<Edit<'a, 'static>> {
+    let go_together =
+        |a: &Frame, b: &Frame| a.is_library == b.is_library && (a.is_library || a.is_same(b));
+    let mut edits = Vec::new();
+    let mut start = 0;
+    let mut position = 0;
+    for run in frames.chunk_by(go_together) {
+        let end = start + run.iter().map(|frame| frame.lines.len()).sum::<usize>();
+        if run[0].is_library {
+            edits.push(Edit::noise(
+                "library frames",
+                Gist::Trouble,
+                start..end,
+                vec![count_of(run)],
+            ));
+        } else if run.len() > 1 {
+            let mut with = run[0].lines.to_vec();
+            let repeats = counted(run.len() - 1, "more times");
+            with.push(note(&run[1].lines[0], &format!("the same frame {repeats}")));
+            edits.push(Edit::factor("repeated frames", start..end, with));
+        } else if thrower != Some(position) {
+            for (at, line) in (start..).zip(run[0].lines) {
+                if sets::UNDERLINE.is_match(&line.text) {
+                    edits.push(Edit::noise(
+                        "underline",
+                        Gist::Words,
+                        at..at + 1,
+                        Vec::new(),
+                    ));
+                }
+            }
+        }
+        start = end;
+        position += run.len();
+    }
+    edits
 }
 
 fn count_of<'a>(run: &[Frame<'_, 'a>]) -> Line<'a> {

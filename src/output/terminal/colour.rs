@@ -4,7 +4,12 @@ use crate::{pattern::sets, text::line::Line};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::{hash::BuildHasher, ops::Range};
 
+/// One word that is red this often is what a search found.
 const FEWEST_HIGHLIGHTS: usize = 3;
+/// Signs and drawing say what they mean themselves.
+const DRAWING: &str = "+-|/\\*=#─━│\r";
+/// Opens a terminal's hyperlink (OSC 8). Its options, a semicolon and its target follow.
+const LINK: &str = "\x1b]8;";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Colour {
@@ -12,6 +17,8 @@ enum Colour {
     Green,
     Yellow,
     Struck,
+    /// Reverse video, as on the chosen item of a menu.
+    Reversed,
     /// Any other colour or background, as a hash of its code.
     Other(u64),
     Plain,
@@ -30,7 +37,9 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
         let (length, is_word_diff) = coloured_hunk(&lines[at..]).unwrap_or((0, false));
         let hunk = at + 1..at + 1 + length;
         if is_word_diff {
-            lines[hunk.clone()].iter_mut().for_each(bracket);
+            for line in &mut lines[hunk.clone()] {
+                bracket(line);
+            }
         } else if has_red(&lines[at].text) && has_glued_change(&lines[at].text) {
             bracket(&mut lines[at]);
         }
@@ -39,28 +48,27 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     lines
 }
 
-/// Whether colour may be all that tells things apart: the same text comes in two colours, some is struck out, or red
-/// or yellow stands with no word of trouble beside it.
+/// Whether the escapes may be all that tells things apart: the same text comes in two colours, some is struck out, red
+/// or yellow or reverse video stands with no word of trouble beside it, or a line has a bar or a link.
 pub fn may_be_the_meaning(text: &str) -> bool {
     let mut colours: FxHashMap<&str, Colour> = FxHashMap::default();
     let mut alarms: FxHashMap<&str, usize> = FxHashMap::default();
     for line in text.lines().filter(|line| line.contains('\x1b')) {
+        let spans = spans(line);
+        if hides_link(line) || has_divided_bar(line, &spans) || is_doubtful_change(line, &spans) {
+            return true;
+        }
         let mut is_explained_here = None;
-        for span in spans(line) {
+        for span in spans {
             let words = line[span.range].trim();
-            // Signs and drawing say what they mean themselves.
-            if span.colour == Colour::Plain || words.chars().all(|c| "+-|/\\*=#─━│\r".contains(c))
-            {
+            if span.colour == Colour::Plain || words.chars().all(|c| DRAWING.contains(c)) {
                 continue;
             }
-            if span.colour == Colour::Struck
-                || colours
-                    .insert(words, span.colour)
-                    .is_some_and(|old| old != span.colour)
-            {
+            let earlier = colours.insert(words, span.colour);
+            if span.colour == Colour::Struck || earlier.is_some_and(|old| old != span.colour) {
                 return true;
             }
-            if matches!(span.colour, Colour::Red | Colour::Yellow)
+            if matches!(span.colour, Colour::Red | Colour::Yellow | Colour::Reversed)
                 && !sets::COMMIT_HASH.is_match(words)
                 && !*is_explained_here.get_or_insert_with(|| is_explained(line))
             {
@@ -71,10 +79,45 @@ pub fn may_be_the_meaning(text: &str) -> bool {
             return true;
         }
     }
-    // One word that is red again and again is what a search found.
     alarms
         .iter()
         .any(|(words, &count)| count < FEWEST_HIGHLIGHTS || !words.contains(char::is_alphabetic))
+}
+
+/// Whether a link has a target that its text does not show. A local file's link only repeats the file's name.
+fn hides_link(line: &str) -> bool {
+    line.split(LINK).skip(1).any(|link| {
+        let (_, rest) = link.split_once(';').unwrap_or_default();
+        let (target, shown) = rest.split_once(['\x07', '\x1b']).unwrap_or_default();
+        !target.is_empty() && !target.starts_with("file:") && !shown.contains(target)
+    })
+}
+
+/// Whether a bar is drawn in one character, and only colour says where its parts meet. A meter has a number for that.
+fn has_divided_bar(line: &str, spans: &[Span]) -> bool {
+    let is_divided = |[left, right]: &[Span; 2]| {
+        let Some(stroke) = line[right.range.clone()].chars().next() else {
+            return false;
+        };
+        let is_padding = stroke == ' ' && [left.colour, right.colour].contains(&Colour::Plain);
+        let is_stroke = |span: &Span| line[span.range.clone()].chars().all(|c| c == stroke);
+        left.colour != right.colour
+            && !stroke.is_alphanumeric()
+            && !is_padding
+            && is_stroke(left)
+            && is_stroke(right)
+    };
+    spans.array_windows().any(is_divided) && !line.trim_end().contains('\r') && !line.contains('%')
+}
+
+/// Red that touches green reads as a change. With more of either on the line, they may as well be a label and counts.
+fn is_doubtful_change(line: &str, spans: &[Span]) -> bool {
+    let changes = spans
+        .array_windows()
+        .filter(|pair| is_glued_change(line, pair))
+        .count();
+    let is_red_or_green = |span: &&Span| matches!(span.colour, Colour::Red | Colour::Green);
+    changes > 0 && spans.iter().filter(is_red_or_green).count() > 2 * changes
 }
 
 fn is_explained(line: &str) -> bool {
@@ -149,13 +192,17 @@ fn sides_of(text: &str) -> Option<usize> {
 
 /// Whether a red word touches a green one, so that they would read as one.
 fn has_glued_change(text: &str) -> bool {
-    spans(text).windows(2).any(|pair| {
-        let colours = [pair[0].colour, pair[1].colour];
-        colours.contains(&Colour::Red)
-            && colours.contains(&Colour::Green)
-            && text[pair[0].range.clone()].ends_with(char::is_alphanumeric)
-            && text[pair[1].range.clone()].starts_with(char::is_alphanumeric)
-    })
+    spans(text)
+        .array_windows()
+        .any(|pair| is_glued_change(text, pair))
+}
+
+fn is_glued_change(text: &str, [left, right]: &[Span; 2]) -> bool {
+    matches!(
+        (left.colour, right.colour),
+        (Colour::Red, Colour::Green) | (Colour::Green, Colour::Red)
+    ) && text[left.range.clone()].ends_with(char::is_alphanumeric)
+        && text[right.range.clone()].starts_with(char::is_alphanumeric)
 }
 
 fn bracket(line: &mut Line) {
@@ -212,6 +259,8 @@ fn colour_after(parameters: &str, mut colour: Colour) -> Colour {
             31 | 91 => colour = Colour::Red,
             32 | 92 => colour = Colour::Green,
             33 | 93 => colour = Colour::Yellow,
+            7 => colour = Colour::Reversed,
+            27 if colour == Colour::Reversed => colour = Colour::Plain,
             9 => return Colour::Struck,
             0 | 39 | 49 => colour = Colour::Plain,
             // The numbers that follow these name a colour of a larger palette.
@@ -221,4 +270,41 @@ fn colour_after(parameters: &str, mut colour: Colour) -> Colour {
         }
     }
     colour
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_that_may_carry_a_fact_are_told_from_decoration() {
+        for (text, is_meaning) in [
+            ("db \x1b[32m###\x1b[31m#######\x1b[0m", true),
+            ("\x1b[42m  \x1b[0m\x1b[41m  \x1b[0m db", true),
+            ("a.rs | 5 \x1b[32m+++\x1b[31m--\x1b[0m", false),
+            ("\x1b[32m━━━\x1b[90m━━━━━━━\x1b[0m 30%", false),
+            ("dev\n\x1b[7mprod\x1b[0m", true),
+            ("\x1b[7m FAIL \x1b[27m cart", false),
+            (
+                "\x1b]8;id=1;https://example.com/7\x1b\\report\x1b]8;;\x1b\\",
+                true,
+            ),
+            (
+                "\x1b]8;;https://example.com\x07https://example.com\x1b]8;;\x07",
+                false,
+            ),
+            ("\x1b]8;;file:///home/dev/a.rs\x07a.rs\x1b]8;;\x07", false),
+            ("\x1b[32musers\x1b[0m \x1b[31mnone\x1b[32msome\x1b[0m", true),
+            ("limit \x1b[31m30\x1b[32m60\x1b[0m", false),
+        ] {
+            assert_eq!(may_be_the_meaning(text), is_meaning, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_word_that_is_red_often_enough_is_a_hit_of_a_search() {
+        let hits = |count| "the \x1b[31mcart\x1b[0m is full\n".repeat(count);
+        assert!(may_be_the_meaning(&hits(FEWEST_HIGHLIGHTS - 1)));
+        assert!(!may_be_the_meaning(&hits(FEWEST_HIGHLIGHTS)));
+    }
 }

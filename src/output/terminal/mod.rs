@@ -31,6 +31,9 @@ use std::ops::RangeInclusive;
 /// No terminal is this wide, so an erased frame that is longer also held rows that had scrolled up.
 const WIDEST_ROW: usize = 400;
 
+/// A file that merely holds escapes has them on fewer than one line in this many.
+const LINES_PER_CONTROL: usize = 4;
+
 /// How much of a text was written for a terminal.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
@@ -57,7 +60,7 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let controlled = lines.iter().zip(&literal).filter(is_controlled).count();
     let screen = if controlled == 0 || job.content == Content::Mixed {
         Screen::Unused
-    } else if controlled * 4 > lines.len() {
+    } else if controlled * LINES_PER_CONTROL > lines.len() {
         Screen::Whole
     } else if looks_like_file(lines.iter().map(|line| &*line.text)) {
         Screen::Unused
@@ -140,13 +143,11 @@ pub fn restore_telling_colours<'a>(
 
 /// Whether a line is a meter that is being drawn again and again.
 pub fn is_redrawing(line: &str) -> bool {
-    let Some((_, last)) = line
-        .trim_end_matches('\r')
-        .rsplit_once('\r')
-        .or(line.strip_suffix('\r').map(|only| ("", only)))
-    else {
+    if !line.contains('\r') {
         return false;
-    };
+    }
+    let frames = line.trim_end_matches('\r');
+    let last = frames.rsplit('\r').next().unwrap_or(frames);
     let last = strip_str(last).to_string();
     last.trim().is_empty()
         || (is_progress(&last) && (line.contains('\x1b') || sets::METER.is_match(&last)))
@@ -221,8 +222,9 @@ mod tests {
     };
 
     fn shown(input: &str) -> String {
-        let (catalog, settings, source) =
-            (Catalog::default(), Settings::default(), Source::default());
+        let catalog = Catalog::default();
+        let settings = Settings::default();
+        let source = Source::default();
         let job = Job::new(&catalog, &settings, &source);
         line::join(
             super::read(line::split(input, 1).collect(), &job, Account::default())
@@ -254,6 +256,22 @@ mod tests {
         ] {
             assert_eq!(shown(input), expected, "{input:?}");
         }
+    }
+
+    #[test]
+    fn a_file_keeps_its_escapes_unless_many_lines_have_them() {
+        let source = |lines: usize| {
+            "let bold = '\x1b[1m';\n".to_string() + &"let count = next();\n".repeat(lines - 1)
+        };
+        assert!(shown(&source(super::LINES_PER_CONTROL)).contains('\x1b'));
+        assert!(!shown(&source(super::LINES_PER_CONTROL - 1)).contains('\x1b'));
+    }
+
+    #[test]
+    fn an_erased_frame_wider_than_any_terminal_stays() {
+        let input = |width: usize| format!("{:.<width$}\r\x1b[Kwait\r\x1b[Kdone\n", "wait ");
+        assert_eq!(shown(&input(super::WIDEST_ROW)), "done\n");
+        assert!(shown(&input(super::WIDEST_ROW + 1)).starts_with("wait ..."));
     }
 
     #[test]

@@ -141,7 +141,9 @@ impl<'a> Screen<'a> {
                 self.row_to_print_on().push_str(drawn);
             } else {
                 self.is_in_sequence |= character == '\x1b';
-                drawn.bytes().for_each(|byte| parser.advance(self, byte));
+                for byte in drawn.bytes() {
+                    parser.advance(self, byte);
+                }
             }
             text = rest;
         }

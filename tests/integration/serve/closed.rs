@@ -175,9 +175,8 @@ fn bodies_have_a_limit_after_decompression_too() {
     chunked.write(
         "POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n",
     );
-    [str::from_utf8(&large).unwrap(), ""]
-        .into_iter()
-        .for_each(|chunk| chunked.write_chunk(chunk));
+    chunked.write_chunk(str::from_utf8(&large).unwrap());
+    chunked.write_chunk("");
     assert!(chunked.message().status() == 413 && rig.upstream_is_untouched());
     assert_eq!(rig.exchange(MESSAGES, &[], &large[1..]).1.status(), 200);
 }

@@ -58,9 +58,9 @@ impl Sandbox {
         // SAFETY: `signal` is async-signal-safe.
         unsafe {
             std::os::unix::process::CommandExt::pre_exec(&mut command, || {
-                [libc::SIGHUP, libc::SIGINT, libc::SIGTERM]
-                    .into_iter()
-                    .for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+                for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+                    libc::signal(signal, libc::SIG_DFL);
+                }
                 Ok(())
             });
         }
@@ -144,14 +144,17 @@ pub fn test_report() -> String {
 
 /// A service's log with one error in the middle.
 pub fn log(lines: usize) -> String {
-    let line = |n: usize| match n == lines / 2 {
-        true => "2025-03-01 10:30:00 ERROR cannot write /srv/data/orders.db: disk full\n".into(),
-        false => format!(
+    let line = |n: usize| {
+        if n == lines / 2 {
+            return "2025-03-01 10:30:00 ERROR cannot write /srv/data/orders.db: disk full\n"
+                .into();
+        }
+        format!(
             "2025-03-01 10:{:02}:{:02} INFO served order {n} in {} ms\n",
             n / 60 % 60,
             n % 60,
             n % 97
-        ),
+        )
     };
     (0..lines).map(line).collect()
 }

@@ -13,15 +13,19 @@ use crate::{
 };
 use hunk::Hunk;
 
+/// The folders that git puts before a path: the usual two, and those of `diff.mnemonicPrefix`.
+const GIT_PREFIXES: [char; 8] = ['a', 'b', 'c', 'i', 'o', 'w', '1', '2'];
+
 /// Marks the lines of each diff, so that nothing reads them as anything else.
 pub fn mark(sheet: &mut Sheet) {
     let mut at = 0;
     while at < sheet.lines().len() {
-        let Some(file) = File::parse(&sheet.lines()[at..]) else {
+        let Some(file) = FileDiff::parse(&sheet.lines()[at..]) else {
             at += 1;
             continue;
         };
-        let (header, length) = (file.header.len(), file.length);
+        let header = file.header.len();
+        let length = file.length;
         let mut is_changed = false;
         for offset in 0..length {
             // A remark on the line before is as much of a change as that line.
@@ -45,7 +49,7 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         return Vec::new();
     }
     scan(lines, Hold::Free, |lines| {
-        let file = File::parse(lines)?;
+        let file = FileDiff::parse(lines)?;
         let is_of_files = lines[0].text.starts_with("diff ")
             || lines[0].mark.origin == 1
             || context.expected >= Expected::AmongOthers;
@@ -84,10 +88,11 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
 
 /// How many of the lines at the start are one file's diff.
 pub fn length(lines: &[Line]) -> usize {
-    File::parse(lines).map_or(0, |file| file.length)
+    FileDiff::parse(lines).map_or(0, |file| file.length)
 }
 
 /// After a file's name and a tab comes its time, or a label such as `(revision 12)` that says which side it is.
+/// The start of 1970, in any time zone, is a label too: it says that the file does not exist.
 fn has_label(header: &str) -> bool {
     let Some((_, remark)) = header.split_once('\t') else {
         return false;
@@ -96,16 +101,17 @@ fn has_label(header: &str) -> bool {
         && remark
             .bytes()
             .all(|byte| byte.is_ascii_digit() || b"-:. +".contains(&byte));
-    !remark.is_empty() && !is_time
+    let is_absent = remark.starts_with("1970-01-01") || remark.starts_with("1969-12-31");
+    is_absent || (!remark.is_empty() && !is_time)
 }
 
-struct File<'l, 'a> {
+struct FileDiff<'l, 'a> {
     header: &'l [Line<'a>],
     hunks: Vec<Hunk<'l, 'a>>,
     length: usize,
 }
 
-impl<'l, 'a> File<'l, 'a> {
+impl<'l, 'a> FileDiff<'l, 'a> {
     fn parse(lines: &'l [Line<'a>]) -> Option<Self> {
         let starts = |at: usize, prefix| {
             lines
@@ -144,6 +150,8 @@ impl<'l, 'a> File<'l, 'a> {
             let text = &*line.text;
             if text == "new file mode 100644" {
                 heading += " (new)";
+            } else if text == "deleted file mode 120000" {
+                heading += " (symlink) (deleted)";
             } else if text.starts_with("deleted file mode ") {
                 heading += " (deleted)";
             } else if text.starts_with("index ") && text.ends_with(" 120000") {
@@ -187,7 +195,10 @@ impl<'l, 'a> File<'l, 'a> {
         // A time follows the tab.
         let old = field("--- ")?.split('\t').next()?;
         let new = field("+++ ")?.split('\t').next()?;
-        (!old.contains(' ') && !new.contains(' ')).then(|| format!("{old} {new}"))
+        if old.contains(' ') || new.contains(' ') {
+            return None;
+        }
+        Some(format!("{old} {new}"))
     }
 }
 
@@ -198,6 +209,7 @@ fn same_path(both: &str) -> Option<&str> {
     if old == new {
         return Some(old);
     }
-    let path = old.get(1..)?.strip_prefix('/')?;
-    (old.get(1..) == new.get(1..)).then_some(path)
+    let path = old.strip_prefix(GIT_PREFIXES)?.strip_prefix('/')?;
+    let new_path = new.strip_prefix(GIT_PREFIXES)?.strip_prefix('/')?;
+    (path == new_path).then_some(path)
 }
