@@ -1,13 +1,18 @@
 //! A test can print anything, so a line that matches a runner's rule is not always the runner's.
 
 use super::fate::{Fate, Reading, Ruling};
-use crate::{pattern::sets, text::line::Line};
+use crate::{
+    output::edit::Gist,
+    pattern::sets,
+    text::line::{Hold, Line},
+};
 
 impl Reading<'_> {
     pub(super) fn keep_what_tests_may_have_printed(&mut self, lines: &[Line]) {
         self.keep_what_totals_contradict(lines);
         if self.filter.spec.runs_tests {
             self.keep_noise_amid_output(lines);
+            self.keep_noise_that_continues_output(lines);
             self.keep_owners_of_output(lines);
         }
     }
@@ -57,16 +62,37 @@ impl Reading<'_> {
         }
     }
 
+    /// A rule that applies anywhere cannot tell the runner's line from the next one that a test prints.
+    fn keep_noise_that_continues_output(&mut self, lines: &[Line]) {
+        let start = self.start_of_report();
+        let mut follows_output = false;
+        for (ruling, line) in self.rulings.iter_mut().zip(lines).skip(start) {
+            if follows_output
+                && ruling.fate == Fate::Goes(Gist::Words)
+                && self.filter.spec.rules[ruling.rule].applies_anywhere()
+            {
+                ruling.fate = Fate::Stays;
+                continue;
+            }
+            let is_output = ruling.is_unknown() || ruling.mark.hold == Hold::Evidence;
+            follows_output = is_output && !line.is_blank();
+        }
+    }
+
+    /// What stands before the first line that a rule knows is not a test's.
+    fn start_of_report(&self) -> usize {
+        self.rulings
+            .iter()
+            .position(|ruling| !ruling.is_unknown())
+            .unwrap_or(0)
+    }
+
     /// What a passing test printed would seem to be another's without that test's line. Runners differ in whether the
     /// line comes before or after, so both neighbours stay.
     fn keep_owners_of_output(&mut self, lines: &[Line]) {
         let is_standing = |at: &usize| !self.rulings[*at].goes() && !lines[*at].is_blank();
         let standing: Vec<usize> = (0..lines.len()).filter(is_standing).collect();
-        let first = self
-            .rulings
-            .iter()
-            .position(|ruling| !ruling.is_unknown())
-            .unwrap_or(0);
+        let first = self.start_of_report();
         for pair in standing.windows(2) {
             for (test, output) in [(pair[0], pair[1]), (pair[1], pair[0])] {
                 let is_test = self.rulings[test].fate == Fate::Progress;

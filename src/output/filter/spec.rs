@@ -162,6 +162,11 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether it has nothing to do with where in a report its line stands.
+    pub fn applies_anywhere(&self) -> bool {
+        self.states.is_empty() && self.enter.is_none() && !self.close
+    }
+
     /// The rule's action and pattern, if it has exactly one.
     pub fn action(&self) -> Option<(Action, &str)> {
         let mut given = [

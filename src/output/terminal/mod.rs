@@ -3,6 +3,7 @@
 //! Decoding loses no text. Every frame becomes a line, and those that were erased are then proposed as noise.
 
 mod colour;
+mod literal;
 mod screen;
 mod width;
 
@@ -11,7 +12,6 @@ pub use colour::may_be_the_meaning as colour_may_be_the_meaning;
 use super::{
     Job,
     edit::{Edit, Gist},
-    shape::diff,
     sheet::Sheet,
     words::words,
 };
@@ -53,7 +53,7 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let literal = if is_plain {
         Vec::new()
     } else {
-        literal_lines(&lines, job)
+        literal::lines(&lines, job)
     };
     let is_controlled =
         |(line, is_literal): &(&Line, &bool)| !**is_literal && has_controls(&line.text);
@@ -157,24 +157,6 @@ fn is_progress(text: &str) -> bool {
     sets::PROGRESS.is_match(text) && !sets::DATA_ROW.is_match(text)
 }
 
-/// In a diff or a search that is not coloured itself, an escape is a part of the file.
-fn literal_lines(lines: &[Line], job: &Job) -> Vec<bool> {
-    let programs = &job.source.command.programs;
-    let is_search = !programs.is_empty()
-        && programs
-            .iter()
-            .all(|program| sets::SEARCH_COMMAND.is_match(program));
-    let mut literal = vec![false; lines.len()];
-    for (at, line) in lines.iter().enumerate() {
-        if !literal[at] && line.text.starts_with("@@ -") {
-            literal[at..at + diff::length(&lines[at..])].fill(true);
-        } else if has_controls(&line.text) && (is_search || sets::PLAIN_HIT.is_match(&line.text)) {
-            literal[at] |= !sets::COLOURED_MATCH.is_match(&line.text);
-        }
-    }
-    literal
-}
-
 /// A frame goes if it is progress, or one of a kind that is erased again and again. Others were meant to be read.
 fn erasures<'a>(frames: &[Frame<'a>]) -> Vec<Edit<'a, 'static>> {
     let mut erased_kinds: FxHashMap<&str, usize> = FxHashMap::default();
@@ -221,7 +203,7 @@ mod tests {
         text::line,
     };
 
-    fn shown(input: &str) -> String {
+    pub fn shown(input: &str) -> String {
         let catalog = Catalog::default();
         let settings = Settings::default();
         let source = Source::default();
