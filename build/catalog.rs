@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    dfa::Blob,
+    dfa::{Blob, Density},
     spec::{FilterFile, FilterSpec},
 };
 use regex_syntax::{
@@ -10,6 +10,7 @@ use regex_syntax::{
     hir::{Class, Hir, HirKind},
 };
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     fmt::Write,
     fs,
@@ -24,11 +25,18 @@ struct NamedSet {
     dense: bool,
 }
 
+struct Filter {
+    name: String,
+    spec: FilterSpec,
+    /// The whole file that defines it.
+    toml: String,
+}
+
 pub fn write(out: &Path) -> Result<()> {
     let mut blob = Blob::default();
     fs::write(out.join("sets.rs"), named_sets(&mut blob)?)?;
     fs::write(out.join("builtin.rs"), filters(&mut blob)?)?;
-    fs::write(out.join("patterns.bin"), blob.0)?;
+    fs::write(out.join("patterns.bin"), blob.bytes)?;
     Ok(())
 }
 
@@ -38,8 +46,13 @@ fn named_sets(blob: &mut Blob) -> Result<String> {
     let mut code = String::new();
     for (name, set) in sets {
         let patterns: Vec<&str> = set.patterns.iter().map(String::as_str).collect();
+        let density = if set.dense {
+            Density::Dense
+        } else {
+            Density::Sparse
+        };
         let embedded = blob
-            .add_patterns(&patterns, set.dense)
+            .add_patterns(&patterns, density)
             .map_err(|error| format!("{name}: {error}"))?;
         writeln!(
             code,
@@ -51,128 +64,124 @@ fn named_sets(blob: &mut Blob) -> Result<String> {
 }
 
 fn filters(blob: &mut Blob) -> Result<String> {
-    let mut filters: Vec<(String, FilterSpec, String)> = Vec::new();
-    for path in filter_files()? {
-        let text = fs::read_to_string(&path)?;
-        let file: FilterFile =
-            toml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
-        filters.extend(
-            file.filters
-                .into_iter()
-                .map(|(name, spec)| (name, spec, text.clone())),
-        );
-    }
-    filters.sort_by_key(|(name, spec, _)| (std::cmp::Reverse(spec.priority), name.clone()));
+    let filters = read_filters()?;
+    let mut code = selectors("COMMAND", &filters, |spec| &spec.commands, blob)?;
+    code += &selectors("SIGNATURE", &filters, |spec| &spec.signatures, blob)?;
 
-    let mut code = String::new();
-    let commands = index(
-        "COMMAND",
-        filters.iter().map(|(_, spec, _)| &spec.commands),
-        blob,
-    )?;
-    let signatures = index(
-        "SIGNATURE",
-        filters.iter().map(|(_, spec, _)| &spec.signatures),
-        blob,
-    )?;
-    writeln!(
-        code,
-        "{commands}{signatures}static BUILTIN: [Builtin; {}] = [",
-        filters.len()
-    )?;
-    // The TOML goes last: only `filters show` and `filters test` read it, so it should share no page with the rest.
-    let mut entries = Vec::new();
-    for (name, spec, _) in &filters {
+    let mut compiled = Vec::new();
+    for Filter { name, spec, .. } in &filters {
         let located = |error: &dyn std::fmt::Display| format!("filter {name}: {error}");
         let patterns = spec.patterns().map_err(|error| located(&error))?;
         let json = blob.add(&serde_json::to_vec(&(name, spec.without_selectors()))?);
-        entries.push((
-            json,
-            blob.add_patterns(&patterns, false)
-                .map_err(|error| located(&error))?,
-        ));
+        let patterns = blob
+            .add_patterns(&patterns, Density::Sparse)
+            .map_err(|error| located(&error))?;
+        compiled.push(format!("spec: {json}, patterns: {patterns}"));
     }
-    for ((json, patterns), (.., text)) in entries.iter().zip(&filters) {
-        writeln!(
-            code,
-            "Builtin {{ spec: {json}, patterns: {patterns}, toml: {} }},",
-            blob.add(text.as_bytes())
-        )?;
+    // The TOML goes last: only `filters show` and `filters test` read it, so it should share no page with the rest.
+    writeln!(code, "static BUILTIN: [Builtin; {}] = [", filters.len())?;
+    for (fields, filter) in compiled.iter().zip(&filters) {
+        let toml = blob.add(filter.toml.as_bytes());
+        writeln!(code, "Builtin {{ {fields}, toml: {toml} }},")?;
     }
     Ok(code + "];\n")
 }
 
+/// By priority, the highest first, and then by name.
+fn read_filters() -> Result<Vec<Filter>> {
+    let mut filters = Vec::new();
+    for path in filter_files()? {
+        let text = fs::read_to_string(&path)?;
+        let file: FilterFile =
+            toml::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
+        for (name, spec) in file.filters {
+            filters.push(Filter {
+                name,
+                spec,
+                toml: text.clone(),
+            });
+        }
+    }
+    filters.sort_by_key(|filter| (Reverse(filter.spec.priority), filter.name.clone()));
+    Ok(filters)
+}
+
 /// One DFA over the starts of a kind of pattern of every filter, and the selector that each belongs to.
-fn index<'a>(
+fn selectors(
     name: &str,
-    lists: impl Iterator<Item = &'a Vec<String>>,
+    filters: &[Filter],
+    patterns_of: fn(&FilterSpec) -> &[String],
     blob: &mut Blob,
 ) -> Result<String> {
-    let (owners, patterns): (Vec<usize>, Vec<&str>) = lists
-        .enumerate()
-        .flat_map(|(owner, list)| list.iter().map(move |pattern| (owner, pattern.as_str())))
-        .unzip();
-    if let Some(loose) = patterns.iter().find(|pattern| !pattern.starts_with('^')) {
-        return Err(format!("{loose}: a built-in {name} pattern must start with ^").into());
+    let mut starts = Vec::new();
+    let mut selectors = String::new();
+    for (owner, filter) in filters.iter().enumerate() {
+        for pattern in patterns_of(&filter.spec) {
+            if !pattern.starts_with('^') {
+                return Err(
+                    format!("{pattern}: a built-in {name} pattern must start with ^").into(),
+                );
+            }
+            let start = start_of(pattern).map_err(|error| format!("{pattern}: {error}"))?;
+            let whole = if start == pattern {
+                "None".into()
+            } else {
+                let embedded = blob.add_patterns(&[pattern], Density::Sparse)?;
+                format!("Some(Patterns::embedded({embedded}))")
+            };
+            writeln!(selectors, "Selector {{ owner: {owner}, whole: {whole} }},")?;
+            starts.push(start);
+        }
     }
-    let (mut starts, mut entries) = (Vec::new(), String::new());
-    for (owner, pattern) in owners.into_iter().zip(patterns) {
-        let start = start_of(pattern).map_err(|error| format!("{pattern}: {error}"))?;
-        let whole = if start == pattern {
-            "None".into()
-        } else {
-            format!(
-                "Some(Patterns::embedded({}))",
-                blob.add_patterns(&[pattern], false)?
-            )
-        };
-        writeln!(entries, "Selector {{ owner: {owner}, whole: {whole} }},")?;
-        starts.push(start);
-    }
-    let starts: Vec<&str> = starts.iter().map(String::as_str).collect();
     let embedded = blob
-        .add_patterns(&starts, false)
+        .add_patterns(&starts, Density::Sparse)
         .map_err(|error| format!("{name} patterns: {error}"))?;
+    let count = starts.len();
     Ok(format!(
-        "static {name}_STARTS: Patterns = Patterns::embedded({embedded});\nstatic {name}S: [Selector; {}] = [{entries}];\n",
-        starts.len()
+        "static {name}_STARTS: Patterns = Patterns::embedded({embedded});\n\
+         static {name}S: [Selector; {count}] = [{selectors}];\n"
     ))
 }
 
 /// The pattern up to its first wildcard. In one DFA, what follows wildcards would multiply the states.
-fn start_of(pattern: &str) -> Result<String> {
-    fn has_wildcard(hir: &Hir, repeated: bool) -> bool {
-        match hir.kind() {
-            HirKind::Class(Class::Bytes(class)) => {
-                let has = |byte: u8| {
-                    class
-                        .iter()
-                        .any(|range| (range.start()..=range.end()).contains(&byte))
-                };
-                repeated && has(b' ') && has(0xff)
-            }
-            HirKind::Repetition(repetition) => {
-                has_wildcard(&repetition.sub, repeated || repetition.max.is_none())
-            }
-            kind => kind.subs().iter().any(|sub| has_wildcard(sub, repeated)),
+fn start_of(pattern: &str) -> Result<&str> {
+    let Ast::Concat(concat) = &ast::parse::Parser::new().parse(pattern)? else {
+        return Ok(pattern);
+    };
+    for span in concat.asts.iter().map(Ast::span) {
+        let part = regex_syntax::ParserBuilder::new()
+            .unicode(false)
+            .utf8(false)
+            .build()
+            .parse(&pattern[span.start.offset..span.end.offset])?;
+        if has_wildcard(&part) {
+            return Ok(&pattern[..span.start.offset]);
         }
     }
-    if let Ast::Concat(concat) = &ast::parse::Parser::new().parse(pattern)? {
-        for span in concat.asts.iter().map(Ast::span) {
-            let part = &pattern[span.start.offset..span.end.offset];
-            if has_wildcard(
-                &regex_syntax::ParserBuilder::new()
-                    .unicode(false)
-                    .utf8(false)
-                    .build()
-                    .parse(part)?,
-                false,
-            ) {
-                return Ok(pattern[..span.start.offset].into());
-            }
+    Ok(pattern)
+}
+
+/// A wildcard is a wide class that repeats without limit, such as `.*`.
+fn has_wildcard(hir: &Hir) -> bool {
+    match hir.kind() {
+        HirKind::Repetition(repetition) if repetition.max.is_none() => {
+            has_wide_class(&repetition.sub)
         }
+        kind => kind.subs().iter().any(has_wildcard),
     }
-    Ok(pattern.into())
+}
+
+/// A class is wide if it takes both a space and bytes beyond ASCII.
+fn has_wide_class(hir: &Hir) -> bool {
+    let HirKind::Class(Class::Bytes(class)) = hir.kind() else {
+        return hir.kind().subs().iter().any(has_wide_class);
+    };
+    let has = |byte: u8| {
+        class
+            .iter()
+            .any(|range| (range.start()..=range.end()).contains(&byte))
+    };
+    has(b' ') && has(0xff)
 }
 
 fn filter_files() -> Result<Vec<PathBuf>> {

@@ -8,51 +8,75 @@ use regex_automata::{
     util::syntax,
 };
 
+/// A set whose states multiply fails the build here, before it exhausts memory.
 const SIZE_LIMIT: usize = 48 << 20;
+/// That of the blob in `src/pattern`, where a dense DFA is read in place as words.
+const ALIGNMENT: usize = 8;
+
+/// A dense DFA is faster and ten times the size.
+#[derive(Clone, Copy, Debug)]
+pub enum Density {
+    Dense,
+    Sparse,
+}
 
 #[derive(Default)]
-pub struct Blob(pub Vec<u8>);
+pub struct Blob {
+    pub bytes: Vec<u8>,
+}
 
 impl Blob {
-    /// Appends `bytes`, aligned for a dense DFA, and gives their range as Rust source.
+    /// Appends `bytes`, aligned, and gives their range as Rust source.
     pub fn add(&mut self, bytes: &[u8]) -> String {
-        self.0.resize(self.0.len().next_multiple_of(8), 0);
-        self.0.extend_from_slice(bytes);
-        format!("({}, {})", self.0.len() - bytes.len(), self.0.len())
+        let start = self.bytes.len().next_multiple_of(ALIGNMENT);
+        self.bytes.resize(start, 0);
+        self.bytes.extend_from_slice(bytes);
+        format!("({start}, {})", self.bytes.len())
     }
 
-    /// Appends a set and gives its `Embedded` as Rust source. A dense DFA is faster and ten times the size.
-    pub fn add_patterns(&mut self, patterns: &[&str], dense: bool) -> Result<String> {
-        let anchored: Vec<String> = patterns
-            .iter()
-            .map(|pattern| match pattern.starts_with('^') {
-                true => pattern.to_string(),
-                false => format!("(?s:.*?)(?:{pattern})"),
-            })
-            .collect();
-        let dfa = dense::Builder::new()
-            .configure(
-                dense::Config::new()
-                    .match_kind(MatchKind::All)
-                    .start_kind(StartKind::Anchored)
-                    .accelerate(false)
-                    .dfa_size_limit(Some(SIZE_LIMIT)),
-            )
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .thompson(thompson::Config::new().utf8(false))
-            .build_many(&anchored)
-            .map_err(|error| format!("{error:?}"))?;
-        let little_endian = std::env::var("CARGO_CFG_TARGET_ENDIAN")? == "little";
-        let (bytes, padding) = match (dense, little_endian) {
-            (true, true) => dfa.to_bytes_little_endian(),
-            (true, false) => dfa.to_bytes_big_endian(),
-            (false, true) => (dfa.to_sparse()?.to_bytes_little_endian(), 0),
-            (false, false) => (dfa.to_sparse()?.to_bytes_big_endian(), 0),
-        };
-        let dfa = self.add(&bytes[padding..]);
+    /// Appends a set and gives its `Embedded` as Rust source.
+    pub fn add_patterns(&mut self, patterns: &[&str], density: Density) -> Result<String> {
+        let dfa = self.add(&serialise(&compile(patterns)?, density)?);
         let sources = self.add(patterns.join("\0").as_bytes());
         Ok(format!(
-            "Embedded {{ dfa: {dfa}, sources: {sources}, dense: {dense} }}"
+            "Embedded {{ dfa: {dfa}, sources: {sources}, density: crate::pattern::Density::{density:?} }}"
         ))
     }
+}
+
+fn compile(patterns: &[&str]) -> Result<dense::DFA<Vec<u32>>> {
+    let anchored: Vec<String> = patterns.iter().copied().map(anchored).collect();
+    let config = dense::Config::new()
+        .match_kind(MatchKind::All)
+        .start_kind(StartKind::Anchored)
+        .accelerate(false)
+        .dfa_size_limit(Some(SIZE_LIMIT));
+    let dfa = dense::Builder::new()
+        .configure(config)
+        .syntax(syntax::Config::new().unicode(false).utf8(false))
+        .thompson(thompson::Config::new().utf8(false))
+        .build_many(&anchored)
+        .map_err(|error| format!("{error:?}"))?;
+    Ok(dfa)
+}
+
+/// Every search is anchored, so a pattern that may match anywhere skips what precedes it.
+fn anchored(pattern: &str) -> String {
+    if pattern.starts_with('^') {
+        pattern.into()
+    } else {
+        format!("(?s:.*?)(?:{pattern})")
+    }
+}
+
+/// In the byte order of the target.
+fn serialise(dfa: &dense::DFA<Vec<u32>>, density: Density) -> Result<Vec<u8>> {
+    let is_little_endian = std::env::var("CARGO_CFG_TARGET_ENDIAN")? == "little";
+    let unpadded = |(bytes, padding): (Vec<u8>, usize)| bytes[padding..].to_vec();
+    Ok(match density {
+        Density::Dense if is_little_endian => unpadded(dfa.to_bytes_little_endian()),
+        Density::Dense => unpadded(dfa.to_bytes_big_endian()),
+        Density::Sparse if is_little_endian => dfa.to_sparse()?.to_bytes_little_endian(),
+        Density::Sparse => dfa.to_sparse()?.to_bytes_big_endian(),
+    })
 }

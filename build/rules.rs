@@ -24,54 +24,26 @@ struct Words {
     links: Vec<String>,
 }
 
+/// Each word, with a bit for every list of every language that has it.
+type Lexicon = BTreeMap<String, u64>;
+
 pub fn write(out: &Path) -> Result<()> {
+    let mut folders = sorted(Path::new("rules"))?;
+    folders.retain(|folder| folder.join(WORDS).exists());
+    assert!(
+        folders.len() <= MOST_LANGUAGES,
+        "the lexicon has no room for another language"
+    );
+
+    let mut blob = Blob::default();
     // The sources have a file of their own, since only the `rules` command reads them.
-    let (mut blob, mut sources, mut lexicon) = (Blob::default(), Blob::default(), BTreeMap::new());
+    let mut sources = Blob::default();
+    let mut lexicon = Lexicon::new();
     let mut languages = Vec::new();
-    for (bit, folder) in sorted(Path::new("rules"))?
-        .iter()
-        .filter(|folder| folder.join(WORDS).exists())
-        .enumerate()
-    {
-        assert!(
-            bit < MOST_LANGUAGES,
-            "the lexicon has no room for another language"
-        );
-        let code = folder.file_name().unwrap_or_default().to_string_lossy();
-        let (words, words_text): (Words, _) = read(&folder.join(WORDS))?;
-        let protected = [words.negations, words.conditions, words.numbers].concat();
-        for (field, list) in [words.common, protected, words.links]
-            .into_iter()
-            .enumerate()
-        {
-            for word in list {
-                *lexicon
-                    .entry(word.chars().map(rule_spec::fold).collect::<String>())
-                    .or_insert(0) |= 1 << (field * MOST_LANGUAGES + bit);
-            }
-        }
-        let (mut rules, mut texts) = (Vec::new(), Vec::new());
-        for path in sorted(folder)?.iter().filter(|path| !path.ends_with(WORDS)) {
-            let (pack, text): (Pack, _) = read(path)?;
-            if pack.syntax != Syntax::Phrases || pack.language != code {
-                return Err(format!(
-                    "{}: its syntax must be phrases and its language {code}",
-                    path.display()
-                )
-                .into());
-            }
-            rules.extend(pack.rules);
-            texts.push(text);
-        }
-        let (table, entries) =
-            rule_spec::compile(&rules).map_err(|error| format!("rules/{code}: {error}"))?;
-        languages.push(format!(
-            "Builtin {{ code: {code:?}, table: {}, entries: {}, packs: {}, words: {} }}",
-            blob.add(&table),
-            blob.add(&serde_json::to_vec(&entries)?),
-            sources.add(format!("[{}]", texts.join(",")).as_bytes()),
-            sources.add(words_text.as_bytes()),
-        ));
+    for (language, folder) in folders.iter().enumerate() {
+        let (words, words_text) = read(&folder.join(WORDS))?;
+        add_words(&mut lexicon, words, language);
+        languages.push(add_language(folder, &words_text, &mut blob, &mut sources)?);
     }
     let lexicon = blob.add(fst::Map::from_iter(lexicon)?.as_fst().as_bytes());
     let code = format!(
@@ -80,16 +52,61 @@ pub fn write(out: &Path) -> Result<()> {
         languages.join(",\n")
     );
     fs::write(out.join("rules.rs"), code)?;
-    fs::write(out.join("rules.bin"), blob.0)?;
-    Ok(fs::write(out.join("rule-sources.bin"), sources.0)?)
+    fs::write(out.join("rules.bin"), blob.bytes)?;
+    fs::write(out.join("rule-sources.bin"), sources.bytes)?;
+    Ok(())
 }
 
+fn add_words(lexicon: &mut Lexicon, words: Words, language: usize) {
+    let protected = [words.negations, words.conditions, words.numbers].concat();
+    let lists = [words.common, protected, words.links];
+    for (field, list) in lists.into_iter().enumerate() {
+        let bit = 1 << (field * MOST_LANGUAGES + language);
+        for word in list {
+            let folded = word.chars().map(rule_spec::fold).collect();
+            *lexicon.entry(folded).or_default() |= bit;
+        }
+    }
+}
+
+/// Compiles the packs in `folder`, and gives the language's `Builtin` as Rust source.
+fn add_language(
+    folder: &Path,
+    words_text: &str,
+    blob: &mut Blob,
+    sources: &mut Blob,
+) -> Result<String> {
+    let code = folder.file_name().unwrap_or_default().to_string_lossy();
+    let mut rules = Vec::new();
+    let mut texts = Vec::new();
+    for path in sorted(folder)?.iter().filter(|path| !path.ends_with(WORDS)) {
+        let (pack, text) = read::<Pack>(path)?;
+        if pack.syntax != Syntax::Phrases || pack.language != code {
+            let path = path.display();
+            return Err(
+                format!("{path}: its syntax must be phrases and its language {code}").into(),
+            );
+        }
+        rules.extend(pack.rules);
+        texts.push(text);
+    }
+    let (table, entries) =
+        rule_spec::compile(&rules).map_err(|error| format!("rules/{code}: {error}"))?;
+    Ok(format!(
+        "Builtin {{ code: {code:?}, table: {}, entries: {}, packs: {}, words: {} }}",
+        blob.add(&table),
+        blob.add(&serde_json::to_vec(&entries)?),
+        sources.add(format!("[{}]", texts.join(",")).as_bytes()),
+        sources.add(words_text.as_bytes()),
+    ))
+}
+
+/// The value in a JSON file, and the file's text.
 fn read<T: serde::de::DeserializeOwned>(path: &Path) -> Result<(T, String)> {
     let text = fs::read_to_string(path)?;
-    Ok((
-        serde_json::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?,
-        text,
-    ))
+    let value =
+        serde_json::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?;
+    Ok((value, text))
 }
 
 /// The folders and JSON files in `folder`.

@@ -29,7 +29,8 @@ fn ranks() -> Result<Vec<u8>> {
         assert!(
             slots[key.slot..free]
                 .iter()
-                .all(|&entry| key.rank_in(entry).is_none())
+                .all(|&entry| key.rank_in(entry).is_none()),
+            "two tokens have one hash"
         );
         slots[free] = key.entry(rank);
     }
@@ -57,14 +58,14 @@ fn classes() -> Result<Vec<u8>> {
             classes[range.start() as usize..=range.end() as usize].fill(class.0);
         }
     }
-    let (mut index, mut blocks) = (Vec::new(), Vec::<&[u8]>::new());
+    let mut index = Vec::new();
+    let mut blocks: Vec<&[u8]> = Vec::new();
     for block in classes.chunks(CLASS_BLOCK) {
-        if !blocks.contains(&block) {
+        let known = blocks.iter().position(|&known| known == block);
+        index.push(u8::try_from(known.unwrap_or(blocks.len()))?);
+        if known.is_none() {
             blocks.push(block);
         }
-        index.push(u8::try_from(
-            blocks.iter().take_while(|&&known| known != block).count(),
-        )?);
     }
     Ok([index, blocks.concat()].concat())
 }

@@ -1,5 +1,6 @@
 //! What a run did, as `--stats json` prints it.
 
+use crate::document::account::Loss;
 use serde::Serialize;
 
 pub const TOKENIZER: &str = "o200k_base";
@@ -48,9 +49,9 @@ pub struct Stats {
     /// What was done to each range of lines, if the options ask for that.
     #[serde(skip)]
     pub explanation: String,
-    /// More than terminal codes and blank lines went without a marker.
+    /// The worst that was removed without a marker.
     #[serde(skip)]
-    pub(crate) loss: crate::document::account::Loss,
+    pub(crate) loss: Loss,
     #[serde(skip)]
     pub(crate) original_bytes: usize,
     #[serde(skip)]
@@ -208,19 +209,13 @@ impl Stats {
         self.rtk_raw_output_pointers
             .extend(other.rtk_raw_output_pointers);
         unite(&mut self.notes, other.notes);
-        if let Some(budget) = other.budget
-            && self
-                .budget
-                .as_ref()
-                .is_none_or(|own| budget.over >= own.over)
-        {
-            self.budget = Some(budget);
+        if let Some(budget) = other.budget {
+            self.keep_worse_budget(budget);
         }
         if let Some(mut styles) = other.output_styles {
-            styles.added_tokens += self
-                .output_styles
-                .as_ref()
-                .map_or(0, |own| own.added_tokens);
+            if let Some(own) = &self.output_styles {
+                styles.added_tokens += own.added_tokens;
+            }
             self.output_styles = Some(styles);
         }
         for step in other.engine_breakdown {
@@ -229,6 +224,18 @@ impl Stats {
         self.derive();
     }
 
+    /// Of several parts, the one that misses its budget by most is reported.
+    fn keep_worse_budget(&mut self, budget: BudgetReport) {
+        if self
+            .budget
+            .as_ref()
+            .is_none_or(|own| budget.over >= own.over)
+        {
+            self.budget = Some(budget);
+        }
+    }
+
+    /// Adds a run of an engine. Several runs of one engine are reported as one, with the highest outcome.
     pub(crate) fn add_step(&mut self, mut step: EngineStats) {
         unite(&mut self.notes, std::mem::take(&mut step.notes));
         let Some(own) = self
@@ -236,7 +243,8 @@ impl Stats {
             .iter_mut()
             .find(|own| own.engine == step.engine)
         else {
-            return self.engine_breakdown.push(step);
+            self.engine_breakdown.push(step);
+            return;
         };
         own.original_tokens += step.original_tokens;
         own.compressed_tokens += step.compressed_tokens;
@@ -275,6 +283,7 @@ pub fn percent(part: usize, whole: usize) -> f64 {
     (part as f64 * 1000.0 / whole.max(1) as f64).round() / 10.0
 }
 
+/// Appends the items that are not there yet.
 fn unite<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
     for item in more {
         if !known.contains(&item) {

@@ -1,7 +1,7 @@
 //! Patterns that users wrote for other tools, in Rust's or JavaScript's dialect. Their syntax is checked
 //! at once, and they are compiled when first needed.
 
-use super::last_line;
+use super::{javascript, last_line};
 use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
 /// Matching was given up, because the pattern backtracks too much.
@@ -10,8 +10,13 @@ pub struct TooSlow;
 
 pub struct UserRegex {
     source: String,
-    javascript: bool,
+    dialect: Dialect,
     compiled: OnceLock<Option<Compiled>>,
+}
+
+enum Dialect {
+    Rust,
+    JavaScript,
 }
 
 enum Compiled {
@@ -25,7 +30,7 @@ impl UserRegex {
             .map_err(|error| last_line(&error.to_string()))?;
         Ok(Self {
             source: source.into(),
-            javascript: false,
+            dialect: Dialect::Rust,
             compiled: OnceLock::new(),
         })
     }
@@ -33,20 +38,20 @@ impl UserRegex {
     /// Of `flags`, only `i`, `m` and `s` matter here.
     pub fn javascript(source: &str, flags: &str) -> Result<Self, String> {
         let flags: String = flags.chars().filter(|flag| "ims".contains(*flag)).collect();
-        let source = if flags.is_empty() {
-            translate(source)
-        } else {
-            format!("(?{flags}){}", translate(source))
-        };
-        fancy_regex::Expr::parse_tree(&with_lookaround_boundaries(&source)).map_err(|error| {
+        let mut source = javascript::pattern(source);
+        if !flags.is_empty() {
+            source = format!("(?{flags}){source}");
+        }
+        let for_backtracking = javascript::with_lookaround_boundaries(&source);
+        if let Err(error) = fancy_regex::Expr::parse_tree(&for_backtracking) {
             let error = error.to_string();
-            error
-                .split_once(": ")
-                .map_or(error.clone(), |(_, cause)| cause.into())
-        })?;
+            // The position that precedes the cause is one in the translation.
+            let cause = error.split_once(": ").map_or(&*error, |(_, cause)| cause);
+            return Err(cause.into());
+        }
         Ok(Self {
             source,
-            javascript: true,
+            dialect: Dialect::JavaScript,
             compiled: OnceLock::new(),
         })
     }
@@ -60,10 +65,9 @@ impl UserRegex {
 
     /// Replaces every match. `template` is in the pattern's own dialect.
     pub fn replace_all<'t>(&self, text: &'t str, template: &str) -> Result<Cow<'t, str>, TooSlow> {
-        let template = if self.javascript {
-            translate_template(template).into()
-        } else {
-            Cow::Borrowed(template)
+        let template = match self.dialect {
+            Dialect::Rust => Cow::Borrowed(template),
+            Dialect::JavaScript => javascript::template(template).into(),
         };
         match self.compiled()? {
             Compiled::Linear(regex) => Ok(regex.replace_all(text, &*template)),
@@ -79,147 +83,44 @@ impl UserRegex {
         text: &str,
         template: &str,
     ) -> Result<Vec<(Range<usize>, String)>, TooSlow> {
-        let template = translate_template(template);
-        macro_rules! expand {
-            ($captures:expr) => {{
-                let (captures, mut expanded) = ($captures, String::new());
-                captures.expand(&template, &mut expanded);
-                Ok((
-                    captures.get(0).map_or(0..0, |found| found.range()),
-                    expanded,
-                ))
-            }};
-        }
+        let template = javascript::template(template);
+        let mut replacements = Vec::new();
         match self.compiled()? {
-            Compiled::Linear(regex) => regex
-                .captures_iter(text)
-                .map(|found| expand!(found))
-                .collect(),
-            Compiled::Backtracking(regex) => regex
-                .captures_iter(text)
-                .map(|found| expand!(found.map_err(|_| TooSlow)?))
-                .collect(),
+            Compiled::Linear(regex) => {
+                for captures in regex.captures_iter(text) {
+                    let mut expanded = String::new();
+                    captures.expand(&template, &mut expanded);
+                    replacements.push((captures.get_match().range(), expanded));
+                }
+            }
+            Compiled::Backtracking(regex) => {
+                for captures in regex.captures_iter(text) {
+                    let captures = captures.map_err(|_| TooSlow)?;
+                    let mut expanded = String::new();
+                    captures.expand(&template, &mut expanded);
+                    let range = captures.get(0).map_or(0..0, |found| found.range());
+                    replacements.push((range, expanded));
+                }
+            }
         }
+        Ok(replacements)
     }
 
     fn compiled(&self) -> Result<&Compiled, TooSlow> {
-        let backtracking = || {
-            fancy_regex::Regex::new(&with_lookaround_boundaries(&self.source))
-                .ok()
-                .map(Box::new)
-        };
-        let compile = || {
-            regex::Regex::new(&self.source)
-                .ok()
-                .map(Compiled::Linear)
-                .or_else(|| backtracking().map(Compiled::Backtracking))
-        };
-        self.compiled.get_or_init(compile).as_ref().ok_or(TooSlow)
+        self.compiled
+            .get_or_init(|| compile(&self.source))
+            .as_ref()
+            .ok_or(TooSlow)
     }
 }
 
-const WORD: &str = "[0-9A-Za-z_]";
-
-/// A JavaScript pattern in Rust's syntax, with its ASCII classes and its literal braces and brackets.
-fn translate(source: &str) -> String {
-    let (mut out, mut rest, mut in_class) = (String::new(), source, false);
-    while let Some(character) = rest.chars().next() {
-        rest = &rest[character.len_utf8()..];
-        match character {
-            '\\' => {
-                let escaped = rest.chars().next().unwrap_or('\0');
-                rest = rest.get(escaped.len_utf8()..).unwrap_or_default();
-                match escaped {
-                    'd' => out += "[0-9]",
-                    'D' => out += "[^0-9]",
-                    'w' => out += WORD,
-                    'W' => out += "[^0-9A-Za-z_]",
-                    'b' if in_class => out += r"\x08",
-                    'b' | 'B' => out += &format!(r"(?-u:\{escaped})"),
-                    '0' => out += r"\x00",
-                    '\0' => out.push('\\'),
-                    's'
-                    | 'S'
-                    | 'n'
-                    | 'r'
-                    | 't'
-                    | 'f'
-                    | 'v'
-                    | 'x'
-                    | 'u'
-                    | 'p'
-                    | 'P'
-                    | 'k'
-                    | '1'..='9' => {
-                        let braced = if "upP".contains(escaped) && rest.starts_with('{') {
-                            rest.find('}').map_or(0, |end| end + 1)
-                        } else {
-                            0
-                        };
-                        out += &format!(r"\{escaped}{}", &rest[..braced]);
-                        rest = &rest[braced..];
-                    }
-                    _ => out += &regex::escape(escaped.encode_utf8(&mut [0; 4])),
-                }
-                // After a class such as `\w`, a hyphen starts no range.
-                if in_class && "dDwWsS".contains(escaped) && rest.starts_with('-') {
-                    out.push('\\');
-                    out.push('-');
-                    rest = &rest[1..];
-                }
-            }
-            '[' if !in_class && rest.starts_with("^]") => {
-                (out, rest) = (out + r"[\s\S]", &rest[2..]);
-            }
-            '[' | '&' | '~' if in_class => out.extend(['\\', character]),
-            '{' if !in_class => {
-                let bounds = rest.split_once('}').map_or("", |(bounds, _)| bounds);
-                let is_count = bounds.starts_with(|c: char| c.is_ascii_digit())
-                    && bounds.chars().all(|c| c.is_ascii_digit() || c == ',');
-                out += if is_count { "{" } else { r"\{" };
-            }
-            _ => {
-                in_class = character == '[' || (in_class && character != ']');
-                out.push(character);
-            }
-        }
+/// Only what the linear engine refuses, such as look-around and back-references, may backtrack.
+fn compile(source: &str) -> Option<Compiled> {
+    if let Ok(regex) = regex::Regex::new(source) {
+        return Some(Compiled::Linear(regex));
     }
-    out
-}
-
-/// The backtracking engine has no ASCII word boundary of its own.
-fn with_lookaround_boundaries(source: &str) -> String {
-    source
-        .replace(
-            r"(?-u:\b)",
-            &format!("(?:(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"),
-        )
-        .replace(
-            r"(?-u:\B)",
-            &format!("(?:(?<={WORD})(?={WORD})|(?<!{WORD})(?!{WORD}))"),
-        )
-}
-
-fn translate_template(template: &str) -> String {
-    let (mut out, mut rest) = (String::new(), template);
-    while let Some((before, after)) = rest.split_once('$') {
-        let named = after
-            .strip_prefix('<')
-            .and_then(|name| name.split_once('>'));
-        let (group, length) = match (after.bytes().next(), named) {
-            (Some(b'&'), _) => ("0", 1),
-            (Some(b'1'..=b'9'), _) => (&after[..1], 1),
-            (_, Some((name, _))) => (name, name.len() + 2),
-            (next, _) => ("", usize::from(next == Some(b'$'))),
-        };
-        out += &if group.is_empty() {
-            format!("{before}$$")
-        } else {
-            format!("{before}${{{group}}}")
-        };
-        rest = &after[length..];
-    }
-    out + rest
+    let regex = fancy_regex::Regex::new(&javascript::with_lookaround_boundaries(source)).ok()?;
+    Some(Compiled::Backtracking(Box::new(regex)))
 }
 
 #[cfg(test)]

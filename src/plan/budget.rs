@@ -25,9 +25,13 @@ const CONTEXT_WINDOWS: [(&str, usize); 10] = [
 pub struct Settings {
     pub mode: Mode,
     pub policy: Policy,
+    /// The tokens left for the answer, where the request sets no limit on it.
     pub output_reserve: usize,
+    /// Left free too, since a provider's count of tokens differs from ours.
     pub safety_margin: usize,
+    /// The share of the context window, from 0 to 1.
     pub pct: f64,
+    /// In tokens; 0 for none.
     pub absolute_budget: usize,
     /// Steps to climb in place of the built-in ladder.
     pub ladder_override: Vec<Step>,
@@ -48,8 +52,11 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
+    /// The context window less the answer and `safety_margin`.
     ReserveOutput,
+    /// `pct` of the context window.
     Percentage,
+    /// `absolute_budget`, whatever the model.
     Absolute,
 }
 
@@ -71,26 +78,30 @@ impl Default for Settings {
 impl Settings {
     /// `None` where the model's context window is not known.
     pub fn target(&self, subject: &Subject) -> Option<usize> {
+        match self.policy {
+            Policy::Absolute if self.absolute_budget == 0 => None,
+            Policy::Absolute => Some(self.absolute_budget),
+            Policy::Percentage => Some((self.context_window(subject)? as f64 * self.pct) as usize),
+            Policy::ReserveOutput => {
+                let output = subject.max_output.unwrap_or(self.output_reserve);
+                let input = self.context_window(subject)?.saturating_sub(output);
+                Some(input.saturating_sub(self.safety_margin))
+            }
+        }
+    }
+
+    fn context_window(&self, subject: &Subject) -> Option<usize> {
         let own = self
             .context_windows
             .iter()
             .map(|(pattern, &tokens)| (pattern.as_str(), tokens));
-        let window = || {
-            Some(
-                own.chain(CONTEXT_WINDOWS)
-                    .find(|(pattern, _)| subject.is_among(&[pattern.to_string()]))?
-                    .1,
-            )
-        };
-        match self.policy {
-            Policy::Absolute => Some(self.absolute_budget).filter(|&tokens| tokens > 0),
-            Policy::Percentage => Some((window()? as f64 * self.pct) as usize),
-            Policy::ReserveOutput => Some(
-                window()?
-                    .saturating_sub(subject.max_output.unwrap_or(self.output_reserve))
-                    .saturating_sub(self.safety_margin),
-            ),
+        for (pattern, tokens) in own.chain(CONTEXT_WINDOWS) {
+            if subject.is_among(&[pattern.into()]) {
+                return Some(tokens);
+            }
         }
+        log::debug!("no budget applies, because the model's context window is not known");
+        None
     }
 
     /// From the least lossy step to the most.

@@ -1,8 +1,9 @@
 //! JSON as a tree of slices of its own text, so that numbers, escapes and key order keep their spelling.
 
 use serde::de::IgnoredAny;
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, ops::Range};
 
+/// Whatever walks a tree recurses, so this bounds the stack.
 pub const DEEPEST_NESTING: usize = 256;
 
 pub struct Node<'a> {
@@ -18,38 +19,31 @@ pub enum Children<'a> {
     Object(Vec<(&'a str, Node<'a>)>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("invalid JSON: {0}")]
     Syntax(serde_json::Error),
+    #[error("JSON is nested more than {DEEPEST_NESTING} levels deep")]
     TooDeep,
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Syntax(error) => write!(f, "invalid JSON: {error}"),
-            Self::TooDeep => write!(f, "JSON is nested more than {DEEPEST_NESTING} levels deep"),
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
 pub fn parse(text: &str) -> Result<Node<'_>, Error> {
     serde_json::from_str::<IgnoredAny>(text).map_err(Error::Syntax)?;
-    Index { text, at: 0 }.node(0)
+    Scanner { text, at: 0 }.node(0)
 }
 
 /// The values of a sequence such as NDJSON, up to the first thing that is not JSON, and the text from there on.
 pub fn parse_sequence(text: &str) -> (Vec<Node<'_>>, &str) {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    let (mut index, mut nodes, mut end) = (Index { text, at: 0 }, Vec::new(), 0);
+    let mut scanner = Scanner { text, at: 0 };
+    let mut nodes = Vec::new();
+    let mut end = 0;
     while text[end..].trim_start().starts_with(['{', '['])
         && let Some(Ok(_)) = values.next()
-        && let Ok(node) = index.node(0)
+        && let Ok(node) = scanner.node(0)
     {
         nodes.push(node);
-        end = index.at;
+        end = scanner.at;
     }
     (nodes, &text[end..])
 }
@@ -61,7 +55,7 @@ impl<'a> Node<'a> {
     };
 
     /// Where the value lies in the text that it was parsed from.
-    pub fn span_in(&self, text: &str) -> std::ops::Range<usize> {
+    pub fn span_in(&self, text: &str) -> Range<usize> {
         let start = self.raw.as_ptr().addr() - text.as_ptr().addr();
         start..start + self.raw.len()
     }
@@ -77,6 +71,7 @@ impl<'a> Node<'a> {
         self.get(key).map_or(&[], Node::items)
     }
 
+    /// The items of a member, or the value's own if it has no such member.
     pub fn list_or_self(&self, key: &str) -> &[Node<'a>] {
         self.get(key).unwrap_or(self).items()
     }
@@ -114,6 +109,19 @@ impl<'a> Node<'a> {
             .starts_with(|first: char| first == '-' || first.is_ascii_digit())
     }
 
+    /// Whether the member is the literal `true`.
+    pub fn is_true_at(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|flag| flag.raw == "true")
+    }
+
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.get(key).is_some())
+    }
+
+    pub fn is_string(&self) -> bool {
+        self.raw.starts_with('"')
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self.children, Children::Array(_))
     }
@@ -121,10 +129,10 @@ impl<'a> Node<'a> {
     /// A string's value; `None` for other values and for a string with half a surrogate pair.
     pub fn string(&self) -> Option<Cow<'a, str>> {
         let inner = self.raw.strip_prefix('"')?.strip_suffix('"')?;
-        match inner.contains('\\') {
-            true => serde_json::from_str(self.raw).ok().map(Cow::Owned),
-            false => Some(inner.into()),
+        if !inner.contains('\\') {
+            return Some(inner.into());
         }
+        serde_json::from_str(self.raw).ok().map(Cow::Owned)
     }
 
     pub fn string_at(&self, key: &str) -> Option<Cow<'a, str>> {
@@ -145,7 +153,9 @@ impl<'a> Node<'a> {
             Children::Array(items) => {
                 out.push('[');
                 for (position, item) in items.iter().enumerate() {
-                    out.push_str(if position > 0 { "," } else { "" });
+                    if position > 0 {
+                        out.push(',');
+                    }
                     item.write_compact(out, replace);
                 }
                 out.push(']');
@@ -153,7 +163,10 @@ impl<'a> Node<'a> {
             Children::Object(members) => {
                 out.push('{');
                 for (position, (key, value)) in members.iter().enumerate() {
-                    out.extend([if position > 0 { ",\"" } else { "\"" }, key, "\":"]);
+                    if position > 0 {
+                        out.push(',');
+                    }
+                    out.extend(["\"", key, "\":"]);
                     value.write_compact(out, replace);
                 }
                 out.push('}');
@@ -169,12 +182,12 @@ impl<'a> Node<'a> {
 }
 
 /// Finds the extent of each value in text that is known to be valid.
-struct Index<'a> {
+struct Scanner<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Index<'a> {
+impl<'a> Scanner<'a> {
     fn node(&mut self, depth: usize) -> Result<Node<'a>, Error> {
         let first = self.next_token();
         let start = self.at;
@@ -215,6 +228,7 @@ impl<'a> Index<'a> {
         })
     }
 
+    /// Skips separators, and gives the byte after them without taking it.
     fn next_token(&mut self) -> u8 {
         self.skip_while(|byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b':'));
         self.text.as_bytes()[self.at]
@@ -229,17 +243,30 @@ impl<'a> Index<'a> {
 
     fn skip_string(&mut self) {
         let rest = &self.text.as_bytes()[self.at..];
-        let escaped = |quote: usize| {
-            rest[..quote]
+        let is_escaped = |quote: usize| {
+            let backslashes = rest[..quote]
                 .iter()
                 .rev()
-                .take_while(|&&byte| byte == b'\\')
-                .count()
-                % 2
-                == 1
+                .take_while(|&&byte| byte == b'\\');
+            backslashes.count() % 2 == 1
         };
         self.at += memchr::memchr_iter(b'"', rest)
-            .find(|&quote| !escaped(quote))
+            .find(|&quote| !is_escaped(quote))
             .map_or(rest.len(), |quote| quote + 1);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nesting_has_a_limit() {
+        let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);
+        assert!(parse(&nested(DEEPEST_NESTING)).is_ok());
+        assert!(matches!(
+            parse(&nested(DEEPEST_NESTING + 1)),
+            Err(Error::TooDeep)
+        ));
     }
 }

@@ -26,58 +26,73 @@ pub struct Mark {
     pub is_backdrop: bool,
 }
 
-/// How far a line is protected from later steps.
+/// How far a line is protected from later steps, from the loosest hold to the tightest.
+///
+/// The order matters: a step names the tightest hold that it reaches, and compares with `<=`. The checks of
+/// `output::check` refuse an edit that a hold forbids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Hold {
+    /// Nothing has claimed it. It may be dropped as noise, reworded, factored, folded or cut.
     #[default]
     Free,
-    /// The user asked for it: it may be factored, but no part of it is noise.
+    /// The user asked for it, as for the hits of a search. It may be factored or cut, and folded once the output is
+    /// over its budget, but it is never noise. Built-in filters skip it; a user's filter does not.
     Answer,
-    /// A rule kept it, or a test printed it: it stays as it is, unless it is part of a stack trace or code frame.
+    /// A rule kept it, or a test printed it. No later rule may drop or reword it. The shapes for stack traces, code
+    /// frames and layout may shorten it, and it may be cut, or folded once the output is over its budget.
     Kept,
-    /// A failure's message, values or captured output: only the budget can remove it.
+    /// A failure's message, values or captured output. Filters skip it and it is never noise or folded. Factoring
+    /// must leave a copy that differs only in indentation. It may be cut.
     Evidence,
-    /// A shape wrote it: only the budget can remove it.
+    /// A shape wrote it, or it is a marker. Filters skip it, and it is never noise or folded. It may be cut.
     Settled,
-    /// File contents: nothing touches it.
+    /// File contents. No edit may touch it, and it does not count against the budget.
     Exact,
 }
 
+/// How much a line matters. It forbids no edit, but decides what a cut keeps first: the higher, the sooner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Rank {
-    /// To be judged by its words.
+    /// No step has judged it, so [`Line::rank`] goes by its words. If it is a passing test, it is cut first.
     #[default]
     Unread,
-    /// Ordinary, or part of an answer, in which "error" is only a word.
+    /// Ordinary, or part of an answer, in which "error" is only a word. It may be cut early.
     Plain,
+    /// Outlasts plain lines in a cut, with a little of what follows it.
     Warning,
+    /// Outlasts warnings in a cut, with the lines around it. Repeats of one failure count for less.
     Failure,
+    /// A tool's totals, or a note that other lines depend on. It is cut last and never folded. Like a line that
+    /// reports trouble, it allows another line that says the same to go as noise.
     Summary,
 }
 
+/// A line's place in the structure of the output. A cut that keeps a line keeps the heading or title above it too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Part {
+    /// It stands alone. No other part may be folded.
     #[default]
     Body,
-    /// Names the file or folder of the rows that follow.
+    /// Names the file, folder or columns of the rows that follow. It stays while one of them does.
     Heading,
-    /// Makes sense only under its heading.
+    /// Makes sense only under its heading, so it may be cut but not kept alone.
     Row,
-    /// Names a failure, whose details follow.
+    /// Names a failure. It stays while any of its details do, which run to the next `Title` or `Close`. It allows
+    /// another line that names the same failure to go as noise.
     Title,
-    /// Names a failure in a closing list.
+    /// Names a failure in a closing list. It counts as a `Title` does, but has no details to keep.
     Listed,
-    /// Ends the details of a failure.
+    /// Ends the details of a failure: what follows does not need the title.
     Close,
-    /// Opens an entry of a log that was folded.
+    /// The example that stands for the folded entries of a log. The first of its kind is kept as a warning is.
     Entry,
-    /// Stands for lines that the budget cut.
+    /// The marker for lines that were cut. A later cut merges it into its own marker.
     Gap,
-    /// Begins one file's diff.
+    /// Begins one file's diff, and is the heading of its lines. Filters may only keep it.
     DiffFile,
-    /// An added or removed line of a diff.
+    /// An added or removed line of a diff. It is checked as [`Hold::Evidence`] is: it may only be cut.
     Change,
-    /// Any other line of a diff or a commit.
+    /// Any other line of a diff or a commit. Filters may only keep it, and its words never count as trouble.
     Context,
 }
 
@@ -134,9 +149,13 @@ impl<'a> Line<'a> {
         }
     }
 
+    fn ending(&self) -> &'static str {
+        if self.mark.crlf { "\r\n" } else { "\n" }
+    }
+
     /// Its bytes, with its ending.
     pub fn size(&self) -> usize {
-        self.text.len() + 1 + usize::from(self.mark.crlf)
+        self.text.len() + self.ending().len()
     }
 
     pub fn into_owned(self) -> Line<'static> {
@@ -167,7 +186,7 @@ pub fn reports_trouble(text: &str) -> bool {
 
 /// Whether a line is that of a test that passed or has only begun, whatever its name says.
 pub fn is_passing(text: &str) -> bool {
-    // Every ending that says so has one of these last, which spares reading most lines through.
+    // Every match of `PASSING_END` ends in one of these, so most lines need no search.
     let may_end_so = text.ends_with(['k', ')', 'D', ']', 'c', 'd']);
     sets::PASSING.is_match(text) || (may_end_so && sets::PASSING_END.is_match(text))
 }
@@ -199,7 +218,7 @@ pub fn join(lines: &[Line]) -> String {
     for line in lines {
         text.push_str(&line.text);
         if !line.mark.runs_on {
-            text.push_str(if line.mark.crlf { "\r\n" } else { "\n" });
+            text.push_str(line.ending());
         }
     }
     text
@@ -212,7 +231,7 @@ pub fn join_like(lines: &[Line], model: &str) -> String {
         && !model.ends_with('\n')
         && !last.mark.runs_on
     {
-        text.truncate(text.len() - (last.size() - last.text.len()));
+        text.truncate(text.len() - last.ending().len());
     }
     text
 }
@@ -221,15 +240,17 @@ pub fn size(lines: &[Line]) -> usize {
     lines.iter().map(Line::size).sum()
 }
 
+/// How many lines of the input were cut in favour of the lines with these marks.
+pub fn cut_count<'m>(marks: impl IntoIterator<Item = &'m Mark>) -> usize {
+    marks.into_iter().map(|mark| mark.cut as usize).sum()
+}
+
 /// `count` and the noun, in the plural where it must be.
 pub fn counted(count: usize, plural: &str) -> String {
-    format!(
-        "{count} {}",
-        plural
-            .strip_suffix('s')
-            .filter(|_| count == 1)
-            .unwrap_or(plural)
-    )
+    match plural.strip_suffix('s') {
+        Some(singular) if count == 1 => format!("1 {singular}"),
+        _ => format!("{count} {plural}"),
+    }
 }
 
 /// A part of `text`, still borrowed if `text` was.

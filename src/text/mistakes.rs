@@ -19,6 +19,7 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 
 /// Turns serde's list of every right name into the nearest one.
 pub fn explain(error: &str) -> String {
+    // The message quotes the wrong name and then each right one, in backticks.
     let mut quoted = error.split('`').skip(1).step_by(2);
     if error.starts_with("unknown field")
         && let Some(wrong) = quoted.next()

@@ -1,14 +1,19 @@
 //! The layout of the embedded tables, shared with the build script that writes them.
 
+/// In bytes. The build script checks it against the vocabulary.
 pub const LONGEST_TOKEN: usize = 128;
+/// The code points in one block of the class table.
 pub const CLASS_BLOCK: usize = 256;
 
 // ASCII tokens have a table of their own, so that most runs touch fewer pages.
 const ASCII_SLOTS: usize = 196_608;
 const OTHER_SLOTS: usize = 114_688;
+/// The spare slots at the end let linear probing run on without wrapping around.
 #[allow(dead_code, reason = "only the build script makes the table")]
 pub const SLOTS: usize = ASCII_SLOTS + OTHER_SLOTS + 64;
+/// The low bits of an entry hold the rank plus one, so that 0 is an empty slot.
 const RANK_MASK: u64 = (1 << 18) - 1;
+const NON_ASCII_BITS: u64 = 0x8080_8080_8080_8080;
 
 /// Where a byte string belongs in the open-addressed rank table.
 ///
@@ -23,7 +28,8 @@ impl Key {
     #[inline]
     pub fn of(bytes: &[u8]) -> Self {
         let mut hash = (bytes.len() as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let (mut rest, mut bits) = (bytes, 0);
+        let mut rest = bytes;
+        let mut bits = 0;
         loop {
             let word = first_word(rest);
             bits |= word;
@@ -33,16 +39,12 @@ impl Key {
                 _ => break,
             }
         }
-        let ascii = bits & 0x8080_8080_8080_8080 == 0;
-        let (base, slots) = if ascii {
-            (0, ASCII_SLOTS)
+        let slot = if bits & NON_ASCII_BITS == 0 {
+            reduce(hash, ASCII_SLOTS)
         } else {
-            (ASCII_SLOTS, OTHER_SLOTS)
+            ASCII_SLOTS + reduce(hash, OTHER_SLOTS)
         };
-        Self {
-            hash,
-            slot: base + (((hash & 0xffff_ffff) * slots as u64) >> 32) as usize,
-        }
+        Self { hash, slot }
     }
 
     #[allow(dead_code, reason = "only the build script writes entries")]
@@ -52,8 +54,17 @@ impl Key {
 
     #[inline]
     pub fn rank_in(&self, entry: u64) -> Option<u32> {
-        ((entry ^ self.hash) & !RANK_MASK == 0).then(|| (entry & RANK_MASK) as u32 - 1)
+        if entry & !RANK_MASK != self.hash & !RANK_MASK {
+            return None;
+        }
+        Some((entry & RANK_MASK) as u32 - 1)
     }
+}
+
+/// Maps a hash to `0..slots` by a multiplication, which is quicker than a remainder.
+#[inline]
+fn reduce(hash: u64, slots: usize) -> usize {
+    (((hash & 0xffff_ffff) * slots as u64) >> 32) as usize
 }
 
 /// Up to eight bytes as a number that, given the length, determines them.

@@ -1,10 +1,12 @@
 //! Exact `o200k_base` token counts, from tables that are part of the binary and need no loading.
 
+mod counter;
 mod layout;
 mod merge;
 mod pieces;
 
 use crate::memo::Memo;
+use counter::Counter;
 use layout::Key;
 use std::{cell::RefCell, sync::Arc};
 
@@ -33,17 +35,21 @@ pub fn count(text: &str) -> usize {
 }
 
 /// While this lives, its thread keeps the counts of whole texts in a memo.
-pub(crate) struct Remembering(Option<Arc<Memo<usize>>>);
+pub(crate) struct Remembering {
+    previous: Option<Arc<Memo<usize>>>,
+}
 
 impl Remembering {
     pub fn begin(memo: Arc<Memo<usize>>) -> Self {
-        Self(REMEMBERED.replace(Some(memo)))
+        Self {
+            previous: REMEMBERED.replace(Some(memo)),
+        }
     }
 }
 
 impl Drop for Remembering {
     fn drop(&mut self) {
-        REMEMBERED.set(self.0.take());
+        REMEMBERED.set(self.previous.take());
     }
 }
 
@@ -58,70 +64,6 @@ pub(crate) fn last_boundary(bytes: &[u8]) -> Option<usize> {
     memchr::memrchr_iter(b'\n', bytes)
         .map(|at| at + 1)
         .find(|&at| bytes.get(at).is_some_and(starts_piece))
-}
-
-#[derive(Default)]
-struct Counter {
-    merger: merge::Merger,
-    /// Recent pieces, each as the top of its hash over its count.
-    memo: Vec<u64>,
-    bytes_seen: usize,
-}
-
-/// A single word longer than this is counted in parts, to bound memory, and may be off by a token a part.
-const LONGEST_PIECE: usize = 17 << 16;
-const PART_OF_PIECE: usize = 1 << 15;
-const COUNT_MASK: u64 = (1 << 16) - 1;
-
-impl Counter {
-    fn count(&mut self, text: &str) -> usize {
-        // Fresh memory costs more than it saves until there is text enough to fill it.
-        self.bytes_seen += text.len();
-        let slots = (self.bytes_seen / 16)
-            .next_power_of_two()
-            .clamp(512, 1 << 15);
-        if slots >= self.memo.len() * 4 {
-            self.memo = vec![0; slots];
-        }
-        let (mut start, mut tokens) = (0, 0);
-        while start < text.len() {
-            let end = pieces::end_of_piece(text, start);
-            let piece = &text.as_bytes()[start..end];
-            tokens += match piece.len() {
-                ..=LONGEST_PIECE => self.count_piece(piece),
-                _ => piece
-                    .chunks(PART_OF_PIECE)
-                    .map(|part| self.count_piece(part))
-                    .sum(),
-            };
-            start = end;
-        }
-        tokens
-    }
-
-    #[inline]
-    fn count_piece(&mut self, piece: &[u8]) -> usize {
-        // Every byte is a token, and so is every run of up to three ASCII digits.
-        if piece.len() == 1
-            || (piece.len() <= 3 && piece[0].is_ascii_digit() && piece[1].is_ascii_digit())
-        {
-            return 1;
-        }
-        let key = Key::of(piece);
-        let slot = key.hash as usize & (self.memo.len() - 1);
-        if (self.memo[slot] ^ key.hash) & !COUNT_MASK == 0 {
-            return (self.memo[slot] & COUNT_MASK) as usize;
-        }
-        let tokens = if merge::rank(&key).is_some() {
-            1
-        } else {
-            self.merger.count(piece)
-        };
-        if tokens as u64 <= COUNT_MASK {
-            self.memo[slot] = key.hash & !COUNT_MASK | tokens as u64;
-        }
-        tokens
-    }
 }
 
 #[cfg(test)]
@@ -156,5 +98,17 @@ mod tests {
         for text in numbers.chain(runs) {
             assert_eq!(count(&text), oracle(&text), "{text:.20}");
         }
+    }
+
+    #[test]
+    fn only_text_from_a_length_on_is_looked_up() {
+        let memo = Arc::new(Memo::default());
+        let short = "a".repeat(SHORTEST_REMEMBERED - 1);
+        let long = "a".repeat(SHORTEST_REMEMBERED);
+        memo.get_or(short.as_bytes(), || 999);
+        memo.get_or(long.as_bytes(), || 999);
+        let _remembering = Remembering::begin(memo);
+        assert_eq!(count(&short), oracle(&short));
+        assert_eq!(count(&long), 999);
     }
 }

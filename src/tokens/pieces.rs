@@ -10,6 +10,8 @@ const WORD_HEAD: Class = Class::UPPER.or(EITHER_CASE);
 const WORD_TAIL: Class = Class::LOWER.or(EITHER_CASE);
 const WORD: Class = WORD_HEAD.or(WORD_TAIL);
 const SYMBOL: Class = Class::OTHER.or(Class::MARK);
+/// The pattern splits a number after this many digits.
+const MOST_DIGITS: usize = 3;
 
 /// The end of the piece that starts at `start`.
 #[inline]
@@ -19,10 +21,7 @@ pub fn end_of_piece(text: &str, start: usize) -> usize {
         return end_of_word(text, start);
     }
     if first == Class::NUMBER {
-        return (0..2).fold(second, |end, _| match class_at(text, end) {
-            (Class::NUMBER, next) => next,
-            _ => end,
-        });
+        return end_of_number(text, second);
     }
     let (following, _) = class_at(text, second);
     if first != Class::NEWLINE && following.is_in(WORD) {
@@ -30,30 +29,44 @@ pub fn end_of_piece(text: &str, start: usize) -> usize {
     }
     if first == Class::OTHER || (text.as_bytes()[start] == b' ' && following.is_in(SYMBOL)) {
         let end = skip(text, second, SYMBOL);
-        return end
-            + text.as_bytes()[end..]
-                .iter()
-                .take_while(|byte| matches!(byte, b'\r' | b'\n' | b'/'))
-                .count();
+        let is_trailer = |byte: &&u8| matches!(byte, b'\r' | b'\n' | b'/');
+        return end + text.as_bytes()[end..].iter().take_while(is_trailer).count();
     }
     end_of_space(text, start)
 }
 
+/// `end` is that of the first digit.
 #[inline]
-fn end_of_word(text: &str, start: usize) -> usize {
-    let (mut end, mut after_caseless) = (start, None);
-    loop {
+fn end_of_number(text: &str, mut end: usize) -> usize {
+    for _ in 1..MOST_DIGITS {
         match class_at(text, end) {
-            (Class::UPPER, next) => end = next,
-            (Class::LOWER, next) => break end = skip(text, next, WORD_TAIL),
-            (class, next) if class.is_in(EITHER_CASE) => (end, after_caseless) = (next, Some(next)),
-            // With no lower case to end on, the pattern backs up to the last letter that has no case.
-            _ => break end = after_caseless.unwrap_or(end),
+            (Class::NUMBER, next) => end = next,
+            _ => break,
         }
     }
+    end
+}
+
+#[inline]
+fn end_of_word(text: &str, start: usize) -> usize {
+    let mut at = start;
+    let mut after_caseless = None;
+    let end = loop {
+        match class_at(text, at) {
+            (Class::UPPER, next) => at = next,
+            (Class::LOWER, next) => break skip(text, next, WORD_TAIL),
+            (class, next) if class.is_in(EITHER_CASE) => {
+                at = next;
+                after_caseless = Some(next);
+            }
+            // With no lower case to end on, the pattern backs up to the last letter that has no case.
+            _ => break after_caseless.unwrap_or(at),
+        }
+    };
     end + contraction(&text.as_bytes()[end..])
 }
 
+/// The length of an ending such as `'s` or `'ll`, or 0.
 #[inline]
 fn contraction(rest: &[u8]) -> usize {
     match rest {
@@ -73,19 +86,22 @@ fn contraction(rest: &[u8]) -> usize {
 /// Space runs to its last line break; otherwise it leaves its last character to what follows.
 #[inline]
 fn end_of_space(text: &str, start: usize) -> usize {
-    let (mut last, mut end, mut after_newline) = (start, start, None);
+    let mut last_space = start;
+    let mut end = start;
+    let mut after_newline = None;
     loop {
-        match class_at(text, end) {
-            (Class::SPACE, next) => (last, end) = (end, next),
-            (Class::NEWLINE, next) => (end, after_newline) = (next, Some(next)),
-            _ => {
-                return after_newline.unwrap_or(if end < text.len() && last > start {
-                    last
-                } else {
-                    end
-                });
-            }
+        let (class, next) = class_at(text, end);
+        match class {
+            Class::SPACE => last_space = end,
+            Class::NEWLINE => after_newline = Some(next),
+            _ => break,
         }
+        end = next;
+    }
+    match after_newline {
+        Some(after_newline) => after_newline,
+        None if end < text.len() && last_space > start => last_space,
+        None => end,
     }
 }
 
@@ -109,11 +125,10 @@ fn class_at(text: &str, at: usize) -> (Class, usize) {
 }
 
 fn wide_class_at(text: &str, at: usize) -> (Class, usize) {
-    text[at..].chars().next().map_or((Class(0), at), |wide| {
-        let block = usize::from(CLASSES[wide as usize / CLASS_BLOCK]);
-        (
-            Class(CLASSES[BLOCKS + block * CLASS_BLOCK + wide as usize % CLASS_BLOCK]),
-            at + wide.len_utf8(),
-        )
-    })
+    let Some(wide) = text[at..].chars().next() else {
+        return (Class(0), at);
+    };
+    let block = usize::from(CLASSES[wide as usize / CLASS_BLOCK]);
+    let class = Class(CLASSES[BLOCKS + block * CLASS_BLOCK + wide as usize % CLASS_BLOCK]);
+    (class, at + wide.len_utf8())
 }
