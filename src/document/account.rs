@@ -8,8 +8,11 @@ use std::fmt::{Display, Write};
 pub enum Action {
     /// The lines are a file, an answer or evidence.
     Protected,
+    /// They say nothing that the reader needs, and went without a marker.
     Noise,
+    /// They were written shorter, with every word kept.
     Factor,
+    /// They went, and a marker says so.
     Cut,
     /// An engine rewrote the text as a whole.
     Rewritten,
@@ -20,7 +23,7 @@ pub enum Action {
 #[derive(Clone, Debug, Default)]
 pub struct Account {
     /// `None` unless an explanation was asked for.
-    entries: Option<Vec<Entry>>,
+    treatments: Option<Vec<Treatment>>,
     pub loss: Loss,
 }
 
@@ -36,8 +39,9 @@ pub enum Loss {
     Presumed,
 }
 
+/// What one rule did to a range of lines.
 #[derive(Clone, Debug)]
-struct Entry {
+struct Treatment {
     first: u32,
     last: u32,
     action: Action,
@@ -47,7 +51,7 @@ struct Entry {
 impl Account {
     pub fn detailed() -> Self {
         Self {
-            entries: Some(Vec::new()),
+            treatments: Some(Vec::new()),
             loss: Loss::Nothing,
         }
     }
@@ -62,17 +66,17 @@ impl Account {
     }
 
     pub fn is_detailed(&self) -> bool {
-        self.entries.is_some()
+        self.treatments.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.entries.as_ref().is_none_or(Vec::is_empty)
+        self.treatments.as_ref().is_none_or(Vec::is_empty)
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.loss = self.loss.max(other.loss);
-        if let Some(entries) = &mut self.entries {
-            entries.extend(other.entries.into_iter().flatten());
+        if let Some(treatments) = &mut self.treatments {
+            treatments.extend(other.treatments.into_iter().flatten());
         }
     }
 
@@ -93,17 +97,21 @@ impl Account {
     }
 
     pub fn record_range(&mut self, action: Action, rule: &dyn Display, first: u32, last: u32) {
-        let Some(entries) = &mut self.entries else {
+        let Some(treatments) = &mut self.treatments else {
             return;
         };
         let rule = rule.to_string();
-        if let Some(open) = entries.last_mut()
-            && (open.action, &open.rule) == (action, &rule)
+        if let Some(open) = treatments.last_mut()
+            && open.action == action
+            && open.rule == rule
             && (open.first..=open.last + 1).contains(&first)
         {
             open.last = open.last.max(last);
-        } else if first > 0 {
-            entries.push(Entry {
+            return;
+        }
+        // Line 0 is one whose origin is not known.
+        if first > 0 {
+            treatments.push(Treatment {
                 first,
                 last,
                 action,
@@ -114,39 +122,53 @@ impl Account {
 
     /// One row for each range of the `lines`, given by number and in order, that was treated alike.
     pub fn explain(&self, lines: &[u32]) -> String {
-        let mut done: Vec<Vec<String>> = vec![Vec::new(); lines.len()];
-        for entry in self.entries.iter().flatten() {
-            let start = lines.partition_point(|&line| line < entry.first);
-            let end = lines.partition_point(|&line| line <= entry.last);
-            let description = entry.describe();
-            for own in &mut done[start..end] {
-                if !own.contains(&description) {
-                    own.push(description.clone());
-                }
-            }
-        }
-        let rows: Vec<(u32, Vec<String>)> = lines.iter().copied().zip(done).collect();
+        let histories = self.histories(lines);
         let mut text = String::new();
-        for run in rows.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1) {
-            let (first, done) = &run[0];
-            let last = run[run.len() - 1].0;
-            let range = if last == *first {
-                first.to_string()
-            } else {
-                format!("{first}-{last}")
+        for run in histories.chunk_by(|a, b| a.line + 1 == b.line && a.steps == b.steps) {
+            let range = match run {
+                [first, .., last] => format!("{}-{}", first.line, last.line),
+                _ => run[0].line.to_string(),
             };
-            let done = if done.is_empty() {
+            let steps = &run[0].steps;
+            let done = if steps.is_empty() {
                 "kept".into()
             } else {
-                done.join("; ")
+                steps.join("; ")
             };
             _ = writeln!(text, "{range:<11} {done}");
         }
         text
     }
+
+    fn histories(&self, lines: &[u32]) -> Vec<LineHistory> {
+        let mut histories: Vec<LineHistory> = lines
+            .iter()
+            .map(|&line| LineHistory {
+                line,
+                steps: Vec::new(),
+            })
+            .collect();
+        for treatment in self.treatments.iter().flatten() {
+            let start = lines.partition_point(|&line| line < treatment.first);
+            let end = lines.partition_point(|&line| line <= treatment.last);
+            let description = treatment.describe();
+            for history in &mut histories[start..end] {
+                if !history.steps.contains(&description) {
+                    history.steps.push(description.clone());
+                }
+            }
+        }
+        histories
+    }
 }
 
-impl Entry {
+/// All that was done to one line, in words.
+struct LineHistory {
+    line: u32,
+    steps: Vec<String>,
+}
+
+impl Treatment {
     fn describe(&self) -> String {
         let rule = &self.rule;
         match self.action {

@@ -1,8 +1,12 @@
 //! What a command line says about its output: which programs print, and whether they print files.
 
-use super::shell::{self, Stage};
+use super::{
+    shell::{self, Stage},
+    words::{reader_in, script_in, spell, without_wrappers},
+};
 use crate::pattern::sets;
 
+/// A script inside a script is read to this depth, which bounds the recursion.
 const DEEPEST_SHELL: usize = 4;
 
 #[derive(Clone, Debug, Default)]
@@ -13,7 +17,7 @@ pub struct Command {
     pub reads: Vec<Vec<String>>,
     /// Every simple command as it was typed, and without its wrappers, for users' filters to match.
     pub spellings: Vec<String>,
-    /// The programs whose every line was asked for: by their nature, by an option, or through `grep` and its kin.
+    /// The programs whose every line was asked for: by their nature, by an option, or through a filter such as `grep`.
     pub selected: Vec<String>,
     /// The programs whose output goes through `head` or `tail`.
     pub trimmed: Vec<String>,
@@ -40,15 +44,11 @@ impl Command {
 
     /// The files that are printed, where the command names them.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        let is_file = |word: &&String| {
-            let script = word.contains([',', ';', '{', '$', '='])
-                || word.trim_end_matches('p').parse::<i64>().is_ok();
-            !word.starts_with('-') && !script
-        };
         self.reads
             .iter()
-            .flat_map(move |arguments| arguments.iter().filter(is_file))
+            .flatten()
             .map(String::as_str)
+            .filter(|word| is_file_name(word))
     }
 
     fn read(&mut self, line: &str, depth: usize) {
@@ -59,56 +59,73 @@ impl Command {
         }
     }
 
+    /// Each stage passes on what the one before it printed, or prints something else in its place.
     fn read_pipeline(&mut self, pipeline: &[Stage], depth: usize) {
         let mut printed = Self::default();
         for (position, stage) in pipeline.iter().enumerate() {
-            let words = unwrap(&stage.words);
+            let words = without_wrappers(&stage.words);
+            let wrappers = &stage.words[..stage.words.len() - words.len()];
             let program = spell(words);
             self.spellings
                 .extend([spell(&stage.words), program.clone()]);
-            let fed_names = stage.words[..stage.words.len() - words.len()]
-                .iter()
-                .any(|word| word == "xargs");
-            let is_piped_into = position > 0 && !fed_names;
-            if let Some(script) = script_in(&program, words).filter(|_| depth < DEEPEST_SHELL) {
+            // Behind `xargs`, a program gets names and not the text.
+            let is_fed_names = wrappers.iter().any(|word| word == "xargs");
+            let is_fed_text = position > 0 && !is_fed_names;
+
+            if depth < DEEPEST_SHELL
+                && let Some(script) = script_in(&program, words)
+            {
                 printed = Self::default();
                 printed.read(script, depth + 1);
-            } else if is_piped_into && sets::LINE_SELECTOR.is_match(&program) {
+            } else if is_fed_text && sets::LINE_SELECTOR.is_match(&program) {
                 printed.pass_through(&program);
-            } else if is_piped_into
-                && !printed.reads.is_empty()
-                && sets::REPRINTER.is_match(&program)
+            } else if is_fed_text && !printed.reads.is_empty() && sets::REPRINTER.is_match(&program)
             {
                 // The same file, laid out afresh.
             } else if let Some(reader) = reader_in(&program, words) {
-                let arguments = reader[1..].iter().chain(&stage.input).cloned().collect();
-                let reads = vec![if fed_names { Vec::new() } else { arguments }];
-                printed = Self {
-                    reads,
-                    reads_range: sets::RANGE_READER.is_match(&spell(reader)),
-                    ..Self::default()
-                };
-            } else if !words.is_empty() && !sets::SILENT.is_match(&program) {
-                printed = Self::default();
-                let is_verbose = stage
-                    .words
-                    .iter()
-                    .any(|word| sets::VERBOSE_SETTING.is_match(word));
-                if is_verbose
-                    || sets::ANSWERING_COMMAND.is_match(&program)
-                    || sets::ASKS_FOR_DETAIL.is_match(&program)
-                {
-                    printed.selected.push(program.clone());
+                let mut arguments = Vec::new();
+                if !is_fed_names {
+                    arguments.extend(reader[1..].iter().chain(&stage.input).cloned());
                 }
-                printed.programs.push(program);
+                printed = Self::of_reader(reader, arguments);
+            } else if !words.is_empty() && !sets::SILENT.is_match(&program) {
+                printed = Self::of_program(program, stage);
             }
         }
-        self.programs.append(&mut printed.programs);
-        self.reads.append(&mut printed.reads);
-        self.spellings.append(&mut printed.spellings);
-        self.selected.append(&mut printed.selected);
-        self.trimmed.append(&mut printed.trimmed);
-        self.reads_range |= printed.reads_range;
+        self.append(printed);
+    }
+
+    fn of_reader(reader: &[String], arguments: Vec<String>) -> Self {
+        Self {
+            reads: vec![arguments],
+            reads_range: sets::RANGE_READER.is_match(&spell(reader)),
+            ..Self::default()
+        }
+    }
+
+    fn of_program(program: String, stage: &Stage) -> Self {
+        let mut command = Self::default();
+        let is_verbose = stage
+            .words
+            .iter()
+            .any(|word| sets::VERBOSE_SETTING.is_match(word));
+        if is_verbose
+            || sets::ANSWERING_COMMAND.is_match(&program)
+            || sets::ASKS_FOR_DETAIL.is_match(&program)
+        {
+            command.selected.push(program.clone());
+        }
+        command.programs.push(program);
+        command
+    }
+
+    fn append(&mut self, other: Self) {
+        self.programs.extend(other.programs);
+        self.reads.extend(other.reads);
+        self.spellings.extend(other.spellings);
+        self.selected.extend(other.selected);
+        self.trimmed.extend(other.trimmed);
+        self.reads_range |= other.reads_range;
     }
 
     /// Notes that what has been printed goes through `selector`. The lines are still the first program's.
@@ -129,106 +146,11 @@ impl Command {
     }
 }
 
-/// The words from the program that prints a file, which may stand behind a wrapper that is not known.
-fn reader_in<'w>(program: &str, words: &'w [String]) -> Option<&'w [String]> {
-    if sets::READER.is_match(program) {
-        return Some(words);
-    }
-    if sets::TAKES_PLAIN_WORDS.is_match(program) {
-        return None;
-    }
-    let start = words
-        .iter()
-        .position(|word| sets::WRAPPED_READER.is_match(word))?;
-    (start + 1 < words.len()).then(|| &words[start..])
-}
-
-/// A line that is handed on as one word, as by `sh -c`, `ssh host` or `docker run image sh -c`.
-fn script_in<'w>(program: &str, words: &'w [String]) -> Option<&'w str> {
-    if let [line] = words
-        && line.contains(' ')
-        && !line.starts_with(['/', '.', '~'])
-    {
-        return Some(line);
-    }
-    if sets::TAKES_PLAIN_WORDS.is_match(program) {
-        return None;
-    }
-    let is_script_flag = |word: &String| {
-        ["-command", "/c", "--command"]
-            .iter()
-            .any(|flag| word.eq_ignore_ascii_case(flag))
-            || (word.starts_with('-') && !word.starts_with("--") && word.ends_with('c'))
-    };
-    if let Some(shell) = words.iter().position(|word| sets::SHELL.is_match(word))
-        && let Some(flag) = words[shell..].iter().position(is_script_flag)
-        && let Some(script) = words
-            .get(shell + flag + 1)
-            .filter(|script| script.contains(' ') || shell + flag + 2 == words.len())
-    {
-        return Some(script);
-    }
-    // Whatever runs it, a word that is a whole line and begins with a reader prints a file.
-    let begins_with_reader = |word: &&String| {
-        word.split_once(' ')
-            .is_some_and(|(first, _)| sets::WRAPPED_READER.is_match(first))
-    };
-    words.iter().find(begins_with_reader).map(String::as_str)
-}
-
-/// The words as one line, with the program's base name and without the options that precede a subcommand.
-fn spell(words: &[String]) -> String {
-    let Some((program, mut arguments)) = words.split_first() else {
-        return String::new();
-    };
-    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-    let name = [".exe", ".cmd", ".bat"]
-        .iter()
-        .find_map(|suffix| name.strip_suffix(suffix))
-        .unwrap_or(name);
-    while let ("git" | "cargo", [option, rest @ ..]) = (name, arguments)
-        && option.starts_with(['-', '+'])
-    {
-        let takes_value = matches!(option.as_str(), "-C" | "-c" | "--git-dir" | "--work-tree");
-        arguments = rest.get(usize::from(takes_value)..).unwrap_or_default();
-    }
-    arguments
-        .iter()
-        .fold(name.to_string(), |line, argument| line + " " + argument)
-}
-
-/// The words from the program that does the work: past assignments, keywords, `sudo`, `npx` and the like.
-fn unwrap(mut words: &[String]) -> &[String] {
-    // No wrapper takes more words than this, which keeps a long line of them linear.
-    const REACH: usize = 12;
-    loop {
-        let near: Vec<String> = words
-            .iter()
-            .take(REACH)
-            .map(|word| word.replace(' ', "_"))
-            .collect();
-        let wrapped = match words.first().and_then(|word| word.split_once('=')) {
-            Some((name, _))
-                if name
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
-            {
-                1
-            }
-            _ => {
-                let line = spell(&near) + " ";
-                sets::WRAPPER.strip(&line).map_or(0, |rest| {
-                    line[..line.len() - rest.len()].matches(' ').count()
-                })
-            }
-        };
-        match words.get(wrapped..) {
-            Some(rest) if wrapped > 0 && (!rest.is_empty() || words[0].contains('=')) => {
-                words = rest;
-            }
-            _ => return words,
-        }
-    }
+/// Whether a reader's argument is no option, no count, and no script for `sed` or `awk`.
+fn is_file_name(word: &str) -> bool {
+    let is_script = word.contains([',', ';', '{', '$', '=']);
+    let is_number = word.trim_end_matches('p').parse::<i64>().is_ok();
+    !word.starts_with('-') && !is_script && !is_number
 }
 
 #[cfg(test)]
@@ -348,5 +270,18 @@ mod tests {
             );
             assert_eq!(command.files().collect::<Vec<_>>(), files, "{line}");
         }
+    }
+
+    #[test]
+    fn scripts_are_read_to_a_depth() {
+        let nested = |depth: usize| {
+            let mut line = String::from("cargo test");
+            for _ in 0..depth {
+                line = shlex::try_join(["sh", "-c", &line]).unwrap();
+            }
+            Command::parse(&line).programs
+        };
+        assert_eq!(nested(DEEPEST_SHELL), ["cargo test"]);
+        assert_eq!(nested(DEEPEST_SHELL + 1), ["sh -c cargo test"]);
     }
 }

@@ -8,6 +8,7 @@ pub mod shell;
 mod source;
 mod subject;
 pub mod wire;
+mod words;
 
 pub use segment::{Backdrop, Page, Segment, Work};
 pub use source::Source;
@@ -80,12 +81,11 @@ impl<'a> Document<'a> {
         let Some(request) = &mut self.request else {
             return;
         };
-        request.edits.extend(runs.iter().map(|run| {
-            (
-                request.messages[run.start].span.start..request.messages[run.end].span.start,
-                String::new(),
-            )
-        }));
+        for run in runs {
+            let start = request.messages[run.start].span.start;
+            let end = request.messages[run.end].span.start;
+            request.edits.push((start..end, String::new()));
+        }
         self.segments.retain_mut(|segment| {
             let Some(message) = segment.place.message else {
                 return true;
@@ -99,25 +99,24 @@ impl<'a> Document<'a> {
 
     /// Adds an instruction, whose tokens are not counted.
     pub fn instruct(&mut self, slot: Slot, instruction: &str) {
-        match (slot, &mut self.request) {
-            (Slot::Insert { at, before, after }, Some(request)) => request.edits.push((
-                at..at,
-                format!("{before}{}{after}", serde_json::Value::from(instruction)),
-            )),
-            (Slot::Segment(span), _) => {
-                for segment in self
-                    .segments
-                    .iter_mut()
-                    .filter(|segment| segment.place.span == span)
-                {
-                    segment.work.rewritten = Some(format!(
-                        "{}\n\n{instruction}{}",
-                        segment.text(),
-                        if span.is_empty() { "\n" } else { "" }
-                    ));
+        match slot {
+            Slot::Insert { at, before, after } => {
+                if let Some(request) = &mut self.request {
+                    let string = serde_json::Value::from(instruction);
+                    request
+                        .edits
+                        .push((at..at, format!("{before}{string}{after}")));
                 }
             }
-            _ => {}
+            Slot::Segment(span) => {
+                for segment in &mut self.segments {
+                    if segment.place.span == span {
+                        let ending = if segment.is_raw() { "\n" } else { "" };
+                        let text = format!("{}\n\n{instruction}{ending}", segment.text());
+                        segment.work.rewritten = Some(text);
+                    }
+                }
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Splits a command line into pipelines of words, as far as a shell's syntax can be read without running it.
 
+/// One simple command of a pipeline.
 #[derive(Default)]
 pub struct Stage {
     pub words: Vec<String>,
@@ -11,41 +12,56 @@ pub struct Stage {
 
 /// The pipelines of `line`, in order. Bodies of here-documents are skipped.
 pub fn pipelines(line: &str) -> Vec<Vec<Stage>> {
-    let mut pipelines = vec![Vec::new()];
-    let (mut rest, mut here_document) = (line, None);
+    let mut pipelines = Vec::new();
+    let mut pipeline = Vec::new();
+    let mut here_document = None;
+    let mut rest = line;
     while !rest.is_empty() {
-        let end = end_of_stage(rest);
-        let stage = parse_stage(&rest[..end], &mut here_document);
-        if let Some(pipeline) = pipelines.last_mut().filter(|_| !stage.words.is_empty()) {
+        let (text, after) = rest.split_at(end_of_stage(rest));
+        let stage = parse_stage(text, &mut here_document);
+        if !stage.words.is_empty() {
             pipeline.push(stage);
         }
-        rest = &rest[end..];
-        let operator = ["&&", "||", "|&"]
-            .into_iter()
-            .find(|operator| rest.starts_with(operator));
-        let operator = operator.or(rest.get(..1)).unwrap_or_default();
-        rest = &rest[operator.len()..];
+        let operator = operator_at(after);
+        rest = &after[operator.len()..];
         if !matches!(operator, "|" | "|&") {
-            pipelines.push(Vec::new());
+            pipelines.push(std::mem::take(&mut pipeline));
         }
-        if let Some(delimiter) = here_document.take_if(|_| operator == "\n") {
-            let mut lines = rest.split_inclusive('\n');
-            let body: usize = lines
-                .by_ref()
-                .take_while(|line| line.trim() != delimiter)
-                .map(str::len)
-                .sum();
-            rest = rest[body..].split_once('\n').map_or("", |(_, after)| after);
+        if operator == "\n"
+            && let Some(delimiter) = here_document.take()
+        {
+            rest = after_here_document(rest, &delimiter);
         }
     }
+    pipelines.push(pipeline);
     pipelines.retain(|pipeline| !pipeline.is_empty());
     pipelines
+}
+
+/// The operator that `text` starts with; empty at the end of the line.
+fn operator_at(text: &str) -> &str {
+    match text.get(..2) {
+        Some(operator @ ("&&" | "||" | "|&")) => operator,
+        _ => text.get(..1).unwrap_or_default(),
+    }
+}
+
+fn after_here_document<'t>(mut text: &'t str, delimiter: &str) -> &'t str {
+    while let Some((line, rest)) = text.split_once('\n') {
+        if line.trim() == delimiter {
+            return rest;
+        }
+        text = rest;
+    }
+    ""
 }
 
 /// The offset of the first operator outside quotes and substitutions.
 fn end_of_stage(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let (mut at, mut quote, mut depth) = (0, None, 0);
+    let mut at = 0;
+    let mut quote = None;
+    let mut depth = 0;
     while let Some(&byte) = bytes.get(at) {
         let before = at.checked_sub(1).map_or(b' ', |before| bytes[before]);
         match (quote, byte) {
@@ -60,6 +76,7 @@ fn end_of_stage(text: &str) -> usize {
             }
             (None, b'(') if depth > 0 || matches!(before, b'$' | b'<' | b'>') => depth += 1,
             (None, b')') if depth > 0 => depth -= 1,
+            // The `&` of `2>&1` and of `&>` is part of a redirection.
             (None, b'&') if matches!(before, b'>' | b'<') || bytes.get(at + 1) == Some(&b'>') => {}
             (None, b';' | b'&' | b'|' | b'\n' | b'(' | b')') if depth == 0 => return at,
             _ => {}
@@ -69,14 +86,17 @@ fn end_of_stage(text: &str) -> usize {
     text.len()
 }
 
+/// Sets `here_document` to the delimiter of one that the stage opens.
 fn parse_stage(text: &str, here_document: &mut Option<String>) -> Stage {
     let words =
         shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect());
-    let (mut stage, mut words) = (Stage::default(), words.into_iter());
+    let mut words = words.into_iter();
+    let mut stage = Stage::default();
     while let Some(word) = words.next() {
         let redirection = word.trim_start_matches(['1', '2', '&']);
-        let quoted = || text.contains(&format!("'{word}")) || text.contains(&format!("\"{word}"));
-        if !redirection.starts_with(['<', '>']) || quoted() {
+        let is_quoted =
+            || text.contains(&format!("'{word}")) || text.contains(&format!("\"{word}"));
+        if !redirection.starts_with(['<', '>']) || is_quoted() {
             stage.words.push(word);
             continue;
         }
@@ -90,7 +110,9 @@ fn parse_stage(text: &str, here_document: &mut Option<String>) -> Stage {
             [b'<', b'<', b'<', ..] => {}
             [b'<', b'<', ..] => *here_document = target,
             [b'<', ..] => stage.input = target,
-            _ => stage.redirected |= !word.starts_with('2') && !attached.starts_with('&'),
+            // `2>` moves standard error, and `>&` names no file.
+            _ if word.starts_with('2') || attached.starts_with('&') => {}
+            _ => stage.redirected = true,
         }
     }
     stage

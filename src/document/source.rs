@@ -21,10 +21,15 @@ pub struct Source {
 impl Source {
     /// The one file that the call reads or edits.
     pub fn only_file(&self) -> Option<&str> {
+        if let Some(path) = &self.path {
+            return Some(path);
+        }
         let mut files = self.command.files();
-        self.path.as_deref().or(files
-            .next()
-            .filter(|file| self.command.programs.is_empty() && files.all(|other| other == *file)))
+        let first = files.next()?;
+        if !self.command.programs.is_empty() || files.any(|other| other != first) {
+            return None;
+        }
+        Some(first)
     }
 
     /// Whether the result may be a program's report. An agent's other tools return pages, messages and data.
@@ -36,12 +41,8 @@ impl Source {
 
     /// Whether the call fetches a saved original.
     pub fn is_retrieval(&self) -> bool {
-        wire::tools::retrieves(&self.tool)
-            || self
-                .command
-                .spellings
-                .iter()
-                .any(|spelling| spelling.starts_with("omnicompress show"))
+        let is_show = |spelling: &String| spelling.starts_with("omnicompress show");
+        wire::tools::retrieves(&self.tool) || self.command.spellings.iter().any(is_show)
     }
 
     /// Whether the call asks for a file or a saved original, which a model may copy edits from.

@@ -1,6 +1,6 @@
 //! What a plan is chosen by.
 
-use super::{Document, wire::Format};
+use super::Document;
 use crate::pattern::sets;
 
 /// What is known of the input when its plan is chosen.
@@ -10,77 +10,72 @@ pub struct Subject {
     pub provider: Option<&'static str>,
     pub tokens: usize,
     pub max_output: Option<usize>,
+    /// The provider caches the prefix, which a rewrite of old turns would invalidate.
     pub is_cached: bool,
+    /// The signature of thinking covers the old turns.
     pub is_signed: bool,
 }
 
 impl Subject {
     /// `model` stands in where the payload names none, as Gemini's do not.
     pub fn of(document: &Document, model: Option<&str>) -> Self {
-        let request = document.request.as_ref();
-        let model = request
-            .and_then(|request| request.model.as_deref())
-            .or(model)
-            .map(String::from);
-        let provider = request.and_then(|request| request.format.provider());
-        let is_cached = request.is_some_and(|request| {
-            request.asks_for_cache
-                || model
-                    .as_ref()
-                    .map_or(request.format == Format::Gemini, |model| {
-                        sets::CACHING_MODEL.is_match(model)
-                    })
-        });
-        let (max_output, is_signed) = request.map_or((None, false), |request| {
-            (request.max_output, request.signs_history)
-        });
+        let Some(request) = &document.request else {
+            return Self {
+                model: model.map(String::from),
+                tokens: document.tokens(),
+                ..Self::default()
+            };
+        };
+        let model = request.model.as_deref().or(model);
+        let is_cached_unasked = match model {
+            Some(model) => sets::CACHING_MODEL.is_match(model),
+            None => request.format.is_cached_by_default(),
+        };
         Self {
-            model,
-            provider,
+            model: model.map(String::from),
+            provider: request.format.provider(),
             tokens: document.tokens(),
-            max_output,
-            is_cached,
-            is_signed,
+            max_output: request.max_output,
+            is_cached: request.asks_for_cache || is_cached_unasked,
+            is_signed: request.signs_history,
         }
     }
 
     /// Whether one of `patterns`, in which only `*` is special, names the model.
     pub fn is_among(&self, patterns: &[String]) -> bool {
-        let Some(model) = self.model.as_deref().filter(|_| !patterns.is_empty()) else {
+        let Some(model) = self.model.as_deref() else {
             return false;
         };
+        if patterns.is_empty() {
+            return false;
+        }
         let bare = model.rsplit('/').next().unwrap_or(model);
-        let names = [
-            model.into(),
-            bare.into(),
-            format!("{}/{bare}", self.provider.unwrap_or_default()),
-        ];
-        // Compiling a glob takes longer than a small request does, so only a likely one is compiled.
-        let all_names = names.join(" ").to_lowercase();
-        let is_likely = |pattern: &&String| {
-            pattern
-                .trim()
-                .to_lowercase()
-                .split('*')
-                .all(|part| all_names.contains(part))
-        };
-        patterns.iter().filter(is_likely).any(|pattern| {
-            let glob = pattern
-                .trim()
-                .split('*')
-                .map(globset::escape)
-                .collect::<Vec<_>>()
-                .join("*")
-                .replace("**", "*");
-            let glob = globset::GlobBuilder::new(&glob)
-                .case_insensitive(true)
-                .backslash_escape(false)
-                .build();
-            glob.is_ok_and(|glob| {
-                names
-                    .iter()
-                    .any(|name: &String| glob.compile_matcher().is_match(name))
-            })
-        })
+        let with_provider = format!("{}/{bare}", self.provider.unwrap_or_default());
+        let names = [model, bare, &with_provider];
+        patterns
+            .iter()
+            .any(|pattern| matches_any(pattern.trim(), &names))
     }
+}
+
+fn matches_any(pattern: &str, names: &[&str]) -> bool {
+    // Compiling a glob takes longer than a small request does, so only a likely one is compiled.
+    let all_names = names.join(" ").to_lowercase();
+    if !pattern
+        .to_lowercase()
+        .split('*')
+        .all(|part| all_names.contains(part))
+    {
+        return false;
+    }
+    let literals: Vec<String> = pattern.split('*').map(globset::escape).collect();
+    let glob = globset::GlobBuilder::new(&literals.join("*").replace("**", "*"))
+        .case_insensitive(true)
+        .backslash_escape(false)
+        .build();
+    let Ok(glob) = glob else {
+        return false;
+    };
+    let matcher = glob.compile_matcher();
+    names.iter().any(|name| matcher.is_match(name))
 }

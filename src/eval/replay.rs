@@ -3,7 +3,7 @@
 use super::{Harness, saving};
 use crate::{
     Choice, Input, Options,
-    document::{Document, Role, wire::Format},
+    document::{Document, Role},
 };
 use anyhow::Result;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -90,14 +90,10 @@ pub fn score(harness: &Harness, name: &str, body: &str) -> Result<Vec<Score>> {
 impl<'a> Conversation<'a> {
     fn of(body: &'a str, document: &Document) -> Option<Self> {
         let request = document.request.as_ref()?;
+        // Only a chat request has a provider.
+        request.format.provider()?;
         // A short start may look like another format than the whole.
-        let input = match request.format {
-            Format::Chat => Input::Chat,
-            Format::Responses => Input::Responses,
-            Format::Anthropic => Input::Anthropic,
-            Format::Gemini => Input::Gemini,
-            Format::Mcp | Format::Other => return None,
-        };
+        let input = Input::naming(request.format);
         // A request ends wherever the model begins to speak.
         let messages = &request.messages;
         let mut requests: Vec<usize> = (1..messages.len())

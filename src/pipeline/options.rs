@@ -1,7 +1,7 @@
 //! What a caller says about one input. No interface changes the settings: what it overrides is here.
 
 use crate::{
-    document::{Source, account::Account},
+    document::{Source, account::Account, wire::Format},
     error::Error,
     output::filter::Intensity as FilterIntensity,
     plan::Choice,
@@ -75,6 +75,34 @@ pub enum Input {
     Mcp,
 }
 
+impl Input {
+    /// The format that it names, if it names one.
+    pub(crate) fn format(self) -> Option<Format> {
+        match self {
+            Self::Auto | Self::Text | Self::Payload => None,
+            Self::Chat => Some(Format::Chat),
+            Self::Responses => Some(Format::Responses),
+            Self::Anthropic => Some(Format::Anthropic),
+            Self::Gemini => Some(Format::Gemini),
+            Self::Mcp => Some(Format::Mcp),
+        }
+    }
+
+    /// The input that names `format`. A format that has no name here is found by detection.
+    pub(crate) fn naming(format: Format) -> Self {
+        [
+            Self::Chat,
+            Self::Responses,
+            Self::Anthropic,
+            Self::Gemini,
+            Self::Mcp,
+        ]
+        .into_iter()
+        .find(|input| input.format() == Some(format))
+        .unwrap_or(Self::Payload)
+    }
+}
+
 impl Options {
     /// `settings`, with those that these options replace.
     pub(crate) fn applied_to<'s>(&self, settings: &'s Settings) -> Cow<'s, Settings> {
@@ -116,16 +144,12 @@ impl Options {
     }
 
     pub(super) fn source(&self) -> Arc<Source> {
-        let source = self
-            .command
-            .as_deref()
-            .map(Source::of_command)
-            .unwrap_or_default();
-        Source {
-            shows_file: self.is_file,
-            ..source
-        }
-        .into()
+        let mut source = match &self.command {
+            Some(command) => Source::of_command(command),
+            None => Source::default(),
+        };
+        source.shows_file = self.is_file;
+        source.into()
     }
 
     pub(super) fn account(&self) -> Account {
@@ -142,11 +166,10 @@ impl Options {
 
     /// What a command printed is its output, whatever it looks like.
     pub(super) fn may_be_payload(&self) -> bool {
-        self.input == Input::Auto
-            && !self.is_file
-            && self
-                .command
-                .as_ref()
-                .is_none_or(|command| command.trim().is_empty())
+        let has_command = self
+            .command
+            .as_ref()
+            .is_some_and(|command| !command.trim().is_empty());
+        self.input == Input::Auto && !self.is_file && !has_command
     }
 }

@@ -1,7 +1,7 @@
 //! A chat payload: nothing is cut, since its reader may have no way to fetch a cut back.
 
 use super::{
-    Compressed, Input, Options,
+    Compressed, Options,
     call::Call,
     commit::{self, Save},
     dial,
@@ -43,29 +43,30 @@ pub fn resembles(input: &[u8], options: &Options) -> bool {
 
 /// The document of `text`, or `None` if it is no payload and none was demanded.
 pub fn read<'a>(text: &'a str, options: &Options) -> Result<Option<Document<'a>>, Error> {
-    let demanded = options.demands_payload();
-    if !(demanded || (options.may_be_payload() && text.trim_start().starts_with(['{', '[']))) {
+    let is_demanded = options.demands_payload();
+    let is_possible = options.may_be_payload() && text.trim_start().starts_with(['{', '[']);
+    if !is_demanded && !is_possible {
         return Ok(None);
     }
     if text.len() > LARGEST_PAYLOAD {
         return Err(TOO_LARGE);
     }
     let root = match json::parse(text) {
-        Err(_) if !demanded => return Ok(None),
-        Err(error) => return Err(Error::Payload(error.to_string())),
         Ok(root) => root,
+        Err(error) if is_demanded => return Err(Error::Payload(error.to_string())),
+        Err(_) => return Ok(None),
     };
     let body = wire::body(&root);
-    let format = match options.input {
-        Input::Chat => Some(Format::Chat),
-        Input::Responses => Some(Format::Responses),
-        Input::Anthropic => Some(Format::Anthropic),
-        Input::Gemini => Some(Format::Gemini),
-        Input::Mcp => Some(Format::Mcp),
-        Input::Payload => Format::of(body).or(Some(Format::Other)),
-        Input::Auto | Input::Text => Format::of(body),
+    let format = match options.input.format().or_else(|| Format::of(body)) {
+        Some(format) => format,
+        None if is_demanded => Format::Other,
+        None => {
+            log::debug!("the input is read as text, because it is JSON of no known format");
+            return Ok(None);
+        }
     };
-    Ok(format.map(|format| wire::read(text, body, format)))
+    log::debug!("the input is read as a payload of the format {format:?}");
+    Ok(Some(wire::read(text, body, format)))
 }
 
 pub fn compress<'a, 't>(

@@ -118,6 +118,15 @@ impl<'a> Node<'a> {
         keys.iter().any(|key| self.get(key).is_some())
     }
 
+    /// Whether it is an array that is not empty and holds only such items.
+    pub fn is_list_of(&self, is_item: impl Fn(&Node) -> bool) -> bool {
+        !self.items().is_empty() && self.items().iter().all(is_item)
+    }
+
+    pub fn has_list_of(&self, key: &str, is_item: impl Fn(&Node) -> bool) -> bool {
+        self.get(key).is_some_and(|list| list.is_list_of(is_item))
+    }
+
     pub fn is_string(&self) -> bool {
         self.raw.starts_with('"')
     }

@@ -15,68 +15,55 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    /// Splits a tool's result into its envelope and the output inside.
     pub fn open(text: Cow<'_, str>) -> (Self, Cow<'_, str>) {
         if let Some(opened) = Self::open_json(&text) {
             return opened;
         }
-        let mut body = sets::ENVELOPE_START.strip(&text).unwrap_or(&text);
-        let start = text.len() - body.len();
-        while let Some(reminder) = body
-            .trim_end()
-            .strip_suffix("</system-reminder>")
-            .and_then(|rest| rest.rfind("<system-reminder>"))
-        {
-            body = &body[..reminder];
+        let after_start = sets::ENVELOPE_START.strip(&text).unwrap_or(&text);
+        let start = text.len() - after_start.len();
+        let mut output = without_closing_lines(without_reminders(after_start));
+        if start > 0 {
+            output = output.strip_suffix("</output>").unwrap_or(output);
         }
-        while let Some(last) = body
-            .split_inclusive('\n')
-            .next_back()
-            .filter(|last| sets::ENVELOPE_END.is_match(last.trim_end()))
-        {
-            body = &body[..body.len() - last.len()];
-        }
-        body = body
-            .strip_suffix("</output>")
-            .filter(|_| start > 0)
-            .unwrap_or(body);
-        if body.len() == text.len() {
+        if output.len() == text.len() {
             return (Self::default(), text);
         }
+        let end = start + output.len();
         let envelope = Self {
             before: text[..start].into(),
-            after: text[start + body.len()..].into(),
+            after: text[end..].into(),
             quoted: false,
         };
-        (envelope, line::slice(&text, start..start + body.len()))
+        (envelope, line::slice(&text, start..end))
     }
 
     /// Codex's `{"output": …, "metadata": …}`.
     fn open_json(text: &str) -> Option<(Self, Cow<'static, str>)> {
-        let root = json::parse(text.starts_with("{\"output\":").then_some(text)?).ok()?;
+        if !text.starts_with(r#"{"output":"#) {
+            return None;
+        }
+        let root = json::parse(text).ok()?;
         let output = root.get("output")?;
         let span = output.span_in(text);
-        Some((
-            Self {
-                before: text[..span.start].into(),
-                after: text[span.end..].into(),
-                quoted: true,
-            },
-            output.string()?.into_owned().into(),
-        ))
+        let envelope = Self {
+            before: text[..span.start].into(),
+            after: text[span.end..].into(),
+            quoted: true,
+        };
+        Some((envelope, output.string()?.into_owned().into()))
     }
 
     pub fn wrap<'t>(&self, output: &'t str) -> Cow<'t, str> {
-        match self.quoted {
-            true => [
-                &*self.before,
-                &serde_json::to_string(output).unwrap_or_default(),
-                &self.after,
-            ]
-            .concat()
-            .into(),
-            false if self.before.is_empty() && self.after.is_empty() => output.into(),
-            false => [&self.before, output, &self.after].concat().into(),
+        let output: Cow<str> = if self.quoted {
+            serde_json::to_string(output).unwrap_or_default().into()
+        } else {
+            output.into()
+        };
+        if self.before.is_empty() && self.after.is_empty() {
+            return output;
         }
+        [&*self.before, &*output, &*self.after].concat().into()
     }
 
     /// For an argument that a call gives as JSON inside a string.
@@ -92,19 +79,37 @@ impl Envelope {
     }
 
     pub fn reports_failure(&self) -> bool {
-        [&self.before, &self.after]
-            .iter()
-            .any(|part| sets::FAILED_ENVELOPE.is_match(part))
+        sets::FAILED_ENVELOPE.is_match(&self.before) || sets::FAILED_ENVELOPE.is_match(&self.after)
     }
 
+    /// The ID under which the agent polls a command that is still running.
     pub fn session(&self) -> Option<&str> {
-        self.before.split_once("session ID ")?.1.lines().next()
+        let (_, rest) = self.before.split_once("session ID ")?;
+        rest.lines().next()
     }
 
     /// An editor's `view` of a folder is a listing and not a file.
     pub fn lists_folder(&self) -> bool {
         self.before.starts_with("Here's the files and directories")
     }
+}
+
+fn without_reminders(mut text: &str) -> &str {
+    while let Some(rest) = text.trim_end().strip_suffix("</system-reminder>")
+        && let Some(start) = rest.rfind("<system-reminder>")
+    {
+        text = &text[..start];
+    }
+    text
+}
+
+fn without_closing_lines(mut text: &str) -> &str {
+    while let Some(last) = text.split_inclusive('\n').next_back()
+        && sets::ENVELOPE_END.is_match(last.trim_end())
+    {
+        text = &text[..text.len() - last.len()];
+    }
+    text
 }
 
 /// Whether a user's message is a harness's report of a command.

@@ -1,8 +1,9 @@
 //! What the readers of all formats share: collecting segments, and pairing results with their calls.
 
 use super::{
-    Format, Holder, Message, Request,
+    Holder, Request,
     envelope::{self, Envelope},
+    request::Message,
     tools,
 };
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     text::json::{self, Children, Node},
 };
 use rustc_hash::FxHashMap;
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, collections::VecDeque, ptr, sync::Arc};
 
 pub struct Reader<'a> {
     text: &'a str,
@@ -19,70 +20,25 @@ pub struct Reader<'a> {
     epoch: usize,
     calls: usize,
     /// Calls that await a result, by ID or else by name, oldest first.
-    pending: FxHashMap<String, std::collections::VecDeque<Arc<Source>>>,
+    pending: FxHashMap<String, VecDeque<Arc<Source>>>,
     /// Commands that are still running, by the ID under which the agent polls them.
     sessions: FxHashMap<String, Arc<Source>>,
-    nothing: Arc<Source>,
+    /// Shared by the segments that no call produced.
+    no_source: Arc<Source>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str, body: &Node<'a>, format: Format) -> Self {
-        let clears_results = |management: &Node| {
-            let edits = management.get("edits").map_or(&[][..], Node::items);
-            management.raw != "null"
-                && (edits.is_empty()
-                    || edits
-                        .iter()
-                        .any(|edit| !edit.kind().starts_with("clear_thinking")))
-        };
-        let request = Request {
-            format,
-            model: body.string_at("model").map(Cow::into_owned),
-            tools: Vec::new(),
-            messages: Vec::new(),
-            max_output: [
-                "max_tokens",
-                "max_completion_tokens",
-                "max_output_tokens",
-                "maxOutputTokens",
-            ]
-            .iter()
-            .find_map(|key| {
-                body.get("generationConfig")
-                    .unwrap_or(body)
-                    .get(key)?
-                    .raw
-                    .parse()
-                    .ok()
-            }),
-            asks_for_cache: body.get("prompt_cache_key").is_some()
-                || memchr::memmem::find(body.raw.as_bytes(), br#""cache_control""#).is_some(),
-            instruction_slot: super::slot::find(text, body, format),
-            edits: Vec::new(),
-            may_lose_history: body.get("context_management").is_some_and(clears_results)
-                || body
-                    .string_at("truncation")
-                    .is_some_and(|value| value == "auto"),
-            signs_history: body
-                .get("thinking")
-                .is_some_and(|thinking| thinking.is_object() && thinking.kind() != "disabled"),
-        };
-        let (segments, pending, sessions, nothing) = Default::default();
-        let mut reader = Self {
+    pub fn new(text: &'a str, request: Request) -> Self {
+        Self {
             text,
-            segments,
+            segments: Vec::new(),
             request,
             epoch: 0,
             calls: 0,
-            pending,
-            sessions,
-            nothing,
-        };
-        body.list("tools")
-            .iter()
-            .filter(|_| format != Format::Other)
-            .for_each(|tool| reader.tool(tool));
-        reader
+            pending: FxHashMap::default(),
+            sessions: FxHashMap::default(),
+            no_source: Arc::default(),
+        }
     }
 
     pub fn finish(self) -> Document<'a> {
@@ -94,9 +50,10 @@ impl<'a> Reader<'a> {
 
     pub fn begin_message(&mut self, message: &Node, role: Role) {
         let last = self.request.messages.last();
-        let starts_turn =
-            role == Role::Assistant && last.is_none_or(|last| last.role != Role::Assistant);
-        let turn = last.map_or(0, |last| last.turn) + usize::from(starts_turn);
+        let mut turn = last.map_or(0, |last| last.turn);
+        if role == Role::Assistant && last.is_none_or(|last| last.role != Role::Assistant) {
+            turn += 1;
+        }
         self.request.messages.push(Message {
             span: message.span_in(self.text),
             role,
@@ -108,44 +65,39 @@ impl<'a> Reader<'a> {
     pub fn compaction(&mut self) {
         self.epoch += 1;
         // Like an instruction, the summary must never be dropped.
-        self.request
-            .messages
-            .last_mut()
-            .into_iter()
-            .for_each(|message| message.role = Role::System);
+        if let Some(message) = self.request.messages.last_mut() {
+            message.role = Role::System;
+        }
     }
 
-    /// Adds a string. What a user's message holds may be a command's result.
+    /// Adds a string, and ignores any other node. What a user's message holds may be a command's result.
     pub fn text(&mut self, role: Role, node: Option<&Node<'a>>) {
-        let Some((node, text)) = node.and_then(|node| Some((node, node.string()?))) else {
-            return;
-        };
-        match self.segments.last().filter(|last| {
-            role == Role::User && last.role == Role::Assistant && envelope::is_observation(&text)
-        }) {
-            Some(said) => {
-                let source = Source {
-                    number: self.calls + 1,
-                    ..Source::of_command(tools::fenced_command(&said.original))
-                };
-                self.calls += 1;
-                self.result(&source.into(), Some(node));
-            }
-            None => self.push(role, node, text, self.nothing.clone(), Envelope::default()),
+        let Some(node) = node else { return };
+        let Some(text) = node.string() else { return };
+        if role == Role::User
+            && let Some(said) = self.segments.last()
+            && said.role == Role::Assistant
+            && envelope::is_observation(&text)
+        {
+            let mut source = Source::of_command(tools::fenced_command(&said.original));
+            self.calls += 1;
+            source.number = self.calls;
+            self.result(&source.into(), Some(node));
+        } else {
+            self.push_plain(role, node, text);
         }
     }
 
     /// Says that images may go beside the text of `node`, if that was just added: in place of it, or before its `part`.
     pub fn allow_images(&mut self, node: Option<&Node>, part: Option<&Node>) {
-        let span = node.map(|node| node.span_in(self.text));
-        if let Some(segment) = self
-            .segments
-            .last_mut()
-            .filter(|last| Some(&last.place.span) == span.as_ref())
+        if let Some(node) = node
+            && let Some(segment) = self.segments.last_mut()
+            && segment.place.span == node.span_in(self.text)
         {
-            segment.place.holder = part.map_or(Holder::Content, |part| {
-                Holder::Part(part.span_in(self.text).start)
-            });
+            segment.place.holder = match part {
+                Some(part) => Holder::Part(part.span_in(self.text).start),
+                None => Holder::Content,
+            };
         }
     }
 
@@ -156,164 +108,149 @@ impl<'a> Reader<'a> {
 
     /// Adds the part that holds an inline image, given its data URL or media type.
     pub fn image(&mut self, part: &Node<'a>, media: Option<&Node<'a>>) {
-        let format = media.and_then(|media| {
-            media
-                .raw
-                .trim_start_matches('"')
-                .trim_start_matches("data:")
-                .strip_prefix("image")
-        });
-        if let Some(format) = format.and_then(|format| {
-            format
-                .trim_start_matches(['\\', '/'])
-                .split([';', ',', '"'])
-                .next()
-        }) {
-            self.push(
-                Role::Image,
-                part,
-                format.into(),
-                self.nothing.clone(),
-                Envelope::default(),
-            );
+        if let Some(format) = media.and_then(image_format) {
+            self.push_plain(Role::Image, part, format.into());
         }
     }
 
     /// Notes a call, whose arguments are an object, JSON in a string, or free text.
-    pub fn call(&mut self, id: Option<Cow<str>>, name: &str, arguments: Option<&Node<'a>>) {
-        let (is_given, node) = (arguments.is_some(), arguments.unwrap_or(&Node::NULL));
-        let text = node.string();
-        let inner = text
+    pub fn call(&mut self, id: Option<Cow<str>>, name: &str, given: Option<&Node<'a>>) {
+        let text = given.and_then(Node::string);
+        let unquoted = text
             .as_ref()
             .and_then(|text| json::parse(text).ok())
             .filter(Node::is_object);
-        let arguments = inner.as_ref().unwrap_or(node);
+        let arguments = unquoted.as_ref().or(given).unwrap_or(&Node::NULL);
+
         self.calls += 1;
         let mut source = tools::source(name, arguments);
-        if let Some(running) = arguments
-            .get("session_id")
-            .and_then(|id| self.sessions.get(id.raw.trim_matches('"')))
+        source.number = self.calls;
+        if let Some(session) = arguments.get("session_id")
+            && let Some(running) = self.sessions.get(session.raw.trim_matches('"'))
         {
             source.command = running.command.clone();
         }
-        let source = Arc::new(Source {
-            number: self.calls,
-            ..source
-        });
-        if is_given {
-            self.arguments(node, "", arguments, &source);
+        let source = Arc::new(source);
+        if let Some(holder) = given {
+            self.arguments(holder, "", arguments, &source);
         }
-        self.pending
-            .entry(id.map_or(name.into(), Cow::into_owned))
-            .or_default()
-            .push_back(source);
+        let key = id.unwrap_or(name.into()).into_owned();
+        self.pending.entry(key).or_default().push_back(source);
     }
 
+    /// Adds each leaf of `value`, named by its path. `holder` is the node of the payload that holds them all.
     fn arguments(&mut self, holder: &Node, name: &str, value: &Node, source: &Arc<Source>) {
         match &value.children {
-            Children::Array(items) => items.iter().zip(0..).for_each(|(item, at)| {
-                self.arguments(holder, &format!("{name}[{at}]"), item, source);
-            }),
-            Children::Object(members) => members.iter().for_each(|(key, member)| {
-                self.arguments(
-                    holder,
-                    format!("{name}.{key}").trim_start_matches('.'),
-                    member,
-                    source,
-                );
-            }),
+            Children::Array(items) => {
+                for (at, item) in items.iter().enumerate() {
+                    self.arguments(holder, &format!("{name}[{at}]"), item, source);
+                }
+            }
+            Children::Object(members) => {
+                for (key, member) in members {
+                    let path = format!("{name}.{key}");
+                    self.arguments(holder, path.trim_start_matches('.'), member, source);
+                }
+            }
             Children::None => {
                 let text = value.string().unwrap_or(value.raw.into()).into_owned();
-                let is_quoted = holder.raw.starts_with('"')
-                    && value.raw.starts_with('"')
-                    && !std::ptr::eq(holder, value);
-                self.push(
-                    Role::Call,
-                    holder,
-                    text.into(),
-                    source.clone(),
-                    if is_quoted {
-                        Envelope::quotes()
-                    } else {
-                        Envelope::default()
-                    },
-                );
-                self.segments
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|segment| segment.place.argument = name.into());
+                let is_string_in_string =
+                    holder.is_string() && value.is_string() && !ptr::eq(holder, value);
+                let envelope = if is_string_in_string {
+                    Envelope::quotes()
+                } else {
+                    Envelope::default()
+                };
+                let mut segment = Segment::new(Role::Call, text.into(), source.clone(), envelope);
+                segment.place.argument = name.into();
+                self.push(holder, segment);
             }
         }
     }
 
     /// The call that a result answers, by its ID or else its name.
     pub fn answer(&mut self, id: Option<Cow<str>>, name: Option<Cow<str>>) -> Arc<Source> {
-        let call = [&id, &name]
-            .into_iter()
-            .flatten()
-            .find_map(|key| self.pending.get_mut(&**key)?.pop_front());
-        call.unwrap_or_else(|| tools::source(&name.unwrap_or_default(), &Node::NULL).into())
+        for key in [&id, &name].into_iter().flatten() {
+            if let Some(calls) = self.pending.get_mut(&**key)
+                && let Some(call) = calls.pop_front()
+            {
+                return call;
+            }
+        }
+        tools::source(&name.unwrap_or_default(), &Node::NULL).into()
     }
 
+    /// Adds a string as the result of the call `source`, and ignores any other node.
     pub fn result(&mut self, source: &Arc<Source>, node: Option<&Node<'a>>) {
-        let Some((node, text)) = node.and_then(|node| Some((node, node.string()?))) else {
-            return;
-        };
-        let (envelope, body) = Envelope::open(text);
+        let Some(node) = node else { return };
+        let Some(text) = node.string() else { return };
+        let (envelope, output) = Envelope::open(text);
         if let Some(session) = envelope.session() {
             self.sessions.insert(session.into(), source.clone());
         }
-        let source = match envelope.lists_folder() {
-            true => Arc::new(Source {
+        let source = if envelope.lists_folder() {
+            Arc::new(Source {
                 tool: source.tool.clone(),
                 number: source.number,
                 ..Source::of_command("find")
-            }),
-            false => source.clone(),
+            })
+        } else {
+            source.clone()
         };
-        self.push(Role::Tool, node, body, source, envelope);
+        self.push(node, Segment::new(Role::Tool, output, source, envelope));
     }
 
-    fn tool(&mut self, tool: &Node<'a>) {
-        if let Some(group) = tool
-            .get("functionDeclarations")
-            .or(tool.get("function_declarations"))
-        {
-            return group.items().iter().for_each(|tool| self.tool(tool));
+    /// Adds the definitions of tools.
+    pub fn tools(&mut self, tools: &[Node<'a>]) {
+        for tool in tools {
+            match tool
+                .get("functionDeclarations")
+                .or(tool.get("function_declarations"))
+            {
+                Some(group) => self.tools(group.items()),
+                None => self.tool(tool.get("function").or(tool.get("custom")).unwrap_or(tool)),
+            }
         }
-        let tool = tool.get("function").or(tool.get("custom")).unwrap_or(tool);
-        self.request
-            .tools
-            .extend(tool.string_at("name").map(Cow::into_owned));
+    }
+
+    /// The description is a segment of its own, since it alone may be rewritten.
+    fn tool(&mut self, tool: &Node<'a>) {
+        if let Some(name) = tool.string_at("name") {
+            self.request.tools.push(name.into_owned());
+        }
         let description = tool.get("description");
         let mut schema = String::new();
         tool.write_compact(&mut schema, &mut |node, _| {
-            description.is_some_and(|description| std::ptr::eq(node, description))
+            description.is_some_and(|description| ptr::eq(node, description))
         });
-        self.push(
-            Role::Fixed,
-            tool,
-            schema.into(),
-            self.nothing.clone(),
-            Envelope::default(),
-        );
+        self.push_plain(Role::Fixed, tool, schema.into());
         self.text(Role::Description, description);
     }
 
-    fn push(
-        &mut self,
-        role: Role,
-        node: &Node,
-        text: Cow<'a, str>,
-        source: Arc<Source>,
-        envelope: Envelope,
-    ) {
-        let mut segment = Segment::new(role, text, source, envelope);
+    /// Adds a text that has no source and no envelope.
+    fn push_plain(&mut self, role: Role, node: &Node, text: Cow<'a, str>) {
+        let segment = Segment::new(role, text, self.no_source.clone(), Envelope::default());
+        self.push(node, segment);
+    }
+
+    fn push(&mut self, node: &Node, mut segment: Segment<'a>) {
         segment.place.message = self.request.messages.len().checked_sub(1);
         segment.place.epoch = self.epoch;
         segment.place.span = node.span_in(self.text);
         self.segments.push(segment);
     }
+}
+
+/// The `png` of `image/png` or `data:image/png;…`. The string is not unescaped, since it may hold the whole image.
+fn image_format<'a>(media: &Node<'a>) -> Option<&'a str> {
+    let media_type = media
+        .raw
+        .trim_start_matches('"')
+        .trim_start_matches("data:");
+    let subtype = media_type
+        .strip_prefix("image")?
+        .trim_start_matches(['\\', '/']);
+    subtype.split([';', ',', '"']).next()
 }
 
 pub fn role_of(message: &Node) -> Role {

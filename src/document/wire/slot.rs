@@ -1,12 +1,11 @@
-//! Where an added instruction goes in each format.
+//! Where an added instruction goes.
 
-use super::{Format, reader::role_of};
-use crate::{document::Role, text::json::Node};
+use crate::text::json::Node;
 use std::ops::Range;
 
 #[derive(Clone, Debug)]
 pub enum Slot {
-    /// At the end of the text with this span.
+    /// At the end of the text with this span, which is empty for raw text.
     Segment(Range<usize>),
     /// As a JSON string between `before` and `after`, inserted at this offset.
     Insert {
@@ -16,67 +15,45 @@ pub enum Slot {
     },
 }
 
-pub fn find(text: &str, body: &Node, format: Format) -> Option<Slot> {
-    let string = |node: Option<&Node>| {
-        node.filter(|node| node.string().is_some())
-            .map(|node| Slot::Segment(node.span_in(text)))
-    };
-    // Goes last in a list or an object.
-    let add = |holder: &Node, before: &str, after| {
-        let comma = if holder.items().is_empty() && holder.members().is_empty() {
-            ""
-        } else {
-            ","
-        };
-        Slot::Insert {
+/// In each of these, `text` is the payload that holds the node, and a node of another type gives `None`.
+impl Slot {
+    pub(super) fn end_of_string(text: &str, string: Option<&Node>) -> Option<Self> {
+        let string = string.filter(|node| node.string().is_some())?;
+        Some(Self::Segment(string.span_in(text)))
+    }
+
+    pub(super) fn new_item(
+        text: &str,
+        array: &Node,
+        before: &str,
+        after: &'static str,
+    ) -> Option<Self> {
+        if !array.is_array() {
+            return None;
+        }
+        Some(Self::last_in(text, array, before, after))
+    }
+
+    /// Of repeated keys the last counts, so a new member overrides a null.
+    pub(super) fn new_member(
+        text: &str,
+        object: &Node,
+        before: &str,
+        after: &'static str,
+    ) -> Option<Self> {
+        if !object.is_object() {
+            return None;
+        }
+        Some(Self::last_in(text, object, before, after))
+    }
+
+    fn last_in(text: &str, holder: &Node, before: &str, after: &'static str) -> Self {
+        let is_empty = holder.items().is_empty() && holder.members().is_empty();
+        let comma = if is_empty { "" } else { "," };
+        Self::Insert {
             at: holder.span_in(text).end - 1,
             before: format!("{comma}{before}"),
             after,
         }
-    };
-    let list = |node: Option<&Node>, before, after| {
-        node.filter(|node| node.is_array())
-            .map(|node| add(node, before, after))
-    };
-    // Of repeated keys the last counts, so a new one overrides a null.
-    let member = |before, after| body.is_object().then(|| add(body, before, after));
-    let system_message = |message: &Node| {
-        string(
-            message
-                .get("content")
-                .filter(|_| role_of(message) == Role::System),
-        )
-    };
-    let messages = body.list_or_self("messages");
-    match format {
-        Format::Chat | Format::Anthropic => (messages.first().and_then(system_message))
-            .or_else(|| string(body.get("system")))
-            .or_else(|| list(body.get("system"), r#"{"type":"text","text":"#, "}"))
-            .or_else(|| messages.iter().find_map(system_message))
-            .or_else(|| member(r#""system":"#, "").filter(|_| format == Format::Anthropic))
-            .or_else(|| {
-                list(
-                    body.get("messages")
-                        .or(Some(body))
-                        .filter(|_| format == Format::Chat),
-                    r#"{"role":"system","content":"#,
-                    "}",
-                )
-            }),
-        Format::Responses => {
-            string(body.get("instructions")).or_else(|| member(r#""instructions":"#, ""))
-        }
-        Format::Gemini => {
-            let parts = body
-                .get("systemInstruction")
-                .or(body.get("system_instruction"))
-                .and_then(|system| system.get("parts"));
-            // A request that uses a stored cache may not have an instruction of its own.
-            list(parts, r#"{"text":"#, "}").or_else(|| {
-                member(r#""systemInstruction":{"parts":[{"text":"#, "}]}")
-                    .filter(|_| body.get("cachedContent").is_none())
-            })
-        }
-        Format::Mcp | Format::Other => None,
     }
 }

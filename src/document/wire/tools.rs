@@ -3,34 +3,37 @@
 use crate::{document::Source, pattern::sets, text::json::Node};
 use std::borrow::Cow;
 
+const PATH_KEYS: [&str; 7] = [
+    "file_path",
+    "filePath",
+    "path",
+    "absolute_path",
+    "target_file",
+    "filename",
+    "file",
+];
+const COMMAND_FENCES: [&str; 4] = [
+    "```bash\n",
+    "```sh\n",
+    "```shell\n",
+    "```mswea_bash_command\n",
+];
+
 pub fn source(name: &str, arguments: &Node) -> Source {
+    if let Some(command) = command(name, arguments) {
+        return Source {
+            tool: name.into(),
+            ..Source::of_command(&command)
+        };
+    }
     let own = own_name(name);
-    let source = if let Some(command) = command(name, arguments) {
-        Source::of_command(&command)
-    } else {
-        let keys = [
-            "file_path",
-            "filePath",
-            "path",
-            "absolute_path",
-            "target_file",
-            "filename",
-            "file",
-        ];
-        let path = keys
-            .iter()
-            .find_map(|key| arguments.string_at(key))
-            .map(Cow::into_owned);
-        Source {
-            path,
-            shows_file: sets::FILE_TOOL.is_match(own) || retrieves(name),
-            numbers_lines: sets::NUMBERING_TOOL.is_match(own),
-            ..Source::default()
-        }
-    };
+    let path = PATH_KEYS.iter().find_map(|key| arguments.string_at(key));
     Source {
         tool: name.into(),
-        ..source
+        path: path.map(Cow::into_owned),
+        shows_file: sets::FILE_TOOL.is_match(own) || retrieves(name),
+        numbers_lines: sets::NUMBERING_TOOL.is_match(own),
+        ..Source::default()
     }
 }
 
@@ -52,65 +55,63 @@ pub fn retrieves(name: &str) -> bool {
 
 /// An MCP server's tools come with its name in front.
 fn own_name(name: &str) -> &str {
-    name.rsplit("__")
-        .next()
-        .and_then(|name| name.rsplit('.').next())
-        .unwrap_or(name)
+    let name = name.rsplit_once("__").map_or(name, |(_, own)| own);
+    name.rsplit_once('.').map_or(name, |(_, own)| own)
 }
 
+/// A shell tool takes a line, a list of words, or a list of lines.
 fn command_line(arguments: &Node) -> String {
-    let strings = |key| {
-        arguments
-            .list(key)
-            .iter()
-            .filter_map(Node::string)
-            .collect::<Vec<_>>()
-    };
     let line = ["command", "cmd", "script"]
         .iter()
         .find_map(|key| arguments.string_at(key))
         .or_else(|| arguments.string());
-    match (line, [strings("command"), strings("cmd")].concat()) {
-        (Some(script), _) if script.contains("await tools.") => scripted_commands(&script),
-        (Some(line), _) => line.into(),
-        (None, words) if !words.is_empty() => {
-            shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
-        }
-        _ => strings("commands").join("\n"),
+    match line {
+        Some(script) if script.contains("await tools.") => return scripted_commands(&script),
+        Some(line) => return line.into(),
+        None => {}
     }
+    let strings = |key| -> Vec<_> {
+        arguments
+            .list(key)
+            .iter()
+            .filter_map(Node::string)
+            .collect()
+    };
+    let words = [strings("command"), strings("cmd")].concat();
+    if words.is_empty() {
+        return strings("commands").join("\n");
+    }
+    shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
 }
 
-/// The commands of a script in Codex's code mode. Any call that cannot be read may print a file.
+/// The commands of a script in Codex's code mode. Any call that cannot be read may print a file, and so counts as `cat`.
 fn scripted_commands(script: &str) -> String {
-    let command = |call: &str| {
-        let (_, value) = call
-            .strip_prefix("exec_command(")?
-            .split_once("cmd")?
-            .1
-            .split_once(':')?;
-        serde_json::Deserializer::from_str(value)
-            .into_iter::<String>()
-            .next()?
-            .ok()
-    };
-    script
-        .split("tools.")
-        .skip(1)
-        .map(|call| command(call).unwrap_or("cat".into()))
-        .collect::<Vec<_>>()
-        .join("\n")
+    let calls = script.split("tools.").skip(1);
+    let commands: Vec<String> = calls
+        .map(|call| scripted_command(call).unwrap_or("cat".into()))
+        .collect();
+    commands.join("\n")
+}
+
+/// The string in `exec_command({ cmd: "…"`.
+fn scripted_command(call: &str) -> Option<String> {
+    let (_, after_key) = call.strip_prefix("exec_command(")?.split_once("cmd")?;
+    let (_, value) = after_key.split_once(':')?;
+    serde_json::Deserializer::from_str(value)
+        .into_iter()
+        .next()?
+        .ok()
 }
 
 /// The command in the last fence of an assistant's message, for harnesses that have no tool calls.
 pub fn fenced_command(message: &str) -> &str {
-    let end = message.rfind("\n```").unwrap_or(0);
-    let opening = [
-        "```bash\n",
-        "```sh\n",
-        "```shell\n",
-        "```mswea_bash_command\n",
-    ]
-    .iter()
-    .find_map(|fence| Some(message[..end].rfind(fence)? + fence.len()));
-    opening.map_or("", |start| &message[start..end])
+    let Some((before_close, _)) = message.rsplit_once("\n```") else {
+        return "";
+    };
+    for fence in COMMAND_FENCES {
+        if let Some((_, command)) = before_close.rsplit_once(fence) {
+            return command;
+        }
+    }
+    ""
 }
