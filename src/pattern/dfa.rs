@@ -79,7 +79,7 @@ impl Dfa {
                 walk(dfa, cached_step, text, found);
             }
             Self::Sparse { dfa, .. } => {
-                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found)
+                walk(dfa, |state, byte| dfa.next_state(state, byte), text, found);
             }
         }
     }

@@ -54,9 +54,9 @@ impl<'c> Call<'c> {
             return result;
         }
         let mut stats = self.plan(&Subject::default())?.stats_after_panic();
-        stats
-            .rtk_raw_output_pointers
-            .extend(window.earlier.original.clone());
+        if let Some(pointer) = &window.earlier.original {
+            stats.rtk_raw_output_pointers.push(pointer.clone());
+        }
         stats.derive();
         let earlier = encoding::into_bytes(line::join(&window.earlier.lines));
         let output = if earlier.is_empty() {
@@ -77,21 +77,19 @@ impl<'c> Call<'c> {
         let started = Instant::now();
         let _counts = self.compressor.recall.as_ref().map(Recall::remember_counts);
         let options = self.options;
-        // Only the start of a stream says how it is encoded and whether it is a payload.
-        let is_start = window.earlier.input_tokens == 0 && window.backdrop.is_none();
-        let text = if is_start {
+        let text = if window.starts_input() {
             text_of(input, options)
         } else {
             encoding::decode(input)
         };
         let json = text.trim_start_matches('\u{feff}');
-        let payload = if is_start {
-            payload::read(json, options)?
+        let mut document = if window.starts_input()
+            && let Some(payload) = payload::read(json, options)?
+        {
+            payload
         } else {
-            None
+            Document::raw(text.as_ref().into(), options.source())
         };
-        let mut document =
-            payload.unwrap_or_else(|| Document::raw(text.as_ref().into(), options.source()));
         for segment in &mut document.segments {
             segment.work.account = options.account();
             segment.place.first_line = window.earlier.input_lines.saturating_add(1);
@@ -138,6 +136,14 @@ impl<'c> Call<'c> {
         self.compressor.originals().ok()
     }
 
+    /// The size that the settings give to raw output, if `plan` cuts.
+    pub fn output_limit(&self, plan: &Plan) -> Option<usize> {
+        if !plan.cuts() {
+            return None;
+        }
+        self.settings.output.budget()
+    }
+
     pub fn context<'e>(
         &'e self,
         plan: &'e Plan,
@@ -163,11 +169,11 @@ impl<'c> Call<'c> {
     pub fn run_engines(&self, plan: &Plan, document: &mut Document, saving: Saving) -> Stats {
         let mut stats = plan.stats(document.tokens());
         let context = self.context(plan, document, saving);
-        let done = match &self.compressor.recall {
+        let recalled_stages = match &self.compressor.recall {
             Some(recall) => recall.run(plan, self.options, &context, document, &mut stats),
             None => 0,
         };
-        for stage in &plan.stages[done..] {
+        for stage in &plan.stages[recalled_stages..] {
             stats.add_step(stage.run(document, &context));
         }
         stats.compressed_tokens = document.tokens();
@@ -187,11 +193,12 @@ impl<'c> Call<'c> {
             return Ok(None);
         }
         let languages = &self.settings.engines.language_config;
+        let auto_clarity = self.settings.plan.auto_clarity;
         Ok(Some(styles::apply(
             document,
             &chosen,
             languages,
-            self.settings.plan.auto_clarity,
+            auto_clarity,
         )))
     }
 

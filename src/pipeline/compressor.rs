@@ -89,11 +89,11 @@ impl Compressor {
     pub fn fetch(&self, id: &str, lines: Option<RangeInclusive<usize>>) -> Result<Vec<u8>, Error> {
         let mut original = self.originals()?.open(id)?;
         let mut text = Vec::new();
-        Selection {
+        let selection = Selection {
             lines,
             pattern: None,
-        }
-        .copy(&mut original, &mut text)?;
+        };
+        selection.copy(&mut original, &mut text)?;
         Ok(text)
     }
 

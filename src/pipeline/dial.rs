@@ -208,3 +208,15 @@ fn droppable_turns(document: &Document) -> Vec<Range<usize>> {
     }
     turns
 }
+
+#[cfg(test)]
+mod tests {
+    use super::least;
+
+    #[test]
+    fn the_search_stops_at_its_limit() {
+        assert_eq!(least(10, |_| true), 0);
+        assert_eq!(least(10, |amount| amount >= 9), 9);
+        assert_eq!(least(10, |amount| amount >= 11), 10);
+    }
+}

@@ -5,7 +5,6 @@ mod commit;
 mod compressor;
 mod dial;
 mod explain;
-mod footer;
 pub mod lines;
 mod options;
 mod payload;

@@ -3,7 +3,7 @@
 use super::{
     Compressed, Options,
     call::Call,
-    commit::{self, Save},
+    commit::{self, Saver},
     dial,
 };
 use crate::{
@@ -12,14 +12,17 @@ use crate::{
         wire::{self, Format},
     },
     error::Error,
-    store::originals::Originals,
+    pattern::sets,
     text::{encoding, json},
 };
 
+/// A payload is held whole, so this bounds memory.
 pub const LARGEST_PAYLOAD: usize = 1 << 30;
 pub const TOO_LARGE: Error = Error::TooLarge {
     limit: LARGEST_PAYLOAD,
 };
+/// A request shows its keys early, so only this much is searched for them.
+const HEAD_BYTES: usize = 4096;
 
 /// Whether `head` is the start of a payload or another JSON document, which makes sense only as a whole.
 pub fn is_open(head: &str, options: &Options) -> bool {
@@ -35,10 +38,11 @@ pub fn is_open(head: &str, options: &Options) -> bool {
 
 /// Whether the input starts as a request does. If it then is none, cutting it would only hide that.
 pub fn resembles(input: &[u8], options: &Options) -> bool {
-    let head = || String::from_utf8_lossy(&input[..input.len().min(4096)]);
-    options.may_be_payload()
-        && input.trim_ascii_start().starts_with(b"{")
-        && crate::pattern::sets::PAYLOAD_START.is_match(&head())
+    if !options.may_be_payload() || !input.trim_ascii_start().starts_with(b"{") {
+        return false;
+    }
+    let head = &input[..input.len().min(HEAD_BYTES)];
+    sets::PAYLOAD_START.is_match(&String::from_utf8_lossy(head))
 }
 
 /// The document of `text`, or `None` if it is no payload and none was demanded.
@@ -77,12 +81,7 @@ pub fn compress<'a, 't>(
 ) -> Result<Compressed<'a>, Error> {
     let options = call.options;
     let plan = call.plan(&Subject::of(document, options.model.as_deref()))?;
-    let store = call.store();
-    let save = |text: &str| match &store {
-        Some(store) if !options.dry_run => store.save(text),
-        _ => Ok(Originals::pointer_to(text)),
-    };
-    let save: Option<Save> = if store.is_some() { Some(&save) } else { None };
+    let saver = Saver::of(call);
     let run = |document: &mut Document, saving| {
         dial::fit(call, &plan, document, |plan, document| {
             call.run_engines(plan, document, saving)
@@ -92,16 +91,30 @@ pub fn compress<'a, 't>(
         *document = read(text, options)?.expect("it was read as a payload before");
         Ok(())
     };
-    let mut stats = commit::run_and_save(document, save, run, reset)?;
+    let mut stats = commit::run_and_save(document, saver.as_ref(), run, reset)?;
     stats.output_styles = call.add_styles(&plan, document)?;
     let edits = wire::edits(document);
     let is_as_given = edits.is_empty() && (plan.stages.is_empty() || text.as_bytes() == input);
-    Ok(Compressed {
-        output: if is_as_given {
-            input.into()
-        } else {
-            encoding::into_bytes(wire::splice(text, edits)).into()
-        },
-        stats,
-    })
+    let output = if is_as_given {
+        input.into()
+    } else {
+        encoding::into_bytes(wire::splice(text, edits)).into()
+    };
+    Ok(Compressed { output, stats })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_head_can_resemble_a_request() {
+        let start_ending_at = |end: usize| format!("{:>end$}", r#"{"model":"m","messages":[{"#);
+        let options = Options::default();
+        assert!(resembles(start_ending_at(HEAD_BYTES).as_bytes(), &options));
+        assert!(!resembles(
+            start_ending_at(HEAD_BYTES + 1).as_bytes(),
+            &options
+        ));
+    }
 }

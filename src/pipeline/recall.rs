@@ -18,19 +18,20 @@ const END_OF_LIST: u8 = 0xfe;
 /// It belongs to one compressor, whose settings and filters are therefore no part of a key.
 #[derive(Default)]
 pub struct Recall {
-    segments: Memo<Arc<Done>>,
+    segments: Memo<Arc<Recalled>>,
     counts: Arc<Memo<usize>>,
 }
 
-struct Done {
+/// What the stages made of one segment.
+struct Recalled {
     work: Work,
     steps: Vec<EngineStats>,
 }
 
-impl Remembered for Arc<Done> {
+impl Remembered for Arc<Recalled> {
     fn bytes(&self) -> usize {
         let text = self.work.rewritten.as_ref().map_or(0, String::len);
-        size_of::<Done>() + text + size_of_val(&*self.work.marks) + size_of_val(&*self.steps)
+        size_of::<Recalled>() + text + size_of_val(&*self.work.marks) + size_of_val(&*self.steps)
     }
 }
 
@@ -53,17 +54,8 @@ impl Recall {
         if stages.is_empty() || plan.reach != Reach::ToolResults || document.request.is_none() {
             return 0;
         }
-        let ids: Vec<&str> = stages.iter().map(|stage| stage.kind.id).collect();
-        let conditions = format!(
-            "{:?}",
-            (
-                ids,
-                context.store,
-                options.filter_intensity,
-                options.no_fold,
-                options.explain
-            )
-        );
+        let conditions = conditions(stages, options, context);
+        // The stages see one segment at a time, in this document.
         let mut alone = Document {
             segments: Vec::new(),
             request: document.request.take(),
@@ -82,31 +74,47 @@ impl Recall {
         }
 
         let mut key = Vec::new();
-        for segment in document
-            .segments
-            .iter_mut()
-            .filter(|segment| !is_fixed(segment))
-        {
+        for segment in &mut document.segments {
+            if is_fixed(segment) {
+                continue;
+            }
             write_key(&mut key, &conditions, segment);
-            let done = self.segments.get_or(&key, || {
-                alone.segments.push(segment.clone());
-                let steps = stages
-                    .iter()
-                    .map(|stage| stage.run(&mut alone, context))
-                    .collect();
-                Arc::new(Done {
-                    work: alone.segments.remove(0).work,
-                    steps,
-                })
-            });
-            segment.work.clone_from(&done.work);
-            for step in &done.steps {
+            let recalled = self
+                .segments
+                .get_or(&key, || run_alone(stages, segment, &mut alone, context));
+            segment.work.clone_from(&recalled.work);
+            for step in &recalled.steps {
                 stats.add_step(step.clone());
             }
         }
         document.request = alone.request;
         stages.len()
     }
+}
+
+/// `alone` has no segments before and after.
+fn run_alone<'t>(
+    stages: &[Stage],
+    segment: &Segment<'t>,
+    alone: &mut Document<'t>,
+    context: &Context,
+) -> Arc<Recalled> {
+    alone.segments.push(segment.clone());
+    let mut steps = Vec::with_capacity(stages.len());
+    for stage in stages {
+        steps.push(stage.run(alone, context));
+    }
+    let work = alone.segments.remove(0).work;
+    Arc::new(Recalled { work, steps })
+}
+
+/// What may differ from call to call and changes the work of local stages.
+fn conditions(stages: &[Stage], options: &Options, context: &Context) -> String {
+    let ids: Vec<&str> = stages.iter().map(|stage| stage.kind.id).collect();
+    format!(
+        "{ids:?} {:?} {:?} {} {}",
+        context.store, options.filter_intensity, options.no_fold, options.explain
+    )
 }
 
 /// All that the engines can see of a fresh segment, less its place in the conversation.
@@ -138,24 +146,16 @@ fn write_key(key: &mut Vec<u8>, conditions: &str, segment: &Segment) {
         segment.envelope.is_quoted(),
     ];
     key.extend(flags.map(u8::from));
-    write_list(
-        key,
-        &[
-            conditions,
-            tool,
-            path.as_deref().unwrap_or_default(),
-            &segment.original,
-        ],
-    );
-    write_list(
-        key,
-        &[segment.envelope.wrap(""), segment.envelope.wrap("x")],
-    );
-    for list in [programs, spellings, selected, trimmed]
-        .into_iter()
-        .chain(reads)
-    {
+    let path = path.as_deref().unwrap_or_default();
+    write_list(key, &[conditions, tool, path, &segment.original]);
+    // The two together show what goes before the output and what after.
+    let envelope = &segment.envelope;
+    write_list(key, &[envelope.wrap(""), envelope.wrap("x")]);
+    for list in [programs, spellings, selected, trimmed] {
         write_list(key, list);
+    }
+    for arguments in reads {
+        write_list(key, arguments);
     }
 }
 
@@ -205,7 +205,8 @@ mod tests {
         let modes = ["auto", "safe", "rtk", "aggressive", "lite"];
         proptest!(crate::testing::seeded(120), |(runs in vec((0..5usize, 0..5usize), 0..6), mode in 0..5usize)| {
             let turns = runs.iter().enumerate().flat_map(|(n, &(command, output))| {
-                let (id, input) = (format!("call_{n}"), json!({ "command": commands[command] }));
+                let id = format!("call_{n}");
+                let input = json!({ "command": commands[command] });
                 [
                     json!({ "role": "assistant", "content": [{ "type": "tool_use", "id": id, "name": "Bash", "input": input }] }),
                     json!({ "role": "user", "content": [{ "type": "tool_result", "tool_use_id": id, "content": outputs()[output] }] }),
@@ -217,7 +218,9 @@ mod tests {
             let [expected, recalled] = [&plain, &recalling].map(|compressor| {
                 let mut result = compressor.compress(body.as_bytes(), &options).unwrap();
                 result.stats.duration_ms = 0.0;
-                result.stats.engine_breakdown.iter_mut().for_each(|step| step.undone.clear());
+                for step in &mut result.stats.engine_breakdown {
+                    step.undone.clear();
+                }
                 (String::from_utf8_lossy(&result.output).into_owned(), json!(result.stats))
             });
             prop_assert_eq!(expected, recalled);

@@ -17,9 +17,22 @@ pub struct Window {
     pub is_store_closed: bool,
 }
 
+impl Window {
+    /// Whether no line was taken into an earlier window.
+    pub fn is_first(&self) -> bool {
+        self.earlier.input_lines == 0
+    }
+
+    /// Whether it begins with the first byte of the input, which alone shows the encoding and the format.
+    pub fn starts_input(&self) -> bool {
+        self.earlier.input_tokens == 0 && self.backdrop.is_none()
+    }
+}
+
 /// What comes after a window.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum End {
+    /// Nothing: the input ends here.
     #[default]
     Input,
     /// More input, which is read as a new output.

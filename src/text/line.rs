@@ -38,15 +38,15 @@ pub enum Hold {
     /// The user asked for it, as for the hits of a search. It may be factored or cut, and folded once the output is
     /// over its budget, but it is never noise. Built-in filters skip it; a user's filter does not.
     Answer,
-    /// A rule kept it, or a test printed it. No later rule may drop or reword it. The shapes for stack traces, code
-    /// frames and layout may shorten it, and it may be cut, or folded once the output is over its budget.
+    /// A rule kept it, or a test printed it. A later rule may reword it but not drop it. The shapes for stack traces,
+    /// code frames and layout may shorten it, and it may be cut, or folded once the output is over its budget.
     Kept,
     /// A failure's message, values or captured output. Filters skip it and it is never noise or folded. Factoring
     /// must leave a copy that differs only in indentation. It may be cut.
     Evidence,
     /// A shape wrote it, or it is a marker. Filters skip it, and it is never noise or folded. It may be cut.
     Settled,
-    /// File contents. No edit may touch it, and it does not count against the budget.
+    /// File contents. No filter, shape or cut may touch it, and it does not count against the budget.
     Exact,
 }
 

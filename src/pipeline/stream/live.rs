@@ -1,6 +1,6 @@
 //! Output that is still being printed. Lines that no rule knows are written now; the rest wait for what follows.
 
-use super::{Reading, Stream};
+use super::{Reading, Stream, backlog::Backlog};
 use crate::{
     document::{Backdrop, Document},
     error::Error,
@@ -14,15 +14,20 @@ use std::{
 };
 
 /// An unfinished line that is longer than this is data on its way, and no prompt.
-const LONGEST_PROMPT: usize = 4096;
+pub const LONGEST_PROMPT: usize = 4096;
 const LATE_NOTE: &[u8] = b"[printed earlier:]\n";
+
+/// Which of the held lines are to be written now.
+pub enum Due {
+    All,
+    /// A flag for each line.
+    Only(Vec<bool>),
+}
 
 impl<W: Write> Stream<'_, W> {
     /// Whether lines are coming so fast that they are being cut, and so cannot all appear.
     pub(crate) fn is_flooded(&self) -> bool {
-        self.digest
-            .as_ref()
-            .is_some_and(|digest| digest.is_cutting())
+        self.backlog.as_ref().is_some_and(Backlog::is_cutting)
     }
 
     /// Writes the whole lines that are certain to stay.
@@ -35,11 +40,11 @@ impl<W: Write> Stream<'_, W> {
 
     /// The same, given that all of the first `known` held bytes will be read, an unfinished line among them too.
     fn release_before(&mut self, known: usize) -> Result<(), Error> {
-        if self.shown.is_empty() && self.digest.is_none() && self.holds_one_document() {
+        if self.shown.is_empty() && self.backlog.is_none() && self.holds_one_document() {
             return self.flush(self.held.len(), End::Output);
         }
         let length = self.finished_length();
-        if self.digest.is_some() {
+        if self.backlog.is_some() {
             return self.flush(length, End::Output);
         }
         let text = encoding::decode(&self.held[..known]);
@@ -48,14 +53,14 @@ impl<W: Write> Stream<'_, W> {
             .unwrap_or(vec![true; self.held_lines]);
         due.truncate(self.held_lines);
         // A line that has been passed over would now stand out of its place.
-        due.iter_mut()
-            .take(self.shown_end())
-            .for_each(|is_due| *is_due = false);
+        for is_due in due.iter_mut().take(self.shown_end()) {
+            *is_due = false;
+        }
         if !due.contains(&true) {
             return Ok(());
         }
         let originals = self.stats.rtk_raw_output_pointers.len();
-        let output = self.compress(length, Some(due), End::Pause)?;
+        let output = self.compress(length, Due::Only(due), End::Pause)?;
         self.write(&output)?;
         // What has been saved need not be saved again with the next cut.
         if self.stats.rtk_raw_output_pointers.len() > originals && !self.shown.contains(&false) {
@@ -71,22 +76,24 @@ impl<W: Write> Stream<'_, W> {
         let in_order = (0..=self.held_lines)
             .map(|line| line >= passed_over)
             .collect();
-        let output = self.compress(length, Some(in_order), End::Pause)?;
+        let output = self.compress(length, Due::Only(in_order), End::Pause)?;
         self.write(&output)?;
-        if self.shown.contains(&false) {
-            let late = self.compress(length, None, End::Pause)?;
-            if !late.trim_ascii().is_empty() {
-                let is_mid_line = self.held[..length]
-                    .last()
-                    .is_some_and(|&last| last != b'\n')
-                    || self.is_echoing;
-                self.write_counted(
-                    &[if is_mid_line { &b"\n"[..] } else { b"" }, LATE_NOTE].concat(),
-                )?;
-                self.write(&late)?;
-            }
+        if !self.shown.contains(&false) {
+            return Ok(());
         }
-        Ok(())
+        let late = self.compress(length, Due::All, End::Pause)?;
+        if late.trim_ascii().is_empty() {
+            return Ok(());
+        }
+        let ends_mid_line = self.held[..length]
+            .last()
+            .is_some_and(|&last| last != b'\n');
+        if ends_mid_line || self.is_echoing {
+            self.write_counted(&[b"\n", LATE_NOTE].concat())?;
+        } else {
+            self.write_counted(LATE_NOTE)?;
+        }
+        self.write(&late)
     }
 
     /// The number of lines up to the last that has been written.
@@ -106,16 +113,16 @@ impl<W: Write> Stream<'_, W> {
         if unfinished.trim_ascii().is_empty() || unfinished.len() > LONGEST_PROMPT {
             return Ok(());
         }
-        let (finished, unfinished) = (encoding::decode(finished), encoding::decode(unfinished));
-        if self.ask(&finished, |job| {
+        let finished = encoding::decode(finished);
+        let unfinished = encoding::decode(unfinished);
+        let is_progress = self.ask(&finished, |job| {
             live::is_progress(&finished, &unfinished, job)
-        })? == Some(true)
-        {
+        })?;
+        if is_progress.unwrap_or(false) {
             return Ok(());
         }
         self.release_before(self.held.len())?;
         if !self.held.is_empty() {
-            self.is_echoing = true;
             self.echo(self.finished_length())?;
         }
         Ok(())
@@ -128,16 +135,15 @@ impl<W: Write> Stream<'_, W> {
             return Ok(());
         }
         let length = self.finished_length();
-        if self.digest.is_some() {
+        if self.backlog.is_some() {
             self.flush(length, End::Output)?;
         } else if length > 0 {
             self.release_rest(length)?;
         }
         // The start of a test's line says where a run hangs.
         let start = self.finished_length();
-        if !self.is_echoing && start < self.held.len() && self.held.len() - start <= LONGEST_PROMPT
-        {
-            self.is_echoing = true;
+        let unfinished = self.held.len() - start;
+        if !self.is_echoing && (1..=LONGEST_PROMPT).contains(&unfinished) {
             self.echo(start)?;
         }
         Ok(())
@@ -167,13 +173,11 @@ impl<W: Write> Stream<'_, W> {
         let document = Document::raw(text.into(), self.options.source());
         let call = self.call();
         let context = call.context(&plan, &document, Saving::Impossible);
-        Ok(catch_unwind(AssertUnwindSafe(|| {
-            question(&context.job(filtering, &document.segments[0]))
-        }))
-        .ok())
+        let answer = || question(&context.job(filtering, &document.segments[0]));
+        Ok(catch_unwind(AssertUnwindSafe(answer)).ok())
     }
 
-    /// Writes the held bytes from `start` to the end of their line.
+    /// Writes the held bytes from `start` to the end of their line. If that has not come, the echo goes on.
     pub(super) fn echo(&mut self, start: usize) -> Result<(), Error> {
         self.shown.resize(self.held_lines + 1, false);
         self.shown[self.held_lines] = true;
@@ -192,32 +196,43 @@ impl<W: Write> Stream<'_, W> {
         self.write(bytes)
     }
 
-    /// Copies the lines that are due to `selected`, notes them as shown, and gives all lines as their backdrop.
-    pub(super) fn select(
-        &mut self,
-        length: usize,
-        due: Option<Vec<bool>>,
-        selected: &mut Vec<u8>,
-    ) -> Backdrop {
-        let lines: Vec<&[u8]> = self.held[..length]
-            .split_inclusive(|&byte| byte == b'\n')
-            .collect();
-        let mut due = due.unwrap_or(vec![true; lines.len()]);
-        due.truncate(lines.len());
-        if self.shown.len() < lines.len() {
-            self.shown.resize(lines.len(), false);
+    /// Notes the lines that are due as shown, less those shown before, and gives them in their backdrop.
+    pub(super) fn select(&mut self, length: usize, due: Due) -> Backdrop {
+        let held = &self.held[..length];
+        let mut lines = memchr::memchr_iter(b'\n', held).count();
+        if held.last().is_some_and(|&last| last != b'\n') {
+            lines += 1;
         }
-        for ((line, is_due), is_shown) in lines.iter().zip(&mut due).zip(&mut self.shown) {
-            *is_due &= !*is_shown;
-            if *is_due {
-                selected.extend_from_slice(line);
-                *is_shown = true;
+        let mut due = match due {
+            Due::All => vec![true; lines],
+            Due::Only(due) => due,
+        };
+        due.truncate(lines);
+        if self.shown.len() < lines {
+            self.shown.resize(lines, false);
+        }
+        for (is_due, is_shown) in due.iter_mut().zip(&mut self.shown) {
+            if *is_shown {
+                *is_due = false;
+            } else {
+                *is_shown = *is_due;
             }
         }
         Backdrop {
-            text: encoding::decode(&self.held[..length]).into(),
+            text: encoding::decode(held).into(),
             due,
             follows_output: self.has_written,
         }
     }
+}
+
+/// The lines of `held` that are due.
+pub fn due_bytes(held: &[u8], due: &[bool]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (line, &is_due) in held.split_inclusive(|&byte| byte == b'\n').zip(due) {
+        if is_due {
+            bytes.extend_from_slice(line);
+        }
+    }
+    bytes
 }

@@ -1,44 +1,37 @@
 //! Input of any length and pace, in bounded memory. What fits one window goes through [`Compressor`] as it is.
 //! Longer input adds earlier windows to that call, and live output makes the call several times.
 
-mod digest;
+mod backlog;
 mod live;
+mod long;
+mod reading;
 #[cfg(test)]
 mod tests;
+mod window_filter;
 
 use super::{
     Compressor, Input, Options,
     call::Call,
-    commit, payload,
+    payload,
     window::{End, Window},
 };
 use crate::{
-    document::{Subject, account::Loss, content::Content},
+    document::{Subject, account::Loss},
     error::Error,
-    pattern::sets,
     plan::Plan,
     stats::Stats,
-    text::encoding,
+    store::originals::Draft,
 };
-use digest::{Digest, WINDOWS};
-use std::io::{self, Write};
+use backlog::{Backlog, WINDOWS};
+use live::Due;
+use reading::Reading;
+use std::io::Write;
 
-/// Input within both of these limits is one window.
+/// Input within both of these limits is one window. Filtering takes memory for each byte and for each line.
 const WINDOW_BYTES: usize = 4 << 20;
 const WINDOW_LINES: usize = 80_000;
 /// Longer input has windows of this size. Several are filtered at once, each in many times its size of memory.
 const PART_BYTES: usize = WINDOW_BYTES / (WINDOWS + 1);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Reading {
-    /// Nothing has yet called for more than one window.
-    Undecided,
-    /// It is binary, or no engine is to run.
-    Through,
-    /// It makes sense only as a whole: a JSON document, a long diff, or text with a budget in tokens.
-    Whole,
-    InParts,
-}
 
 /// Compresses input that comes in pieces, in bounded memory, and writes the result to `W`.
 ///
@@ -50,6 +43,7 @@ pub struct Stream<'c, W> {
     out: W,
     reading: Reading,
     utf16: Option<encoding_rs::Decoder>,
+    /// Input that has not yet been filtered for good, as UTF-8.
     held: Vec<u8>,
     held_lines: usize,
     /// Which of the held lines have been written. They stay as context for those that follow.
@@ -58,7 +52,8 @@ pub struct Stream<'c, W> {
     is_echoing: bool,
     /// What the parts written so far have lost, which the end of this output answers for.
     unmarked_loss: Loss,
-    digest: Option<Digest>,
+    /// The earlier windows, once the input is longer than one.
+    backlog: Option<Backlog>,
     has_store_failed: bool,
     has_written: bool,
     stats: Stats,
@@ -79,7 +74,7 @@ impl<'c, W: Write> Stream<'c, W> {
             shown: Vec::new(),
             is_echoing: false,
             unmarked_loss: Loss::Nothing,
-            digest: None,
+            backlog: None,
             has_store_failed: false,
             has_written: false,
             stats: Stats::default(),
@@ -106,15 +101,12 @@ impl<'c, W: Write> Stream<'c, W> {
             if self.shown.is_empty() {
                 self.take_windows(PART_BYTES)?;
             } else {
-                let finished = self.finished_length();
-                self.flush(
-                    if finished > 0 {
-                        finished
-                    } else {
-                        self.held.len()
-                    },
-                    End::Output,
-                )?;
+                // Lines have been written out of turn, so what is held ends as an output of its own.
+                let length = match self.finished_length() {
+                    0 => self.held.len(),
+                    finished => finished,
+                };
+                self.flush(length, End::Output)?;
             }
         }
         Ok(())
@@ -136,7 +128,7 @@ impl<'c, W: Write> Stream<'c, W> {
     /// Writes the rest, and says what was done to the whole.
     pub fn finish(mut self) -> Result<Stats, Error> {
         // The rest of a long input is shared among the cores too.
-        if self.digest.is_some() && self.held.len() > PART_BYTES {
+        if self.backlog.is_some() && self.held.len() > PART_BYTES {
             self.take_windows(self.held.len() / (WINDOWS + 1))?;
         }
         if self.reading != Reading::Through {
@@ -151,7 +143,13 @@ impl<'c, W: Write> Stream<'c, W> {
         match &mut self.utf16 {
             None => self.held.extend_from_slice(bytes),
             Some(decoder) => {
-                let mut text = String::with_capacity(bytes.len() * 2 + 8);
+                let mut text = String::new();
+                // The decoder writes only into the room that is there.
+                text.reserve(
+                    decoder
+                        .max_utf8_buffer_length(bytes.len())
+                        .unwrap_or_default(),
+                );
                 _ = decoder.decode_to_string(bytes, &mut text, false);
                 self.held.extend_from_slice(text.as_bytes());
             }
@@ -163,50 +161,11 @@ impl<'c, W: Write> Stream<'c, W> {
         Ok(())
     }
 
-    /// Decides, once the input is known to come in several parts, how all of them are read.
-    fn decide(&mut self) -> Result<(), Error> {
-        if matches!(self.reading, Reading::Through | Reading::InParts) {
-            return Ok(());
-        }
-        let utf16 = encoding::utf16_of(&self.held);
-        let head = match utf16 {
-            Some(encoding) => encoding.decode(&self.held).0,
-            None => encoding::decode(&self.held),
-        };
-        let has_no_work = self.plan()?.stages.is_empty() && self.options.styles.is_empty();
-        let is_one_piece = payload::is_open(&head, &self.options)
-            || (self.is_over_window() && sets::DIFF_START.is_match(&head));
-        if self.options.budget.is_some() || (is_one_piece && !has_no_work) {
-            self.reading = Reading::Whole;
-            return Ok(());
-        }
-        if has_no_work || (utf16.is_none() && encoding::is_binary(&self.held)) {
-            return self.pass_through("the input is binary");
-        }
-        self.reading = Reading::InParts;
-        self.options.is_file |= Content::of(&head, &self.options.source().command) == Content::File;
-        if let Some(encoding) = utf16 {
-            self.utf16 = Some(encoding.new_decoder());
-            self.held_lines = 0;
-            let held = std::mem::take(&mut self.held);
-            self.hold(&held)?;
-        }
-        Ok(())
-    }
-
-    fn pass_through(&mut self, reason: &str) -> Result<(), Error> {
-        self.reading = Reading::Through;
-        self.stats = self.plan()?.stats_when_skipped(0, reason);
-        self.stats.notes.push("passed through uncounted".into());
-        self.held_lines = 0;
-        let held = std::mem::take(&mut self.held);
-        self.write(&held)
-    }
-
     fn call(&self) -> Call<'_> {
         Call::new(self.compressor, &self.options)
     }
 
+    /// The length of the input is not known, so it counts as large.
     fn plan(&self) -> Result<Plan, Error> {
         let subject = Subject {
             tokens: usize::MAX,
@@ -220,87 +179,10 @@ impl<'c, W: Write> Stream<'c, W> {
         memchr::memrchr(b'\n', &self.held).map_or(0, |last| last + 1)
     }
 
-    /// Adds several windows to the digest.
-    fn take_windows(&mut self, size: usize) -> Result<(), Error> {
-        self.options.input = Input::Text;
-        let plan = self.plan()?;
-        if !self.has_store_failed && self.is_store_filled() {
-            self.flush(0, End::Output)?;
-            self.note_store_failure(&io::Error::other(
-                "this output has filled the store (store.maxTotalMb)",
-            ));
-        }
-        let mut digest = match self.digest.take() {
-            Some(digest) => digest,
-            None => self.begin_digest(&plan),
-        };
-        let mut output = Vec::new();
-        let added = digest.add(&self.call(), &plan, &self.held, size, &mut output);
-        self.digest = Some(digest);
-        match added {
-            Ok((length, stats)) => {
-                self.stats.absorb(stats);
-                self.forget(length);
-                self.write(&output)
-            }
-            // The windows are still held, and are filtered again without cuts.
-            Err(error) => {
-                self.note_store_failure(&error);
-                self.flush(0, End::Output)
-            }
-        }
-    }
-
-    fn begin_digest(&mut self, plan: &Plan) -> Digest {
-        let store = if self.is_store_closed() {
-            None
-        } else {
-            self.call().store()
-        };
-        let draft = store
-            .map(|store| store.begin())
-            .transpose()
-            .unwrap_or_else(|error| {
-                self.note_store_failure(&error);
-                None
-            });
-        let budget = if plan.cuts() {
-            self.call().settings.output.budget()
-        } else {
-            None
-        };
-        Digest::new(draft, budget, self.options.source(), self.options.account())
-    }
-
-    fn is_store_closed(&self) -> bool {
-        self.has_store_failed || self.is_store_filled()
-    }
-
-    /// One stream's originals must not push each other out of the store.
-    fn is_store_filled(&self) -> bool {
-        let saved: usize = self
-            .stats
-            .rtk_raw_output_pointers
-            .iter()
-            .map(|pointer| pointer.bytes)
-            .sum();
-        let unsaved = self.digest.as_ref().map_or(0, Digest::input_bytes) + self.held.len();
-        saved > 0
-            && self
-                .call()
-                .store()
-                .is_some_and(|store| (saved + unsaved) as u64 > store.limit_bytes())
-    }
-
-    fn note_store_failure(&mut self, error: &io::Error) {
-        self.has_store_failed = true;
-        self.stats.notes.push(commit::unsaved(error));
-    }
-
     /// Writes what is left of the first `length` held bytes and all before them, and forgets them.
     fn flush(&mut self, length: usize, end: End) -> Result<(), Error> {
-        if let Some(digest) = &mut self.digest
-            && let Err(error) = digest.save(&self.held[..length])
+        if let Some(backlog) = &mut self.backlog
+            && let Err(error) = backlog.save(&self.held[..length])
         {
             self.note_store_failure(&error);
             self.flush(0, End::Output)?;
@@ -308,40 +190,38 @@ impl<'c, W: Write> Stream<'c, W> {
         if !self.shown.is_empty() {
             self.release_rest(length)?;
         }
-        let output = self.compress(length, None, end)?;
+        let output = self.compress(length, Due::All, end)?;
         self.write(&output)?;
         self.forget(length);
         Ok(())
     }
 
-    /// The output for those of the lines in the first `length` held bytes that are `due`, or else all, but none twice.
-    fn compress(
-        &mut self,
-        length: usize,
-        due: Option<Vec<bool>>,
-        end: End,
-    ) -> Result<Vec<u8>, Error> {
+    /// The output for those of the lines in the first `length` held bytes that are `due`, but for none twice.
+    fn compress(&mut self, length: usize, due: Due, end: End) -> Result<Vec<u8>, Error> {
         let mut window = Window {
             end,
             is_store_closed: self.is_store_closed(),
             ..Window::default()
         };
         let mut draft = None;
-        if let Some(digest) = self.digest.take() {
-            (window.earlier, draft) = digest.finish();
+        if let Some(backlog) = self.backlog.take() {
+            window.earlier = backlog.earlier;
+            draft = backlog.draft;
+            window.earlier.original = draft.as_ref().map(Draft::pointer);
         }
         window.earlier.account.loss = window.earlier.account.loss.max(self.unmarked_loss);
-        let mut selected = Vec::new();
-        let is_partial = due.is_some() || !self.shown.is_empty();
-        if is_partial {
-            window.backdrop = Some(self.select(length, due, &mut selected).into());
-        }
-        let input = if is_partial {
-            &selected
-        } else {
+        let is_all_due = matches!(due, Due::All) && self.shown.is_empty();
+        let selected;
+        let input = if is_all_due {
             &self.held[..length]
+        } else {
+            let backdrop = self.select(length, due);
+            selected = live::due_bytes(&self.held[..length], &backdrop.due);
+            window.backdrop = Some(backdrop.into());
+            &selected
         };
         let compressed = self.call().compress(input, &window)?;
+        // An original that nothing points to is not kept.
         if let Some(draft) = draft
             && !compressed.stats.rtk_raw_output_pointers.is_empty()
         {
@@ -354,10 +234,12 @@ impl<'c, W: Write> Stream<'c, W> {
             Loss::Nothing
         };
         self.stats.absorb(compressed.stats);
+        // What follows cannot be the start of a payload.
         self.options.input = Input::Text;
         Ok(output)
     }
 
+    /// Drops the first `length` held bytes.
     fn forget(&mut self, length: usize) {
         let lines = memchr::memchr_iter(b'\n', &self.held[..length]).count();
         self.held.drain(..length);

@@ -1,6 +1,6 @@
 //! Live output, released at chosen moments and not by the clock.
 
-use super::Stream;
+use super::{Stream, WINDOW_BYTES, WINDOW_LINES, live::LONGEST_PROMPT};
 use crate::{Compressor, Options};
 use proptest::prelude::*;
 
@@ -84,6 +84,36 @@ fn a_json_document_is_held_until_it_is_whole() {
     );
     let text = format!("{records:#}\n");
     assert!(slowly("", text.as_bytes().chunks(40)).starts_with("[12 rows"));
+}
+
+#[test]
+fn only_a_short_unfinished_line_is_a_prompt() {
+    let compressor = Compressor::default();
+    let is_released = |length: usize| {
+        let mut stream = Stream::new(&compressor, Options::default(), Vec::new()).unwrap();
+        stream.push("?".repeat(length).as_bytes()).unwrap();
+        stream.release_unfinished().unwrap();
+        stream.has_written()
+    };
+    assert!(is_released(LONGEST_PROMPT));
+    assert!(!is_released(LONGEST_PROMPT + 1));
+}
+
+#[test]
+fn one_window_is_held_before_anything_is_decided() {
+    let compressor = Compressor::default();
+    for (byte, limit) in [(0, WINDOW_BYTES), (b'\n', WINDOW_LINES)] {
+        // Binary data is written as soon as it is looked at.
+        let mut window = vec![byte; limit];
+        if byte == b'\n' {
+            window.insert(0, 0);
+        }
+        let mut stream = Stream::new(&compressor, Options::default(), Vec::new()).unwrap();
+        stream.push(&window).unwrap();
+        assert!(!stream.has_written());
+        stream.push(&[byte]).unwrap();
+        assert!(stream.has_written());
+    }
 }
 
 proptest! {

@@ -65,22 +65,24 @@ fn expand(messages: &[Value], call: usize) -> String {
         for (offset, wanted) in
             (number(6).or(number(1)).unwrap()..=number(7).or(number(2)).unwrap()).enumerate()
         {
-            let body = match &found[4] == "a.py" {
-                true => {
-                    held.lines()
-                        .filter_map(Gutter::of)
-                        .find(|gutter| gutter.number as usize == wanted)
-                        .unwrap()
-                        .body
-                }
-                false => held.lines().nth(wanted - 1).unwrap(),
+            let body = if &found[4] == "a.py" {
+                let mut gutters = held.lines().filter_map(Gutter::of);
+                gutters
+                    .find(|gutter| gutter.number as usize == wanted)
+                    .unwrap()
+                    .body
+            } else {
+                held.lines().nth(wanted - 1).unwrap()
             };
             assert!(!reference.is_match(body), "a reference points to another");
-            let gutter = number(1)
-                .map_or(String::from(found.get(3).map_or("", |_| "+")), |first| {
-                    format!("{}\t", first + offset)
-                });
-            text += &format!("{gutter}{}\n", &body[usize::from(found.get(5).is_some())..]);
+            let gutter = match number(1) {
+                Some(first) => format!("{}\t", first + offset),
+                None if found.get(3).is_some() => "+".into(),
+                None => String::new(),
+            };
+            let is_from_added_line = found.get(5).is_some();
+            let body = if is_from_added_line { &body[1..] } else { body };
+            text += &format!("{gutter}{body}\n");
         }
     }
     text
@@ -92,7 +94,8 @@ proptest! {
     #[test]
     fn every_reference_expands_to_the_original(turns in vec((0..4u8, 0..12usize, 0..40usize, 0..4usize), 4..9)) {
         let mut file: Vec<String> = (0..40).map(|n| format!("value_{} = compute_the_result(argument_{n}, other)", n % 7)).collect();
-        let (mut messages, mut results) = (Vec::new(), Vec::new());
+        let mut messages = Vec::new();
+        let mut results = Vec::new();
         for (id, &(kind, first, edited, added)) in turns.iter().enumerate() {
             file.splice(edited..edited, (0..added).map(|n| format!("edit_{id}_{n}()")));
             let (name, input, result) = turn(kind, first + 1, &file[first..]);

@@ -1,14 +1,17 @@
 //! The last line of raw output, which says that something is missing and how to get it back.
 
-use super::{
-    commit::Saving,
-    window::{Earlier, End, Window},
-};
 use crate::{
     document::{Segment, account::Loss},
     output::TRIMMED,
+    pipeline::{
+        commit::Saving,
+        window::{Earlier, End, Window},
+    },
     store::originals::Originals,
-    text::{encoding, line::counted},
+    text::{
+        encoding,
+        line::{self, counted},
+    },
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,27 +20,21 @@ pub enum Footer {
     Cut(usize),
     /// A script's output was filtered as a tool's. Its reader may not know of the filter, so the original is saved.
     TrimmedAndSaved,
+    /// The same, where the command is not known or nothing can be saved.
     Trimmed,
 }
 
 impl Footer {
     pub fn of(segment: &Segment, window: &Window, saving: Saving) -> Option<Self> {
         let earlier = &window.earlier;
-        let cut = earlier.cut_lines
-            + segment
-                .work
-                .marks
-                .iter()
-                .map(|mark| mark.cut as usize)
-                .sum::<usize>();
+        let cut = earlier.cut_lines + line::cut_count(&segment.work.marks);
         if cut > 0 {
             let input_lines =
                 earlier.input_lines as usize + segment.whole_original().lines().count();
             return Some(Self::Cut(cut.min(input_lines)));
         }
-        if window.end == End::Pause
-            || segment.work.account.loss.max(earlier.account.loss) < Loss::Presumed
-        {
+        let loss = segment.work.account.loss.max(earlier.account.loss);
+        if window.end == End::Pause || loss < Loss::Presumed {
             return None;
         }
         if saving == Saving::Possible && !segment.source.command.is_unknown() {
@@ -46,22 +43,23 @@ impl Footer {
         Some(Self::Trimmed)
     }
 
-    pub fn append(self, segment: &mut Segment, earlier: &Earlier) {
+    fn text(self, segment: &Segment, earlier: &Earlier) -> String {
         let id = || match &earlier.original {
             Some(pointer) => pointer.id.clone(),
             None => Originals::pointer_to(segment.whole_original()).id,
         };
-        let footer = match self {
-            Self::Cut(lines) => {
-                let lines = counted(lines, "lines");
-                format!(
-                    "[{lines} cut; full output: omnicompress show {} (--lines A-B, --grep RE)]",
-                    id()
-                )
-            }
+        match self {
+            Self::Cut(lines) => format!(
+                "[{} cut; full output: omnicompress show {} (--lines A-B, --grep RE)]",
+                counted(lines, "lines"),
+                id()
+            ),
             Self::TrimmedAndSaved => format!("[trimmed; full output: omnicompress show {}]", id()),
             Self::Trimmed => TRIMMED.into(),
-        };
+        }
+    }
+
+    pub fn append(self, segment: &mut Segment, earlier: &Earlier) {
         let mut text = segment
             .work
             .rewritten
@@ -76,10 +74,12 @@ impl Footer {
         if !written.is_empty() && !written.ends_with('\n') {
             text.push('\n');
         }
-        text += &footer;
+        text += &self.text(segment, earlier);
         text.push('\n');
         segment.work.tokens = encoding::count_tokens(&text);
         segment.work.rewritten = Some(text);
-        segment.work.saves_original |= self != Self::Trimmed;
+        if self != Self::Trimmed {
+            segment.work.saves_original = true;
+        }
     }
 }
