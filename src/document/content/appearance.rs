@@ -127,8 +127,9 @@ mod tests {
 
     #[test]
     fn dated_rows_need_levels_near_their_start() {
-        assert!(!is_log(&[(LOGGED, 1), (DATED, STAMPS_PER_LOG_SIGN - 1)]));
-        assert!(is_log(&[(LOGGED, 1), (DATED, STAMPS_PER_LOG_SIGN - 2)]));
+        let dated = 2 * (STAMPS_PER_LOG_SIGN - 1);
+        assert!(!is_log(&[(LOGGED, 2), (DATED, dated)]));
+        assert!(is_log(&[(LOGGED, 2), (DATED, dated - 1)]));
         let level_ending_at = |end: usize| format!("{DATED:width$}INFO started", width = end - 4);
         assert!(is_log(&[(&level_ending_at(LOG_HEADER_BYTES), 3)]));
         assert!(!is_log(&[(&level_ending_at(LOG_HEADER_BYTES + 1), 3)]));
