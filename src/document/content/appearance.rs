@@ -130,7 +130,7 @@ mod tests {
         let dated = 2 * (STAMPS_PER_LOG_SIGN - 1);
         assert!(!is_log(&[(LOGGED, 2), (DATED, dated)]));
         assert!(is_log(&[(LOGGED, 2), (DATED, dated - 1)]));
-        let level_ending_at = |end: usize| format!("{DATED:width$}INFO started", width = end - 4);
+        let level_ending_at = |end: usize| format!("{DATED:width$}DEBUG started", width = end - 5);
         assert!(is_log(&[(&level_ending_at(LOG_HEADER_BYTES), 3)]));
         assert!(!is_log(&[(&level_ending_at(LOG_HEADER_BYTES + 1), 3)]));
     }
