@@ -1,9 +1,9 @@
 //! A chat payload: nothing is cut, since its reader may have no way to fetch a cut back.
 
 use super::{
-    Compressed, Input, Options,
+    Compressed, Options,
     call::Call,
-    commit::{self, Save},
+    commit::{self, Saver},
     dial,
 };
 use crate::{
@@ -12,14 +12,17 @@ use crate::{
         wire::{self, Format},
     },
     error::Error,
-    store::originals::Originals,
+    pattern::sets,
     text::{encoding, json},
 };
 
+/// A payload is held whole, so this bounds memory.
 pub const LARGEST_PAYLOAD: usize = 1 << 30;
 pub const TOO_LARGE: Error = Error::TooLarge {
     limit: LARGEST_PAYLOAD,
 };
+/// A request shows its keys early, so only this much is searched for them.
+const HEAD_BYTES: usize = 4096;
 
 /// Whether `head` is the start of a payload or another JSON document, which makes sense only as a whole.
 pub fn is_open(head: &str, options: &Options) -> bool {
@@ -35,37 +38,39 @@ pub fn is_open(head: &str, options: &Options) -> bool {
 
 /// Whether the input starts as a request does. If it then is none, cutting it would only hide that.
 pub fn resembles(input: &[u8], options: &Options) -> bool {
-    let head = || String::from_utf8_lossy(&input[..input.len().min(4096)]);
-    options.may_be_payload()
-        && input.trim_ascii_start().starts_with(b"{")
-        && crate::pattern::sets::PAYLOAD_START.is_match(&head())
+    if !options.may_be_payload() || !input.trim_ascii_start().starts_with(b"{") {
+        return false;
+    }
+    let head = &input[..input.len().min(HEAD_BYTES)];
+    sets::PAYLOAD_START.is_match(&String::from_utf8_lossy(head))
 }
 
 /// The document of `text`, or `None` if it is no payload and none was demanded.
 pub fn read<'a>(text: &'a str, options: &Options) -> Result<Option<Document<'a>>, Error> {
-    let demanded = options.demands_payload();
-    if !(demanded || (options.may_be_payload() && text.trim_start().starts_with(['{', '[']))) {
+    let is_demanded = options.demands_payload();
+    let is_possible = options.may_be_payload() && text.trim_start().starts_with(['{', '[']);
+    if !is_demanded && !is_possible {
         return Ok(None);
     }
     if text.len() > LARGEST_PAYLOAD {
         return Err(TOO_LARGE);
     }
     let root = match json::parse(text) {
-        Err(_) if !demanded => return Ok(None),
-        Err(error) => return Err(Error::Payload(error.to_string())),
         Ok(root) => root,
+        Err(error) if is_demanded => return Err(Error::Payload(error.to_string())),
+        Err(_) => return Ok(None),
     };
     let body = wire::body(&root);
-    let format = match options.input {
-        Input::Chat => Some(Format::Chat),
-        Input::Responses => Some(Format::Responses),
-        Input::Anthropic => Some(Format::Anthropic),
-        Input::Gemini => Some(Format::Gemini),
-        Input::Mcp => Some(Format::Mcp),
-        Input::Payload => Format::of(body).or(Some(Format::Other)),
-        Input::Auto | Input::Text => Format::of(body),
+    let format = match options.input.format().or_else(|| Format::of(body)) {
+        Some(format) => format,
+        None if is_demanded => Format::Other,
+        None => {
+            log::debug!("the input is read as text, because it is JSON of no known format");
+            return Ok(None);
+        }
     };
-    Ok(format.map(|format| wire::read(text, body, format)))
+    log::debug!("the input is read as a payload of the format {format:?}");
+    Ok(Some(wire::read(text, body, format)))
 }
 
 pub fn compress<'a, 't>(
@@ -76,12 +81,7 @@ pub fn compress<'a, 't>(
 ) -> Result<Compressed<'a>, Error> {
     let options = call.options;
     let plan = call.plan(&Subject::of(document, options.model.as_deref()))?;
-    let store = call.store();
-    let save = |text: &str| match &store {
-        Some(store) if !options.dry_run => store.save(text),
-        _ => Ok(Originals::pointer_to(text)),
-    };
-    let save: Option<Save> = if store.is_some() { Some(&save) } else { None };
+    let saver = Saver::of(call);
     let run = |document: &mut Document, saving| {
         dial::fit(call, &plan, document, |plan, document| {
             call.run_engines(plan, document, saving)
@@ -91,16 +91,30 @@ pub fn compress<'a, 't>(
         *document = read(text, options)?.expect("it was read as a payload before");
         Ok(())
     };
-    let mut stats = commit::run_and_save(document, save, run, reset)?;
+    let mut stats = commit::run_and_save(document, saver.as_ref(), run, reset)?;
     stats.output_styles = call.add_styles(&plan, document)?;
     let edits = wire::edits(document);
     let is_as_given = edits.is_empty() && (plan.stages.is_empty() || text.as_bytes() == input);
-    Ok(Compressed {
-        output: if is_as_given {
-            input.into()
-        } else {
-            encoding::into_bytes(wire::splice(text, edits)).into()
-        },
-        stats,
-    })
+    let output = if is_as_given {
+        input.into()
+    } else {
+        encoding::into_bytes(wire::splice(text, edits)).into()
+    };
+    Ok(Compressed { output, stats })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_head_can_resemble_a_request() {
+        let start_ending_at = |end: usize| format!("{:>end$}", r#"{"model":"m","messages":[{"#);
+        let options = Options::default();
+        assert!(resembles(start_ending_at(HEAD_BYTES).as_bytes(), &options));
+        assert!(!resembles(
+            start_ending_at(HEAD_BYTES + 1).as_bytes(),
+            &options
+        ));
+    }
 }
