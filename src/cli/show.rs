@@ -6,12 +6,13 @@ use crate::{
     session::Usage,
     store::{
         excerpt::Selection,
-        originals::{Entry, ID_LENGTH, Originals, Redactions},
+        originals::{ID_LENGTH, Originals, Redactions},
     },
 };
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use std::{
+    fs::File,
     io::{self, BufWriter, Read},
     ops::RangeInclusive,
     process::ExitCode,
@@ -49,16 +50,10 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 }
 
 fn print(compressor: &Compressor, args: &Args) -> Result<ExitCode> {
+    let store = compressor.originals()?;
     let mut original = match &args.id {
-        Some(id) => compressor.originals()?.open(id)?,
-        None => compressor.originals()?.open(
-            &compressor
-                .originals()?
-                .list()
-                .first()
-                .context(NOTHING_SAVED)?
-                .name,
-        )?,
+        Some(id) => store.open(id)?,
+        None => store.open(&store.list().first().context(NOTHING_SAVED)?.name)?,
     };
     let selection = Selection {
         lines: args.lines.clone(),
@@ -91,6 +86,7 @@ fn list(store: &Originals) -> Result<()> {
         super::warn(NOTHING_SAVED);
         return Ok(());
     }
+    // An ID that two originals share is given as the whole hash.
     let mut sharers: FxHashMap<&str, usize> = FxHashMap::default();
     for entry in &entries {
         *sharers.entry(&entry.name[..ID_LENGTH]).or_default() += 1;
@@ -102,11 +98,12 @@ fn list(store: &Originals) -> Result<()> {
         } else {
             &entry.name
         };
+        let file = File::open(store.folder().join(&entry.name));
         vec![
             id.into(),
             age(entry.age()),
             screen::grouped(entry.bytes),
-            first_line(store, entry).unwrap_or_default(),
+            file.ok().and_then(first_line).unwrap_or_default(),
         ]
     });
     screen::table(&["ID", "Age", "Bytes", "First line"], rows)
@@ -123,13 +120,9 @@ fn age(age: Duration) -> String {
 }
 
 /// The start of the first line that is not blank, without terminal codes or control characters.
-fn first_line(store: &Originals, entry: &Entry) -> Option<String> {
+fn first_line(original: impl Read) -> Option<String> {
     let mut start = Vec::new();
-    std::fs::File::open(store.folder().join(&entry.name))
-        .ok()?
-        .take(PREVIEW_BYTES)
-        .read_to_end(&mut start)
-        .ok()?;
+    original.take(PREVIEW_BYTES).read_to_end(&mut start).ok()?;
     let plain = anstream::adapter::strip_str(&String::from_utf8_lossy(&start)).to_string();
     let line = plain
         .split(['\n', '\r'])
@@ -156,5 +149,27 @@ fn range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
     match (number(first, 1), number(last, usize::MAX)) {
         (Ok(first @ 1..), Ok(last)) if first <= last => Ok(first..=last),
         _ => Err("a range is FIRST-LAST, counted from 1, such as 100-200"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_first_line_is_cut() {
+        let line = "a".repeat(PREVIEW_CHARACTERS);
+        assert_eq!(first_line(line.as_bytes()).unwrap(), line);
+        assert_eq!(
+            first_line(format!("{line}b").as_bytes()).unwrap(),
+            format!("{line}…")
+        );
+    }
+
+    #[test]
+    fn only_the_start_is_searched_for_a_first_line() {
+        let text = "\n".repeat(PREVIEW_BYTES as usize) + "a";
+        assert_eq!(first_line(&text.as_bytes()[1..]).unwrap(), "a");
+        assert_eq!(first_line(text.as_bytes()), None);
     }
 }

@@ -3,13 +3,25 @@
 use super::screen::{self, BOLD, grouped};
 use crate::{
     session::Usage,
-    store::ledger::summary::{self, Row, Summary},
+    store::ledger::{
+        ProviderUsage,
+        summary::{self, NamedTally, Summary},
+    },
     text::line::counted,
 };
 use anyhow::{Context, Result};
 use std::io::Write;
 
 const BAR_CELLS: u64 = 20;
+/// The end of a bar, by the eighths of a cell that it fills.
+const PARTIAL_CELLS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+const USUAL_GROUPS: &[Group] = &[
+    Group::Day,
+    Group::Command,
+    Group::Filter,
+    Group::Engine,
+    Group::Profile,
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,10 +52,8 @@ enum Group {
 
 pub fn main(args: &Args) -> Result<()> {
     let compressor = super::load();
-    let (ledger, since) = (
-        Usage::of(&compressor).ledger()?,
-        summary::since(&args.since)?,
-    );
+    let ledger = Usage::of(&compressor).ledger()?;
+    let since = summary::since(&args.since)?;
     let summary = ledger
         .summary(since, |_| true)
         .with_context(|| format!("cannot read {}", ledger.folder().display()))?;
@@ -67,150 +77,139 @@ pub fn main(args: &Args) -> Result<()> {
             "No calls are recorded {period}. `omnicompress init AGENT` sets up an agent."
         )?);
     }
-    headline(&summary, &mut out)?;
+    print_headline(&summary, &mut out)?;
     let top = if args.top == 0 { usize::MAX } else { args.top };
-    let usual = [
-        Group::Day,
-        Group::Command,
-        Group::Filter,
-        Group::Engine,
-        Group::Profile,
-    ];
-    for &group in if args.by.is_empty() {
-        &usual[..]
+    let groups = if args.by.is_empty() {
+        USUAL_GROUPS
     } else {
         &args.by
-    } {
-        let (title, rows) = match group {
-            Group::Day => ("DAY", &summary.by_day),
-            Group::Command => ("COMMAND", &summary.by_command),
-            Group::Filter => ("FILTER", &summary.by_filter),
-            Group::Engine => ("ENGINE", &summary.by_engine),
-            Group::Profile => ("PROFILE", &summary.by_profile),
-            Group::Mode => ("MODE", &summary.by_mode),
-            Group::Via => ("VIA", &summary.by_via),
-        };
-        // The latest days; of the rest, the largest savings, and the largest losses so that none hides below them.
-        let is_shown = |&(at, row): &(usize, &Row)| match (group, rows.len() - at <= top) {
-            (Group::Day, is_last) => is_last,
-            (_, is_last) => at < top || (is_last && row.tally.saved_tokens < 0),
-        };
-        let shown: Vec<&Row> = rows
-            .iter()
-            .enumerate()
-            .filter(is_shown)
-            .map(|(_, row)| row)
-            .collect();
-        if !shown.is_empty() {
-            writeln!(out)?;
-            savings(title, &shown)?;
-        }
-        if shown.len() < rows.len() {
-            writeln!(
-                out,
-                "({} more; --top 0 shows all)",
-                rows.len() - shown.len()
-            )?;
-        }
+    };
+    for &group in groups {
+        print_group(&summary, group, top, &mut out)?;
     }
-    if let Some(most) = summary
-        .passed_through
-        .first()
-        .filter(|_| args.by.is_empty())
-    {
-        writeln!(out, "\nCandidates for a filter (omnicompress filters new):")?;
-        let rows = summary
-            .passed_through
-            .iter()
-            .take(top)
-            .map(|Row { name, tally }| {
-                let bar = bar(tally.compressed_tokens as i64, most.tally.compressed_tokens);
-                vec![
-                    name.clone(),
-                    grouped(tally.calls),
-                    grouped(tally.compressed_tokens),
-                    bar,
-                ]
-            });
-        screen::table(&["PASSED THROUGH", "CALLS", "TOKENS", ""], rows)?;
+    if args.by.is_empty() {
+        print_passed_through(&summary.passed_through, top, &mut out)?;
     }
     Ok(())
 }
 
-fn headline(summary: &Summary, out: &mut impl Write) -> Result<()> {
-    let Summary {
-        total, tokenizer, ..
-    } = summary;
-    let (saved, share, calls) = (
-        grouped(total.saved_tokens),
-        total.savings_percent,
-        total.calls as usize,
-    );
+fn print_group(summary: &Summary, group: Group, top: usize, out: &mut impl Write) -> Result<()> {
+    let (title, rows) = match group {
+        Group::Day => ("DAY", &summary.by_day),
+        Group::Command => ("COMMAND", &summary.by_command),
+        Group::Filter => ("FILTER", &summary.by_filter),
+        Group::Engine => ("ENGINE", &summary.by_engine),
+        Group::Profile => ("PROFILE", &summary.by_profile),
+        Group::Mode => ("MODE", &summary.by_mode),
+        Group::Via => ("VIA", &summary.by_via),
+    };
+    // The latest days; of the rest, the largest savings, and the largest losses so that none hides below them.
+    let mut shown = Vec::new();
+    for (at, row) in rows.iter().enumerate() {
+        let is_near_end = rows.len() - at <= top;
+        let is_shown = if group == Group::Day {
+            is_near_end
+        } else {
+            at < top || (is_near_end && row.tally.saved_tokens < 0)
+        };
+        if is_shown {
+            shown.push(row);
+        }
+    }
+    if !shown.is_empty() {
+        writeln!(out)?;
+        print_savings(title, &shown)?;
+    }
+    let hidden = rows.len() - shown.len();
+    if hidden > 0 {
+        writeln!(out, "({hidden} more; --top 0 shows all)")?;
+    }
+    Ok(())
+}
+
+fn print_passed_through(commands: &[NamedTally], top: usize, out: &mut impl Write) -> Result<()> {
+    let Some(largest) = commands.first() else {
+        return Ok(());
+    };
+    writeln!(out, "\nCandidates for a filter (omnicompress filters new):")?;
+    let rows = commands.iter().take(top).map(|NamedTally { name, tally }| {
+        vec![
+            name.clone(),
+            grouped(tally.calls),
+            grouped(tally.compressed_tokens),
+            bar(
+                tally.compressed_tokens as i64,
+                largest.tally.compressed_tokens,
+            ),
+        ]
+    });
+    screen::table(&["PASSED THROUGH", "CALLS", "TOKENS", ""], rows)
+}
+
+fn print_headline(summary: &Summary, out: &mut impl Write) -> Result<()> {
+    let total = &summary.total;
     writeln!(
         out,
-        "{BOLD}{saved} {tokenizer} tokens saved ({share:.1}%){BOLD:#} in {}",
-        counted(calls, "calls")
+        "{BOLD}{} {} tokens saved ({:.1}%){BOLD:#} in {}",
+        grouped(total.saved_tokens),
+        summary.tokenizer,
+        total.savings_percent,
+        counted(total.calls as usize, "calls")
     )?;
-    let mut line = |label: &str, tokens: u64, note: String| {
-        writeln!(
-            out,
-            "{}",
-            format!("  {label:<22}{:>13}  {note}", grouped(tokens)).trim_end()
-        )
-    };
+
     let unread = summary.uncut_tokens.saturating_sub(total.original_tokens);
-    let not_counted = format!(
-        "not counting {} past the reader's own limit",
-        grouped(unread)
-    );
-    line(
-        "would have been read",
-        total.original_tokens,
-        if unread > 0 {
-            not_counted
-        } else {
-            String::new()
-        },
-    )?;
-    line("read", total.compressed_tokens, String::new())?;
-    let (fetched, saved) = (
+    let mut note = String::new();
+    if unread > 0 {
+        note = format!(
+            "not counting {} past the reader's own limit",
+            grouped(unread)
+        );
+    }
+    print_figure("would have been read", total.original_tokens, &note, out)?;
+    print_figure("read", total.compressed_tokens, "", out)?;
+    let note = format!(
+        "{}, from {} of {}",
+        counted(total.fetches as usize, "times"),
         summary.calls_fetched_back,
-        counted(summary.calls_with_original as usize, "originals"),
+        counted(summary.calls_with_original as usize, "originals")
     );
-    let times = counted(total.fetches as usize, "times");
-    line(
-        "fetched back",
-        total.fetched_tokens,
-        format!("{times}, from {fetched} of {saved}"),
-    )?;
+    print_figure("fetched back", total.fetched_tokens, &note, out)?;
+
     if let Some(usage) = summary.provider {
-        let parts = [
-            ("input", usage.input),
-            ("cache read", usage.cache_read),
-            ("cache write", usage.cache_write),
-            ("output", usage.output),
-        ];
-        let parts: Vec<String> = parts
-            .iter()
-            .filter_map(|&(name, n)| Some(format!("{} {name}", grouped(n?))))
-            .collect();
         let calls = counted(summary.provider_calls as usize, "calls");
+        let figures = reported(usage);
         writeln!(
             out,
-            "Providers reported, in their own tokens, for {calls}: {}",
-            parts.join(", ")
+            "Providers reported, in their own tokens, for {calls}: {figures}"
         )?;
     }
     Ok(())
 }
 
-fn savings(title: &str, rows: &[&Row]) -> Result<()> {
-    let most = rows
-        .iter()
-        .map(|row| row.tally.saved_tokens.unsigned_abs())
-        .max()
-        .unwrap_or(0);
-    let rows = rows.iter().map(|Row { name, tally }| {
+fn print_figure(label: &str, tokens: u64, note: &str, out: &mut impl Write) -> Result<()> {
+    let line = format!("  {label:<22}{:>13}  {note}", grouped(tokens));
+    Ok(writeln!(out, "{}", line.trim_end())?)
+}
+
+fn reported(usage: ProviderUsage) -> String {
+    let mut parts = Vec::new();
+    for (name, tokens) in [
+        ("input", usage.input),
+        ("cache read", usage.cache_read),
+        ("cache write", usage.cache_write),
+        ("output", usage.output),
+    ] {
+        if let Some(tokens) = tokens {
+            parts.push(format!("{} {name}", grouped(tokens)));
+        }
+    }
+    parts.join(", ")
+}
+
+fn print_savings(title: &str, rows: &[&NamedTally]) -> Result<()> {
+    let sizes = rows.iter().map(|row| row.tally.saved_tokens.unsigned_abs());
+    let most = sizes.max().unwrap_or(0);
+    let rows = rows.iter().map(|NamedTally { name, tally }| {
         vec![
             name.clone(),
             grouped(tally.calls),
@@ -225,10 +224,10 @@ fn savings(title: &str, rows: &[&Row]) -> Result<()> {
 
 /// A bar in eighths of a cell, or a shaded one for a loss.
 fn bar(value: i64, most: u64) -> String {
-    let eighths = (u128::from(value.unsigned_abs()) * u128::from(BAR_CELLS * 8))
-        .div_ceil(most.max(1).into()) as usize;
-    match value < 0 {
-        true => "░".repeat(eighths.div_ceil(8)),
-        false => "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8],
+    let scaled = u128::from(value.unsigned_abs()) * u128::from(BAR_CELLS * 8);
+    let eighths = scaled.div_ceil(most.max(1).into()) as usize;
+    if value < 0 {
+        return "░".repeat(eighths.div_ceil(8));
     }
+    "█".repeat(eighths / 8) + PARTIAL_CELLS[eighths % 8]
 }

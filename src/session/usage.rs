@@ -8,7 +8,7 @@ use crate::{
     store::{
         Home,
         excerpt::Selection,
-        ledger::{Delivery, Entry, Ledger},
+        ledger::{Delivery, Ledger, LedgerEntry},
         originals::Original,
     },
     text::encoding,
@@ -44,7 +44,7 @@ impl<'c> Usage<'c> {
             return;
         }
         let limit = self.settings.usage.reader_limit_bytes;
-        self.append(|| Entry::of_call(options.command.as_deref(), stats, delivery, limit));
+        self.append(|| LedgerEntry::of_call(options.command.as_deref(), stats, delivery, limit));
     }
 
     /// Writes part of a saved original and charges it against the saving. Says whether any line was selected.
@@ -62,13 +62,13 @@ impl<'c> Usage<'c> {
             bytes: 0,
         };
         let copied = selection.copy(original, &mut tap);
-        self.append(|| Entry::of_fetch(&original.hash, tap.tokens(limit)));
+        self.append(|| LedgerEntry::of_fetch(&original.hash, tap.tokens(limit)));
         let found = copied?;
         tap.flush()?;
         Ok(found)
     }
 
-    fn append(self, entry: impl FnOnce() -> Entry) {
+    fn append(self, entry: impl FnOnce() -> LedgerEntry) {
         // A settings file that is broken turns `enabled` off, and may be the one that forbids the ledger.
         if !self.settings.plan.enabled || !self.settings.usage.enabled {
             return;

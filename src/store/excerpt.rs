@@ -19,7 +19,8 @@ impl Selection {
     pub fn copy(&self, original: &mut Original, out: &mut impl Write) -> io::Result<bool> {
         let is_whole = self.lines.is_none() && self.pattern.is_none();
         if is_whole && original.redactions.is_empty() {
-            return io::copy(&mut original.text, out).map(|_| true);
+            io::copy(&mut original.text, out)?;
+            return Ok(true);
         }
         let wanted = self.lines.clone().unwrap_or(1..=usize::MAX);
         let mut text = BufReader::new(&original.text);

@@ -1,18 +1,24 @@
 //! What is kept on disk, readable by its owner alone.
 
 pub mod excerpt;
+#[cfg(feature = "cli")]
 pub mod executable;
 pub mod ledger;
 pub mod originals;
 pub mod trust;
 
 use crate::error::Error;
+use anyhow::Context;
 use std::{
-    fs, io,
-    io::Write,
+    fs,
+    io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 use tempfile::NamedTempFile;
+
+/// The unit of the settings that limit a size.
+pub const MEGABYTE: u64 = 1 << 20;
 
 /// The folders for settings and for data.
 #[derive(Clone, Debug)]
@@ -62,14 +68,15 @@ pub fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
 
 /// Keeps other processes from changing `path` until the result is dropped.
 pub fn lock(path: &Path) -> anyhow::Result<fs::File> {
-    let locked = || {
-        create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
-        let file = private_options()
-            .write(true)
-            .open(path.with_extension("lock"))?;
-        file.lock().map(|()| file)
-    };
-    anyhow::Context::with_context(locked(), || format!("cannot write {}", path.display()))
+    open_and_lock(&path.with_extension("lock"))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn open_and_lock(path: &Path) -> io::Result<fs::File> {
+    create_private_folder(path.parent().unwrap_or(Path::new(".")))?;
+    let file = private_options().write(true).open(path)?;
+    file.lock()?;
+    Ok(file)
 }
 
 /// Options that create a missing file, for its owner alone.
@@ -90,20 +97,23 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Marks an existing file as used just now, so that it is evicted last.
+pub fn touch(path: &Path) -> io::Result<()> {
+    let file = fs::File::options().write(true).open(path)?;
+    file.set_modified(SystemTime::now())
 }
 
 /// The bytes of a file, or `None` if there is no such file.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::read(path) {
-        Err(error)
-            if matches!(
-                error.kind(),
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-            ) =>
-        {
-            Ok(None)
-        }
-        read => read.map(Some),
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) => match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Ok(None),
+            _ => Err(error),
+        },
     }
 }

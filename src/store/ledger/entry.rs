@@ -1,8 +1,15 @@
 //! One line of the ledger.
 
-use crate::stats::Stats;
+use super::name;
+use crate::{
+    stats::{Pointer, Stats},
+    store::originals::ID_LENGTH,
+};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+
+/// An entry names at most this many originals, which keeps its line short.
+const MOST_ORIGINALS: usize = 32;
 
 /// The way in which a call came.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -16,6 +23,19 @@ pub enum Via {
     Proxy,
     /// A saved original was read back.
     Fetch,
+}
+
+impl Via {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Filter => "filter",
+            Self::Run => "run",
+            Self::Hook => "hook",
+            Self::Mcp => "mcp",
+            Self::Proxy => "proxy",
+            Self::Fetch => "fetch",
+        }
+    }
 }
 
 /// What the caller knows about where the output went.
@@ -53,7 +73,7 @@ pub struct ProviderUsage {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct LedgerEntry {
     /// Seconds since 1970.
     pub at: i64,
     pub via: Via,
@@ -86,83 +106,94 @@ pub struct Entry {
     pub provider: Option<ProviderUsage>,
 }
 
-/// Keeps a line short.
-const MOST_ORIGINALS: usize = 32;
-
-impl Entry {
+impl LedgerEntry {
     pub fn of_call(
         command: Option<&str>,
         stats: &Stats,
         delivery: Delivery,
         usual_limit: usize,
     ) -> Self {
-        let limit = delivery
-            .limit
-            .unwrap_or(if stats.is_payload { 0 } else { usual_limit });
-        let before = within(stats.original_tokens, stats.original_bytes, limit);
-        // Two outputs that both fill the limit are equally long to their reader, however dense each is.
-        let both_are_cut = limit > 0 && stats.compressed_bytes.min(stats.original_bytes) > limit;
-        let savers = stats
-            .engine_breakdown
-            .iter()
-            .filter(|step| step.compressed_tokens < step.original_tokens);
-        Self {
+        let mut entry = Self {
             at: jiff::Timestamp::now().as_second(),
             via: delivery.via,
-            before,
-            after: if both_are_cut {
-                before
-            } else {
-                stats.compressed_tokens as u64
-            },
-            uncut: Some(stats.original_tokens as u64).filter(|&whole| whole > before),
+            before: stats.original_tokens as u64,
+            after: stats.compressed_tokens as u64,
+            uncut: None,
             payload: stats.is_payload,
-            command: command.and_then(super::name::of_command),
+            command: command.and_then(name::of_command),
             mode: Some(stats.mode.clone()),
             profile: stats.compression_combo_id.clone(),
-            // A payload holds many outputs, so its saving is no one filter's.
-            filter: stats.filter.clone().filter(|_| !stats.is_payload),
-            engines: savers
-                .map(|step| {
-                    (
-                        step.engine.into(),
-                        (step.original_tokens - step.compressed_tokens) as u64,
-                    )
-                })
-                .collect(),
-            originals: stats
-                .rtk_raw_output_pointers
-                .iter()
-                .take(MOST_ORIGINALS)
-                .map(|it| it.id.clone())
-                .collect(),
+            filter: None,
+            engines: savings_by_engine(stats),
+            originals: original_ids(&stats.rtk_raw_output_pointers),
             micros: (stats.duration_ms * 1e3) as u64,
             provider: delivery.provider,
+        };
+        // A payload holds many outputs, so its saving is no one filter's.
+        if !stats.is_payload {
+            entry.filter.clone_from(&stats.filter);
+        }
+        match delivery.limit {
+            Some(limit) => entry.apply_reader_limit(stats, limit),
+            None if stats.is_payload => {}
+            None => entry.apply_reader_limit(stats, usual_limit),
+        }
+        entry
+    }
+
+    /// Counts only the tokens in the first `limit` bytes, since the reader never sees the rest. 0 is no limit.
+    fn apply_reader_limit(&mut self, stats: &Stats, limit: usize) {
+        if limit == 0 || stats.original_bytes <= limit {
+            return;
+        }
+        let whole = self.before;
+        self.before = (u128::from(whole) * limit as u128 / stats.original_bytes as u128) as u64;
+        if whole > self.before {
+            self.uncut = Some(whole);
+        }
+        // Two outputs that both fill the limit are equally long to their reader, however dense each is.
+        if stats.compressed_bytes > limit {
+            self.after = self.before;
         }
     }
 
     pub fn of_fetch(id: &str, tokens: usize) -> Self {
+        let id = id.trim().to_ascii_lowercase();
         Self {
             at: jiff::Timestamp::now().as_second(),
             via: Via::Fetch,
             after: tokens as u64,
-            originals: vec![
-                id.trim()
-                    .to_ascii_lowercase()
-                    .chars()
-                    .take(crate::store::originals::ID_LENGTH)
-                    .collect(),
-            ],
+            originals: vec![id.chars().take(ID_LENGTH).collect()],
             ..Self::default()
         }
     }
 }
 
-/// The share of `tokens` that falls in the first `limit` of `bytes`.
-fn within(tokens: usize, bytes: usize, limit: usize) -> u64 {
-    if limit == 0 || bytes <= limit {
-        tokens as u64
-    } else {
-        (tokens as u128 * limit as u128 / bytes as u128) as u64
+fn savings_by_engine(stats: &Stats) -> IndexMap<String, u64> {
+    let mut savings = IndexMap::new();
+    for step in &stats.engine_breakdown {
+        let saved = step.original_tokens.saturating_sub(step.compressed_tokens);
+        if saved > 0 {
+            savings.insert(step.engine.into(), saved as u64);
+        }
+    }
+    savings
+}
+
+fn original_ids(pointers: &[Pointer]) -> Vec<String> {
+    let named = pointers.iter().take(MOST_ORIGINALS);
+    named.map(|pointer| pointer.id.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::originals::Originals;
+
+    #[test]
+    fn an_entry_names_only_so_many_originals() {
+        let pointers = vec![Originals::pointer_to("text"); MOST_ORIGINALS + 1];
+        assert_eq!(original_ids(&pointers[1..]).len(), MOST_ORIGINALS);
+        assert_eq!(original_ids(&pointers).len(), MOST_ORIGINALS);
     }
 }

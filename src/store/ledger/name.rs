@@ -15,56 +15,75 @@ const SUBCOMMANDS: &str = "add analyze api apply audit bench blame branch build 
     reset restore rollout run search show start stash status switch sync tag template test top tree uninstall update \
     upgrade validate verify vet view why worktree";
 
+/// A longer word is more likely a key than a program.
 const LONGEST_PROGRAM: usize = 32;
 
 pub fn of_command(line: &str) -> Option<String> {
     let command = Command::parse(line);
-    let reader = || {
-        command
-            .spellings
-            .iter()
-            .find(|spelling| sets::READER.is_match(spelling))
-    };
-    let call = command.programs.last().or_else(reader)?;
+    let call = main_call(&command)?;
     let mut words = call.split(' ');
+    let program = words.next()?;
+    if !is_plain_name(program) || !is_program(program, call) {
+        return None;
+    }
+    if let Some(subcommand) = words.next()
+        && is_listed(HAVE_SUBCOMMANDS, program)
+        && is_listed(SUBCOMMANDS, subcommand)
+    {
+        return Some(format!("{program} {subcommand}"));
+    }
+    Some(program.into())
+}
+
+/// The last program of the line, or else the first that prints a file.
+fn main_call(command: &Command) -> Option<&str> {
+    if let Some(program) = command.programs.last() {
+        return Some(program);
+    }
+    let mut spellings = command.spellings.iter().map(String::as_str);
+    spellings.find(|spelling| sets::READER.is_match(spelling))
+}
+
+fn is_plain_name(name: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte);
-    let program = words
-        .next()
-        .filter(|name| (1..=LONGEST_PROGRAM).contains(&name.len()))?;
-    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    let subcommand = words
-        .next()
-        .filter(|word| is_in(HAVE_SUBCOMMANDS, program) && is_in(SUBCOMMANDS, word));
-    (program.bytes().all(is_plain) && !program.starts_with('-') && is_program(program, call)).then(
-        || {
-            subcommand.map_or_else(
-                || program.into(),
-                |subcommand| format!("{program} {subcommand}"),
-            )
-        },
-    )
+    (1..=LONGEST_PROGRAM).contains(&name.len())
+        && !name.starts_with('-')
+        && name.bytes().all(is_plain)
+}
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
 }
 
 /// What the shell parser takes for a program may be an array's item, a pattern or an option's value.
 fn is_program(name: &str, call: &str) -> bool {
-    let has_filter = |call: &str| {
-        let mut is_known = false;
-        builtin::each_for_command(call, |_| is_known = true);
-        is_known
-    };
-    // A pattern that also takes a longer word, at either end, does not vouch for this one.
-    let longer = || {
-        [
-            format!("x0{call}"),
-            format!("{name}x0{}", &call[name.len()..]),
-        ]
-    };
-    (has_filter(call) && !longer().iter().any(|call| has_filter(call)))
-        || executable::find(name).is_some()
+    is_named_by_a_filter(name, call) || executable::find(name).is_some()
+}
+
+/// A pattern that also takes a longer word, at either end, does not vouch for this one.
+fn is_named_by_a_filter(name: &str, call: &str) -> bool {
+    let arguments = &call[name.len()..];
+    has_filter(call)
+        && !has_filter(&format!("x0{call}"))
+        && !has_filter(&format!("{name}x0{arguments}"))
+}
+
+fn has_filter(call: &str) -> bool {
+    let mut is_known = false;
+    builtin::each_for_command(call, |_| is_known = true);
+    is_known
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_word_is_no_program() {
+        assert!(is_plain_name(&"a".repeat(LONGEST_PROGRAM)));
+        assert!(!is_plain_name(&"a".repeat(LONGEST_PROGRAM + 1)));
+    }
+
     #[test]
     fn keeps_no_argument() {
         for (line, name) in [
@@ -88,7 +107,7 @@ mod tests {
             ("$SECRET x", None),
             ("", None),
         ] {
-            assert_eq!(super::of_command(line).as_deref(), name, "{line}");
+            assert_eq!(of_command(line).as_deref(), name, "{line}");
         }
     }
 }

@@ -1,13 +1,18 @@
 //! The ledger added up: what `stats`, the MCP server and the proxy report.
 
-use super::{Entry, Ledger, ProviderUsage, Via};
-use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+pub use super::period::since;
+
+use super::{Ledger, LedgerEntry, ProviderUsage, Via};
+use crate::{pattern::sets, stats::TOKENIZER};
+use jiff::{Timestamp, tz::TimeZone};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use std::{collections::BTreeMap, io};
+use std::{cmp::Reverse, collections::BTreeMap, io};
 
-/// Output that shrank by less than one part in this many counts as passed through.
+/// Output that shrank by at most one part in this many counts as passed through: a filter would do more.
 const UNTOUCHED_SHARE: u64 = 20;
+/// So does output that was merely cut, and still fills more than one part in this many of the reader's limit.
+const ONLY_CUT_SHARE: u64 = 2;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,15 +27,15 @@ pub struct Summary {
     pub calls_fetched_back: u64,
     pub average_duration_ms: f64,
     /// Oldest first. The other groups have the largest saving first.
-    pub by_day: Vec<Row>,
-    pub by_command: Vec<Row>,
-    pub by_filter: Vec<Row>,
-    pub by_engine: Vec<Row>,
-    pub by_profile: Vec<Row>,
-    pub by_mode: Vec<Row>,
-    pub by_via: Vec<Row>,
+    pub by_day: Vec<NamedTally>,
+    pub by_command: Vec<NamedTally>,
+    pub by_filter: Vec<NamedTally>,
+    pub by_engine: Vec<NamedTally>,
+    pub by_profile: Vec<NamedTally>,
+    pub by_mode: Vec<NamedTally>,
+    pub by_via: Vec<NamedTally>,
     /// Commands whose output no filter shrank, those with the most tokens first.
-    pub passed_through: Vec<Row>,
+    pub passed_through: Vec<NamedTally>,
     pub provider: Option<ProviderUsage>,
     /// Calls for which a provider reported usage.
     pub provider_calls: u64,
@@ -38,7 +43,7 @@ pub struct Summary {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Row {
+pub struct NamedTally {
     pub name: String,
     #[serde(flatten)]
     pub tally: Tally,
@@ -60,37 +65,59 @@ pub struct Tally {
 
 impl Tally {
     /// Adds a call, or a fetch that is charged to one.
-    fn add(&mut self, is_fetch: bool, before: u64, after: u64) {
-        let (count, tokens) = match is_fetch {
-            true => (&mut self.fetches, &mut self.fetched_tokens),
-            false => (&mut self.calls, &mut self.compressed_tokens),
-        };
-        (*count, *tokens) = (*count + 1, tokens.saturating_add(after));
-        self.original_tokens = self.original_tokens.saturating_add(before);
+    fn add(&mut self, entry: &LedgerEntry) {
+        self.add_read(entry, entry.after);
+    }
+
+    /// Adds `entry` as if the reader had read `tokens`.
+    fn add_read(&mut self, entry: &LedgerEntry, tokens: u64) {
+        if entry.via == Via::Fetch {
+            self.fetches += 1;
+            self.fetched_tokens = self.fetched_tokens.saturating_add(tokens);
+        } else {
+            self.calls += 1;
+            self.compressed_tokens = self.compressed_tokens.saturating_add(tokens);
+        }
+        self.original_tokens = self.original_tokens.saturating_add(entry.before);
         let read = self.compressed_tokens.saturating_add(self.fetched_tokens);
         self.saved_tokens = self.original_tokens.wrapping_sub(read) as i64;
-        self.savings_percent =
-            (self.saved_tokens as f64 * 1000.0 / self.original_tokens.max(1) as f64).round() / 10.0;
+        let per_mille = self.saved_tokens as f64 * 1000.0 / self.original_tokens.max(1) as f64;
+        self.savings_percent = per_mille.round() / 10.0;
     }
 }
 
 #[derive(Default)]
-struct Group(BTreeMap<String, Tally>);
+struct Tallies(BTreeMap<String, Tally>);
 
-impl Group {
+impl Tallies {
     fn of(&mut self, name: &str) -> &mut Tally {
         self.0.entry(name.into()).or_default()
     }
 
-    fn rows(self, rank: fn(&Tally) -> i64) -> Vec<Row> {
-        let mut rows: Vec<Row> = self
-            .0
-            .into_iter()
-            .map(|(name, tally)| Row { name, tally })
-            .collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(rank(&row.tally)));
+    fn by_name(self) -> Vec<NamedTally> {
+        let tallies = self.0.into_iter();
+        tallies
+            .map(|(name, tally)| NamedTally { name, tally })
+            .collect()
+    }
+
+    fn by_saving(self) -> Vec<NamedTally> {
+        let mut rows = self.by_name();
+        rows.sort_by_key(|row| Reverse(row.tally.saved_tokens));
         rows
     }
+
+    fn by_tokens_read(self) -> Vec<NamedTally> {
+        let mut rows = self.by_name();
+        rows.sort_by_key(|row| Reverse(row.tally.compressed_tokens));
+        rows
+    }
+}
+
+/// A call that saved an original, and so pays for its fetches.
+struct SavingCall {
+    entry: LedgerEntry,
+    was_fetched: bool,
 }
 
 impl Ledger {
@@ -98,160 +125,182 @@ impl Ledger {
     pub fn summary(
         &self,
         since: Option<Timestamp>,
-        wanted: impl Fn(&Entry) -> bool,
+        wanted: impl Fn(&LedgerEntry) -> bool,
     ) -> io::Result<Summary> {
-        let mut summary = Summary {
-            tokenizer: crate::stats::TOKENIZER,
-            ..Summary::default()
-        };
-        let [
-            mut days,
-            mut commands,
-            mut filters,
-            mut engines,
-            mut profiles,
-            mut modes,
-            mut vias,
-            mut passed,
-        ] = <[Group; 8]>::default();
-        let (zone, mut micros) = (TimeZone::system(), 0u64);
-        let mut savers: FxHashMap<String, (Entry, bool)> = FxHashMap::default();
-        let is_recent = |entry: &Entry| since.is_none_or(|since| entry.at >= since.as_second());
-        summary.damaged_lines = self.read(|entry| {
-            let is_fetch = entry.via == Via::Fetch;
-            if !is_fetch {
-                savers.extend(
-                    entry
-                        .originals
-                        .iter()
-                        .map(|id| (id.clone(), (entry.clone(), false))),
-                );
+        let zone = TimeZone::system();
+        let is_recent =
+            |entry: &LedgerEntry| since.is_none_or(|since| entry.at >= since.as_second());
+        let mut builder = SummaryBuilder::default();
+        let mut by_original: FxHashMap<String, SavingCall> = FxHashMap::default();
+        let damaged_lines = self.read(|entry| {
+            let mut call = &entry;
+            let mut is_first_fetch = false;
+            if entry.via != Via::Fetch {
+                for id in &entry.originals {
+                    let saving = SavingCall {
+                        entry: entry.clone(),
+                        was_fetched: false,
+                    };
+                    by_original.insert(id.clone(), saving);
+                }
+            } else if let Some(id) = entry.originals.first()
+                && let Some(saving) = by_original.get_mut(id)
+            {
+                is_first_fetch = !saving.was_fetched;
+                saving.was_fetched = true;
+                call = &saving.entry;
             }
-            let saver = entry
-                .originals
-                .first()
-                .filter(|_| is_fetch)
-                .and_then(|id| savers.get_mut(id));
-            let (call, is_first_fetch) = match saver {
-                Some((call, was_fetched)) => (&*call, !std::mem::replace(was_fetched, true)),
-                None => (&entry, false),
-            };
             if !is_recent(&entry) || !wanted(call) {
                 return;
             }
-            let add = |tally: &mut Tally| tally.add(is_fetch, entry.before, entry.after);
-            add(&mut summary.total);
-            add(days.of(&zone
-                .to_datetime(Timestamp::from_second(entry.at).unwrap_or_default())
-                .date()
-                .to_string()));
-            add(
-                commands.of(call.command.as_deref().unwrap_or(if call.payload {
-                    "(payload)"
-                } else {
-                    "(unknown)"
-                })),
-            );
-            add(vias.of(&format!("{:?}", call.via).to_lowercase()));
-            for (group, name) in [
-                (&mut filters, &call.filter),
-                (&mut profiles, &call.profile),
-                (&mut modes, &call.mode),
-            ] {
-                name.iter().for_each(|name| add(group.of(name)));
-            }
-            // Each engine is credited, and charged, by its share of what was taken off.
-            let removed: f64 = call.engines.values().map(|&own| own as f64).sum();
-            for (engine, &own) in &call.engines {
-                let change =
-                    (entry.after as f64 - entry.before as f64) * own as f64 / removed.max(1.0);
-                engines.of(engine).add(
-                    is_fetch,
-                    entry.before,
-                    (entry.before as f64 + change).round() as u64,
-                );
-            }
-            summary.calls_fetched_back += u64::from(is_first_fetch && is_recent(call));
-            if !is_fetch {
-                entry
-                    .command
-                    .iter()
-                    .filter(|_| passed_through(&entry))
-                    .for_each(|name| add(passed.of(name)));
-                summary.add_call(&entry);
-                micros = micros.saturating_add(entry.micros);
+            builder.add(&entry, call, &zone);
+            if is_first_fetch && is_recent(call) {
+                builder.summary.calls_fetched_back += 1;
             }
         })?;
-        let saving = |tally: &Tally| tally.saved_tokens;
         Ok(Summary {
             since: since.map(|since| format!("{since:.0}")),
-            average_duration_ms: (micros / summary.total.calls.max(1)) as f64 / 1e3,
-            by_day: days.rows(|_| 0),
-            by_command: commands.rows(saving),
-            by_filter: filters.rows(saving),
-            by_engine: engines.rows(saving),
-            by_profile: profiles.rows(saving),
-            by_mode: modes.rows(saving),
-            by_via: vias.rows(saving),
-            passed_through: passed.rows(|tally| tally.compressed_tokens as i64),
-            ..summary
+            damaged_lines,
+            ..builder.finish()
         })
     }
 }
 
-impl Summary {
-    fn add_call(&mut self, entry: &Entry) {
-        self.uncut_tokens = self
-            .uncut_tokens
-            .saturating_add(entry.uncut.unwrap_or(entry.before));
-        self.calls_with_original += u64::from(!entry.originals.is_empty());
+#[derive(Default)]
+struct SummaryBuilder {
+    summary: Summary,
+    micros: u64,
+    days: Tallies,
+    commands: Tallies,
+    filters: Tallies,
+    engines: Tallies,
+    profiles: Tallies,
+    modes: Tallies,
+    vias: Tallies,
+    passed_through: Tallies,
+}
+
+impl SummaryBuilder {
+    /// Counts `entry` under the names of `call`: the entry itself or, for a fetch, the call that is charged.
+    fn add(&mut self, entry: &LedgerEntry, call: &LedgerEntry, zone: &TimeZone) {
+        self.summary.total.add(entry);
+        let time = Timestamp::from_second(entry.at).unwrap_or_default();
+        let day = zone.to_datetime(time).date().to_string();
+        self.days.of(&day).add(entry);
+        let command = match &call.command {
+            Some(command) => command,
+            None if call.payload => "(payload)",
+            None => "(unknown)",
+        };
+        self.commands.of(command).add(entry);
+        self.vias.of(call.via.name()).add(entry);
+        if let Some(filter) = &call.filter {
+            self.filters.of(filter).add(entry);
+        }
+        if let Some(profile) = &call.profile {
+            self.profiles.of(profile).add(entry);
+        }
+        if let Some(mode) = &call.mode {
+            self.modes.of(mode).add(entry);
+        }
+        self.add_to_engines(entry, call);
+        if entry.via != Via::Fetch {
+            self.add_call(entry);
+        }
+    }
+
+    /// Each engine is credited, and charged, by its share of what was taken off.
+    fn add_to_engines(&mut self, entry: &LedgerEntry, call: &LedgerEntry) {
+        let removed: f64 = call.engines.values().map(|&own| own as f64).sum();
+        for (engine, &own) in &call.engines {
+            let change = (entry.after as f64 - entry.before as f64) * own as f64 / removed.max(1.0);
+            let read = (entry.before as f64 + change).round() as u64;
+            self.engines.of(engine).add_read(entry, read);
+        }
+    }
+
+    fn add_call(&mut self, entry: &LedgerEntry) {
+        if let Some(command) = &entry.command
+            && passed_through(command, entry)
+        {
+            self.passed_through.of(command).add(entry);
+        }
+        self.micros = self.micros.saturating_add(entry.micros);
+        let summary = &mut self.summary;
+        let uncut = entry.uncut.unwrap_or(entry.before);
+        summary.uncut_tokens = summary.uncut_tokens.saturating_add(uncut);
+        if !entry.originals.is_empty() {
+            summary.calls_with_original += 1;
+        }
         if let Some(more) = entry.provider {
-            let sum =
-                |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
-            let so_far = self.provider.unwrap_or_default();
-            self.provider_calls += 1;
-            self.provider = Some(ProviderUsage {
-                input: sum(so_far.input, more.input),
-                cache_read: sum(so_far.cache_read, more.cache_read),
-                cache_write: sum(so_far.cache_write, more.cache_write),
-                output: sum(so_far.output, more.output),
-            });
+            summary.provider_calls += 1;
+            let usage = summary.provider.get_or_insert_default();
+            add_reported(&mut usage.input, more.input);
+            add_reported(&mut usage.cache_read, more.cache_read);
+            add_reported(&mut usage.cache_write, more.cache_write);
+            add_reported(&mut usage.output, more.output);
+        }
+    }
+
+    fn finish(self) -> Summary {
+        Summary {
+            tokenizer: TOKENIZER,
+            average_duration_ms: (self.micros / self.summary.total.calls.max(1)) as f64 / 1e3,
+            by_day: self.days.by_name(),
+            by_command: self.commands.by_saving(),
+            by_filter: self.filters.by_saving(),
+            by_engine: self.engines.by_saving(),
+            by_profile: self.profiles.by_saving(),
+            by_mode: self.modes.by_saving(),
+            by_via: self.vias.by_saving(),
+            passed_through: self.passed_through.by_tokens_read(),
+            ..self.summary
         }
     }
 }
 
-/// The start of a period given as a span (`24h`, `7d`), a local date or time, or `today`. `None` for `all`.
-pub fn since(text: &str) -> anyhow::Result<Option<Timestamp>> {
-    let (text, now) = (text.trim().to_ascii_lowercase(), ZonedDateTime::now());
-    let start = match &*text {
-        "all" => return Ok(None),
-        "today" => now.start_of_day(),
-        _ => (text
-            .parse::<Span>()
-            .and_then(|span| now.checked_sub(span.abs())))
-        .or_else(|_| {
-            text.parse::<Timestamp>()
-                .map(|instant| instant.to_zoned_datetime(TimeZone::UTC))
-        })
-        .or_else(|_| {
-            text.parse::<DateTime>()?
-                .to_zoned_datetime(now.time_zone().clone())
-        }),
-    };
-    let advice = "give a span such as 24h or 7d, a date such as 2025-03-01, today or all";
-    start
-        .map(|start| Some(start.timestamp()))
-        .map_err(|_| anyhow::anyhow!("\"{text}\" is no time: {advice}"))
+/// A figure that no provider reported stays `None`.
+fn add_reported(total: &mut Option<u64>, more: Option<u64>) {
+    if let Some(more) = more {
+        *total = Some(total.unwrap_or(0).saturating_add(more));
+    }
 }
 
 /// Whether a new filter could have helped. File contents stay exact whatever filters there are.
-fn passed_through(entry: &Entry) -> bool {
-    let prints_files = entry
-        .command
-        .as_ref()
-        .is_some_and(|name| crate::pattern::sets::READER.is_match(name));
-    let was_only_cut =
-        entry.filter.is_none() && entry.uncut.is_some() && entry.after > entry.before / 2;
+fn passed_through(command: &str, entry: &LedgerEntry) -> bool {
+    if sets::READER.is_match(command) || entry.mode.as_deref() == Some("off") {
+        return false;
+    }
+    let was_only_cut = entry.filter.is_none()
+        && entry.uncut.is_some()
+        && entry.after > entry.before / ONLY_CUT_SHARE;
     let is_untouched = entry.before.saturating_sub(entry.after) <= entry.before / UNTOUCHED_SHARE;
-    (is_untouched || was_only_cut) && !prints_files && entry.mode.as_deref() != Some("off")
+    is_untouched || was_only_cut
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn passes(after: u64, uncut: Option<u64>) -> bool {
+        let entry = LedgerEntry {
+            before: 100,
+            after,
+            uncut,
+            ..LedgerEntry::default()
+        };
+        passed_through("make", &entry)
+    }
+
+    #[test]
+    fn output_that_barely_shrank_passed_through() {
+        assert!(passes(95, None));
+        assert!(!passes(94, None));
+    }
+
+    #[test]
+    fn output_that_was_only_cut_passed_through() {
+        assert!(passes(51, Some(1000)));
+        assert!(!passes(50, Some(1000)));
+    }
 }

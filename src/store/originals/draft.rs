@@ -1,10 +1,11 @@
 //! An original that is being written.
 
-use super::{Originals, expiry, name_of, pointer, redactions};
+use super::{Originals, expiry, pointer, redactions};
 use crate::{
     stats::Pointer,
     store::draft_in,
     text::{
+        digest::name_of,
         encoding,
         redact::{self, Redactor, Secret},
     },
@@ -21,12 +22,13 @@ use tempfile::NamedTempFile;
 
 pub struct Draft {
     store: Originals,
-    text: Part,
+    text: AppendFile,
     /// Made at the first secret.
-    redactions: Option<Part>,
+    redactions: Option<AppendFile>,
     redactor: Redactor,
-    /// Of the text as it was given, as is `bytes`.
+    /// The hash of the text before redaction.
     hash: Sha256,
+    /// The length of the text before redaction.
     bytes: usize,
 }
 
@@ -34,7 +36,7 @@ impl Draft {
     pub(super) fn new(store: &Originals) -> io::Result<Self> {
         Ok(Self {
             store: store.clone(),
-            text: Part::new(&store.folder)?,
+            text: AppendFile::new(&store.folder)?,
             redactions: None,
             redactor: Redactor::default(),
             hash: Sha256::new(),
@@ -85,7 +87,7 @@ impl Draft {
         // A marker may be longer than its secret.
         self.store.check_size(length + size_of_all(&clean))?;
         self.text.append(&clean)?;
-        if let Err(error) = self.note(&secrets) {
+        if let Err(error) = self.list_redactions(&secrets) {
             self.text.truncate(length);
             return Err(error);
         }
@@ -93,13 +95,13 @@ impl Draft {
         Ok(())
     }
 
-    fn note(&mut self, secrets: &[Secret]) -> io::Result<()> {
+    fn list_redactions(&mut self, secrets: &[Secret]) -> io::Result<()> {
         if secrets.is_empty() {
             return Ok(());
         }
         let list = match &mut self.redactions {
             Some(list) => list,
-            None => self.redactions.insert(Part::new(&self.store.folder)?),
+            None => self.redactions.insert(AppendFile::new(&self.store.folder)?),
         };
         list.append(&[redactions::encode(secrets).into()])
     }
@@ -124,12 +126,12 @@ impl Draft {
 }
 
 /// A file that grows by whole writes or not at all.
-struct Part {
+struct AppendFile {
     file: NamedTempFile,
     length: u64,
 }
 
-impl Part {
+impl AppendFile {
     fn new(folder: &Path) -> io::Result<Self> {
         Ok(Self {
             file: draft_in(folder)?,

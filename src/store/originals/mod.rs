@@ -7,7 +7,7 @@ mod redactions;
 pub use draft::Draft;
 pub use redactions::Redactions;
 
-use super::Home;
+use super::{Home, MEGABYTE, touch};
 use crate::{
     error::Error,
     stats::Pointer,
@@ -27,6 +27,7 @@ use std::{
 };
 
 const FOLDER: &str = "originals-v1";
+const SECONDS_PER_HOUR: u64 = 3600;
 /// The hex digits of an original's hash that a marker gives.
 pub const ID_LENGTH: usize = 8;
 
@@ -71,7 +72,7 @@ pub struct Originals {
 }
 
 /// A file of the store.
-pub struct Entry {
+pub struct StoredFile {
     /// For an original, its hash.
     pub name: String,
     pub bytes: u64,
@@ -87,11 +88,11 @@ pub struct Original {
 
 impl Originals {
     pub fn new(home: &Home, settings: &Settings) -> Self {
-        let max_age = Duration::from_secs(settings.max_age_hours.saturating_mul(3600));
+        let max_age = Duration::from_secs(settings.max_age_hours.saturating_mul(SECONDS_PER_HOUR));
         Self {
             folder: home.data.join(FOLDER),
             max_age,
-            max_bytes: settings.max_total_mb.saturating_mul(1 << 20),
+            max_bytes: settings.max_total_mb.saturating_mul(MEGABYTE),
         }
     }
 
@@ -118,17 +119,10 @@ impl Originals {
         self.check_size(bytes.len() as u64)?;
         let hash = name_of(Sha256::new_with_prefix(&bytes));
         // Every request of a conversation brings the same blocks again.
-        if self.renew(&hash).is_err() {
+        if touch(&self.folder.join(&hash)).is_err() {
             self.begin()?.commit_whole(text, &hash)?;
         }
         Ok(pointer(&hash, bytes.len()))
-    }
-
-    fn renew(&self, hash: &str) -> io::Result<()> {
-        File::options()
-            .write(true)
-            .open(self.folder.join(hash))?
-            .set_modified(SystemTime::now())
     }
 
     fn check_size(&self, bytes: u64) -> io::Result<()> {
@@ -137,7 +131,7 @@ impl Originals {
         }
         let message = format!(
             "it is larger than the store's limit of {} MB (store.maxTotalMb)",
-            self.max_bytes >> 20
+            self.max_bytes / MEGABYTE
         );
         Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
     }
@@ -151,7 +145,7 @@ impl Originals {
             )));
         }
         let Some(entry) = self.starting_with(&id).into_iter().next() else {
-            let hours = self.max_age.as_secs() / 3600;
+            let hours = self.max_age.as_secs() / SECONDS_PER_HOUR;
             return Err(Error::NoOriginal(format!(
                 "no saved output has the ID {id}: it is unknown or has expired (originals last {hours} hours at most). Run the command again"
             )));
@@ -173,24 +167,25 @@ impl Originals {
     }
 
     /// The originals that have not expired, newest first.
-    pub fn list(&self) -> Vec<Entry> {
+    pub fn list(&self) -> Vec<StoredFile> {
         self.starting_with("")
     }
 
-    fn starting_with(&self, id: &str) -> Vec<Entry> {
+    fn starting_with(&self, id: &str) -> Vec<StoredFile> {
         let mut entries = self.files(|name| is_hash(name) && name.starts_with(id));
         entries.retain(|entry| entry.age() <= self.max_age);
         entries
     }
 
     /// The files with a wanted name, newest first. The others cost no system call.
-    fn files(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Entry> {
+    fn files(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<StoredFile> {
         let mut entries = Vec::new();
         for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             if let Ok(name) = file.file_name().into_string()
                 && is_wanted(&name)
+                && let Some(stored) = StoredFile::read(name, &file)
             {
-                entries.extend(Entry::read(name, &file));
+                entries.push(stored);
             }
         }
         entries.sort_by_key(|entry| Reverse(entry.saved));
@@ -198,7 +193,7 @@ impl Originals {
     }
 }
 
-impl Entry {
+impl StoredFile {
     fn read(name: String, file: &DirEntry) -> Option<Self> {
         let metadata = file.metadata().ok()?;
         Some(Self {

@@ -55,7 +55,9 @@ impl Redactions {
         while let Some(next) = self.next_line
             && next <= line
         {
-            self.given += usize::from(next == line);
+            if next == line {
+                self.given += 1;
+            }
             self.next_line = self.read();
         }
     }

@@ -109,7 +109,9 @@ fn a_sweep_waits_until_the_tally_is_old_or_damaged() {
             store.folder.join(".tmpDraft"),
         ];
         fs::write(&old[1], "left by a crash").unwrap();
-        old.iter().for_each(|path| make_old(path));
+        for path in &old {
+            make_old(path);
+        }
         store.save("new").unwrap();
         assert!(old.iter().all(|path| path.exists()));
 
@@ -127,4 +129,12 @@ fn saving_again_makes_an_original_the_latest() {
         store.save(text).unwrap();
         assert_eq!(store.list()[0].name, hash_of(text));
     }
+}
+
+#[test]
+fn an_id_may_be_no_shorter_than_a_marker_gives_it() {
+    let (_home, store) = store_of_one_mb();
+    let id = store.save("text").unwrap().id;
+    assert!(store.open(&id[..ID_LENGTH - 1]).is_err());
+    assert!(store.open(&id[..ID_LENGTH]).is_ok());
 }
