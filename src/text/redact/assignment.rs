@@ -2,30 +2,21 @@
 //! separator and the value are weighed together.
 
 use super::{
+    form::{Form, form_of},
     http,
-    value::{Look, bare, head, is_word_byte, look_of, quoted, run_start},
+    look::{Look, look_of},
+    value::{
+        bare, ends_with_ignoring_case, head, is_name_byte, is_upper_case, is_word_byte, quoted,
+        run_start,
+    },
 };
 use crate::pattern::sets;
 use std::ops::Range;
 
 /// A shorter number is a count or a constant.
 const SHORTEST_PIN: usize = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    /// `DB_PASSWORD=x`, `?password=x`, `;Password=x`: never code.
-    Variable,
-    /// `password=x`: a log's field, or a keyword argument.
-    Pair,
-    /// `password = x` at the start of a line, as in an INI file.
-    Setting,
-    /// `password: x`: YAML, or a type.
-    Field,
-    /// `--password x`
-    Option,
-    /// Any other, such as `let password = x`.
-    Statement,
-}
+/// A value that holds one of these is more likely the name of a secret than a secret.
+const SECRET_STEMS: [&str; 5] = ["pass", "pwd", "secret", "token", "key"];
 
 struct Assignment<'l> {
     line: &'l str,
@@ -64,11 +55,11 @@ pub fn after_name(line: &str, at: usize) -> Option<Range<usize>> {
         return assignment(Form::Option, rest.strip_prefix(' ')?).secret();
     }
     if before.ends_with('<')
-        && let Some((value, _)) = rest
-            .strip_prefix('>')
-            .and_then(|rest| rest.split_once("</"))
+        && let Some(content) = rest.strip_prefix('>')
+        && let Some(length) = content.find("</")
     {
-        return assignment(Form::Field, &rest[1..]).secret_literal(at + 1..at + 1 + value.len());
+        let element = assignment(Form::Field, content);
+        return element.secret_literal(element.start..element.start + length);
     }
     if labels_a_name(before) {
         return assignment(Form::Field, sets::RECORD_VALUE.strip(rest)?).secret();
@@ -92,10 +83,8 @@ pub fn attached(line: &str, at: usize) -> Option<Range<usize>> {
 
 /// The name that ends at `at`, if the line ends with `name: NAME` and so leaves the value to the next.
 pub fn open_record(line: &str, at: usize) -> Option<&str> {
-    if !line[at..]
-        .trim_start_matches(['"', '\'', ',', ' '])
-        .is_empty()
-    {
+    let after = line[at..].trim_start_matches(['"', '\'', ',', ' ']);
+    if !after.is_empty() {
         return None;
     }
     let (before, name) = split_name(line, at);
@@ -116,9 +105,7 @@ pub fn on_value_line(name: &str, line: &str) -> Option<Range<usize>> {
 
 /// What precedes the name that ends at `at`, and the name.
 fn split_name(line: &str, at: usize) -> (&str, &str) {
-    line[..at].split_at(run_start(line, at, |byte| {
-        is_word_byte(byte) || matches!(byte, b'-' | b'.')
-    }))
+    line[..at].split_at(run_start(line, at, is_name_byte))
 }
 
 fn labels_a_name(before: &str) -> bool {
@@ -128,50 +115,6 @@ fn labels_a_name(before: &str) -> bool {
     };
     let label = label.trim_end_matches(QUOTING);
     ends_with_ignoring_case(label, "name") || ends_with_ignoring_case(label, "key")
-}
-
-/// `None` where the name is given nothing.
-fn form_of(before: &str, name: &str, separator: &str) -> Option<Form> {
-    // `PWD` is a folder, except in a connection string.
-    let is_folder = name.eq_ignore_ascii_case("pwd") || name.eq_ignore_ascii_case("oldpwd");
-    if is_folder && !before.trim_end().ends_with(';') {
-        return None;
-    }
-    // `DerivedSecret => "derived"` is an arm of a match.
-    let is_variant = name.starts_with(char::is_uppercase)
-        && !is_upper_case(name)
-        && separator.starts_with(" =>");
-    if is_variant {
-        return None;
-    }
-    if !separator.contains('=') {
-        let is_choice = before.trim_end_matches(['"', '\'']).ends_with("? ");
-        let is_path = before.ends_with('/') || (before.ends_with(':') && separator == ":");
-        if is_choice || is_path {
-            return None;
-        }
-        return Some(if separator == ":" {
-            Form::Statement
-        } else {
-            Form::Field
-        });
-    }
-    if separator.contains([':', '>', ']']) {
-        return Some(Form::Statement);
-    }
-    if separator.contains([' ', '\t']) {
-        // A search puts `file:12:` before a line, and a diff a sign.
-        let starts_line = before.is_empty() || before == "+" || before.ends_with(':');
-        return Some(if starts_line {
-            Form::Setting
-        } else {
-            Form::Statement
-        });
-    }
-    if is_upper_case(name) || name.starts_with("--") || before.ends_with(['?', '&', ';']) {
-        return Some(Form::Variable);
-    }
-    Some(Form::Pair)
 }
 
 impl Assignment<'_> {
@@ -218,7 +161,9 @@ impl Assignment<'_> {
         match look {
             Look::Random => true,
             Look::Mixed => self.is_mixed_secret(value, after),
-            _ => self.names_a_credential() && self.is_word_secret(value, after),
+            Look::Word | Look::Placeholder => {
+                self.names_a_credential() && self.is_word_secret(value, after)
+            }
         }
     }
 
@@ -229,12 +174,8 @@ impl Assignment<'_> {
         let is_attribute = value
             .strip_suffix(self.name)
             .is_some_and(|owner| owner.ends_with('.'));
-        if is_code
-            && (is_argument
-                || is_attribute
-                || value.ends_with(['(', '['])
-                || value.starts_with('`'))
-        {
+        let is_call = value.ends_with(['(', '[']) || value.starts_with('`');
+        if is_code && (is_argument || is_attribute || is_call) {
             return false;
         }
         if look > Look::Word {
@@ -252,10 +193,8 @@ impl Assignment<'_> {
         let is_in_code = self.form == Form::Statement || sets::CODE_AFTER_VALUE.is_match(after);
         if !self.names_a_credential() {
             // `token2` and `utf8Token` are variables.
-            let is_variable = ends_with_ignoring_case(
-                value.strip_suffix(char::is_numeric).unwrap_or(value),
-                "token",
-            );
+            let stem = value.strip_suffix(char::is_numeric).unwrap_or(value);
+            let is_variable = ends_with_ignoring_case(stem, "token");
             return is_one_token(value) && !is_variable && !(is_name && is_in_code);
         }
         // `secret: PKCS-12 bag` is prose.
@@ -266,10 +205,9 @@ impl Assignment<'_> {
         {
             return false;
         }
-        if is_name {
-            return !(is_in_code && (value.contains(['_', '.']) || mentions_a_secret(value)));
-        }
-        true
+        let is_variable =
+            is_name && is_in_code && (value.contains(['_', '.']) || mentions_a_secret(value));
+        !is_variable
     }
 
     /// A plain word is a secret only where it cannot well be a variable, a type or prose.
@@ -301,8 +239,13 @@ impl Assignment<'_> {
         }
     }
 
+    /// Whether the name holds a credential whatever the value looks like. Every name in `secret_clue` does, but
+    /// for `authorization` and most tokens.
     fn names_a_credential(&self) -> bool {
-        self.name == "--token" || sets::CREDENTIAL_NAME.is_match(self.name)
+        if ends_with_ignoring_case(self.name, "token") {
+            return self.name == "--token" || sets::CREDENTIAL_TOKEN.is_match(self.name);
+        }
+        !ends_with_ignoring_case(self.name, "authorization")
     }
 
     /// Whether the value only names or describes a secret: `API_KEY = "api-key"`, `"password": "Your password"`.
@@ -326,9 +269,7 @@ impl Assignment<'_> {
 
 fn mentions_a_secret(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
-    ["pass", "pwd", "secret", "token", "key"]
-        .iter()
-        .any(|word| value.contains(word))
+    SECRET_STEMS.iter().any(|stem| value.contains(stem))
 }
 
 /// Whether the line ends in a bracket that never closes, as a password may and an expression does not.
@@ -342,15 +283,11 @@ fn has_stray_bracket(value: &str, after: &str) -> bool {
 
 /// Whether the value has digits, other than a count as in `step-1`, and only the characters of tokens.
 fn is_one_token(value: &str) -> bool {
-    let is_counted = value
-        .trim_end_matches(|it: char| it.is_ascii_digit())
-        .ends_with(['-', '_'])
-        && value.bytes().filter(u8::is_ascii_digit).count() == 1;
-    !is_counted
-        && value.bytes().any(|byte| byte.is_ascii_digit())
-        && value.bytes().all(|byte| {
-            is_word_byte(byte) || matches!(byte, b'-' | b'.' | b'+' | b'/' | b'=' | b':')
-        })
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    let stem = value.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_counted = digits == 1 && stem.ends_with(['-', '_']);
+    let is_token_byte = |byte| is_name_byte(byte) || matches!(byte, b'+' | b'/' | b'=' | b':');
+    digits > 0 && !is_counted && value.bytes().all(is_token_byte)
 }
 
 fn letters(text: &str) -> Vec<u8> {
@@ -362,13 +299,4 @@ fn letters(text: &str) -> Vec<u8> {
 
 fn is_number(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_upper_case(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_uppercase())
-        && !text.bytes().any(|byte| byte.is_ascii_lowercase())
-}
-
-fn ends_with_ignoring_case(text: &str, end: &str) -> bool {
-    text.as_bytes()[text.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
 }

@@ -1,6 +1,9 @@
 //! Secrets in URLs, headers and curl's arguments. Each function is given the end of its clue.
 
-use super::value::{Look, bare, is_word_byte, look_of, quoted, run};
+use super::{
+    look::{Look, look_of},
+    value::{bare, ends_with_ignoring_case, is_name_byte, is_word_byte, quoted, run},
+};
 use std::ops::Range;
 
 /// A shorter word after `Bearer` is prose.
@@ -9,15 +12,13 @@ const SHORTEST_BEARER: usize = 12;
 const SHORTEST_USER_TOKEN: usize = 12;
 
 pub fn webhook(line: &str, at: usize) -> Option<Range<usize>> {
-    at_least(
-        Look::Word,
-        line,
-        run(line, at, |byte| is_word_byte(byte) || byte == b'/'),
-    )
+    let path = run(line, at, |byte| is_word_byte(byte) || byte == b'/');
+    at_least(Look::Word, line, path)
 }
 
 pub fn bearer(line: &str, at: usize) -> Option<Range<usize>> {
-    let token = run(line, run(line, at, |byte| byte == b' ').end, is_token_byte);
+    let start = run(line, at, |byte| byte == b' ').end;
+    let token = run(line, start, is_token_byte);
     // A server's challenge has parameters here: `Bearer realm="api"`.
     let is_parameter = line[token.clone()]
         .split_once('=')
@@ -40,8 +41,11 @@ pub fn credentials(line: &str, at: usize) -> Option<Range<usize>> {
 
 pub fn signature(line: &str, at: usize) -> Option<Range<usize>> {
     let value = run(line, at, |byte| is_token_byte(byte) || byte == b'%');
-    let is_query = !line[..at].ends_with(" Signature=");
-    at_least(if is_query { Look::Word } else { Look::Mixed }, line, value)
+    // Outside a URL's query, this may be an argument in code.
+    if line[..at].ends_with(" Signature=") {
+        return at_least(Look::Mixed, line, value);
+    }
+    at_least(Look::Word, line, value)
 }
 
 pub fn url_user(line: &str, at: usize) -> Option<Range<usize>> {
@@ -87,35 +91,28 @@ fn user_secret(line: &str, range: Range<usize>) -> Option<Range<usize>> {
         };
         return at_least(least, line, range.start..range.start + user.len());
     }
-    // Manuals spell out the form in this way.
-    let is_example = matches!(
-        user.trim_start_matches('['),
-        "user" | "username" | "user[" | "username["
-    ) && matches!(
-        password.trim_end_matches(']'),
-        "pass" | "passwd" | "password"
-    );
-    if is_example {
+    if is_example(user, password) {
         return None;
     }
     at_least(Look::Word, line, range.end - password.len()..range.end)
 }
 
+/// Manuals spell out the form as `[user[:password]]`.
+fn is_example(user: &str, password: &str) -> bool {
+    let user = user.trim_start_matches('[');
+    let password = password.trim_end_matches(']');
+    matches!(user, "user" | "username" | "user[" | "username[")
+        && matches!(password, "pass" | "passwd" | "password")
+}
+
 /// Every value of a `Cookie` header, and the first of a `Set-Cookie`: the rest of those are attributes.
 pub fn cookies(line: &str, at: usize, found: &mut Vec<Range<usize>>) {
-    let header = line[..at]
-        .trim_end_matches([':', '"', '\'', '\\'])
-        .as_bytes();
-    let is_set_cookie = header[header.len().saturating_sub("set-cookie".len())..]
-        .eq_ignore_ascii_case(b"set-cookie");
-    let mut next = run(line, at, |byte| {
-        matches!(byte, b' ' | b'[' | b'\\' | b'"' | b'\'')
-    })
-    .end;
+    let header = line[..at].trim_end_matches([':', '"', '\'', '\\']);
+    let is_set_cookie = ends_with_ignoring_case(header, "set-cookie");
+    let is_opening = |byte| matches!(byte, b' ' | b'[' | b'\\' | b'"' | b'\'');
+    let mut next = run(line, at, is_opening).end;
     loop {
-        let name = run(line, next, |byte| {
-            is_word_byte(byte) || matches!(byte, b'-' | b'.')
-        });
+        let name = run(line, next, is_name_byte);
         if name.is_empty() || !line[name.end..].starts_with('=') {
             return;
         }

@@ -11,7 +11,8 @@ const SHORTEST_KEY_RUN: usize = 16;
 pub fn issued(line: &str, at: usize) -> Option<Range<usize>> {
     let start = run_start(line, at - 1, is_word_byte);
     // A JWT is read to the end of its word before it can fail, so once a word is enough.
-    let earlier = &line[run_start(line, start, |byte| is_word_byte(byte) || byte == b'-')..start];
+    let word_start = run_start(line, start, |byte| is_word_byte(byte) || byte == b'-');
+    let earlier = &line[word_start..start];
     if line[start..].starts_with("eyJ") && earlier.contains("eyJ") {
         return None;
     }
@@ -38,10 +39,8 @@ impl PrivateKey {
         if !line[body.end..].starts_with("-----END") {
             *self = Self::Announced;
         }
-        if !line[body.clone()]
-            .split(['\\', ' '])
-            .any(|digits| digits.len() >= SHORTEST_KEY_RUN)
-        {
+        let mut runs = line[body.clone()].split(['\\', ' ']);
+        if runs.all(|digits| digits.len() < SHORTEST_KEY_RUN) {
             return None;
         }
         // A backslash at the end escapes the quote that follows.

@@ -4,8 +4,10 @@
 //! at run time, which would take longer than all the rest of a typical run.
 
 mod assignment;
+mod form;
 mod http;
 mod keys;
+mod look;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -73,7 +75,7 @@ impl Redactor {
         }
     }
 
-    /// The secrets of `text`, in order and apart.
+    /// The secrets of `text`, in order and without overlap.
     pub fn find(&mut self, text: &str) -> Vec<Secret> {
         let mut secrets = Vec::new();
         let mut start = 0;
@@ -85,7 +87,9 @@ impl Redactor {
                 });
             }
             start += line.len();
-            self.lines_ended += u64::from(line.ends_with('\n'));
+            if line.ends_with('\n') {
+                self.lines_ended += 1;
+            }
         }
         secrets
     }
@@ -105,7 +109,9 @@ impl Redactor {
                 self.follow(CLUES[index], line, at, &mut found);
             }
         });
-        self.in_curl = self.in_curl && line.ends_with('\\');
+        if !line.ends_with('\\') {
+            self.in_curl = false;
+        }
         merge(&mut found);
         found
     }

@@ -199,6 +199,29 @@ fn private_keys() {
 }
 
 #[test]
+fn a_value_counts_from_its_shortest_length() {
+    check(&[
+        "DB_PASSWORD=123 DB_PASSWORD=«1234»",
+        "password: 123",
+        "password: «1234»",
+        "Bearer abcdefghij1 Bearer «abcdefghijk1»",
+        "https://abcdefghij1@host https://«abcdefghijk1»@host",
+        "-----BEGIN PRIVATE KEY-----abcdefghijklmno-----END PRIVATE KEY-----",
+        "-----BEGIN PRIVATE KEY-----«abcdefghijklmnop»-----END PRIVATE KEY-----",
+    ]);
+}
+
+#[test]
+fn a_plain_word_is_a_secret_unless_the_name_has_other_uses() {
+    check(&[
+        "passwd: «swordfish»\npassphrase: «swordfish»\ndb_pass: «swordfish»",
+        "db_pwd: «swordfish»\nsecret: «swordfish»\napiKey: «swordfish»",
+        "secret_key_base: «swordfish»\nkey-data: «swordfish»\nauthToken: «swordfish»",
+        "token: swordfish\nnext_token: swordfish\nauthorization: swordfish",
+    ]);
+}
+
+#[test]
 fn a_secret_is_found_across_windows() {
     let mut redactor = Redactor::default();
     assert!(redactor.find("env:\n- name: DB_PASSWORD\n").is_empty());

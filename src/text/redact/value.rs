@@ -1,106 +1,44 @@
-//! Where a value ends, and how much it looks like a secret.
+//! Where a name or a value begins and ends.
 
-use crate::pattern::sets;
 use std::ops::Range;
 
 /// This much of a value, or of what precedes it, decides. Reading more at each clue would be slow on a long line.
 pub const REACH: usize = 256;
-/// With fewer characters, a word with a digit is a variable such as `pw1`.
-const SHORTEST_MIXED: usize = 6;
-/// Names such as `Ed25519Key` change between letters and digits twice.
-const MOST_DIGIT_EDGES: usize = 2;
-const SHORTEST_RANDOM: usize = 8;
-/// From this length, letters alone can be told from words.
-const SHORTEST_RANDOM_LETTERS: usize = 16;
-/// More small letters in a row than this are neither a word nor a likely name.
-const LONGEST_WORD: usize = 22;
-
-/// From the least like a secret to the most.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Look {
-    /// `None`, `${PASSWORD}`, `<token>`, `***`
-    Placeholder,
-    /// `postgres`, `new_password`, `args.token`, `86`
-    Word,
-    /// `hunter2`, `p@ss`
-    Mixed,
-    /// `9f8a7c6e`
-    Random,
-}
-
-pub fn look_of(value: &str) -> Look {
-    let value = head(value);
-    if sets::SECRET_PLACEHOLDER.is_match(value) {
-        return Look::Placeholder;
-    }
-    if value.split(['.', ' ']).any(is_random) {
-        return Look::Random;
-    }
-    let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
-    let has_letter = value.bytes().any(|byte| byte.is_ascii_alphabetic());
-    let has_symbol = value.contains(['!', '@', '#', '$', '%', '^', '*', '+', '=', '~']);
-    if has_letter && (has_digit || has_symbol) && value.len() >= SHORTEST_MIXED {
-        return Look::Mixed;
-    }
-    Look::Word
-}
-
-fn is_random(word: &str) -> bool {
-    let word = word.as_bytes();
-    if word.len() < SHORTEST_RANDOM {
-        return false;
-    }
-    let mut digit_edges = 0;
-    let mut humps = 0;
-    for pair in word.windows(2) {
-        let is_alphanumeric = pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric();
-        digit_edges +=
-            usize::from(is_alphanumeric && pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
-        humps += usize::from(pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    }
-    if digit_edges > MOST_DIGIT_EDGES {
-        return true;
-    }
-    if word.len() > LONGEST_WORD && word.iter().all(u8::is_ascii_lowercase) {
-        return true;
-    }
-    // In camel case, capitals are few and words are longer than this.
-    let capitals = word.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    let has_random_case = humps * 8 > word.len() && capitals * 3 > word.len();
-    word.len() >= SHORTEST_RANDOM_LETTERS
-        && (has_random_case || word.iter().all(u8::is_ascii_hexdigit))
-}
 
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
+/// A byte of a name such as `--db.password`.
+pub fn is_name_byte(byte: u8) -> bool {
+    is_word_byte(byte) || matches!(byte, b'-' | b'.')
+}
+
+pub fn is_upper_case(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_uppercase())
+        && !text.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+pub fn ends_with_ignoring_case(text: &str, end: &str) -> bool {
+    text.as_bytes()[text.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
+}
+
 /// The bytes from `start` that `belongs` accepts. It must treat all bytes outside ASCII alike.
 pub fn run(line: &str, start: usize, belongs: impl Fn(u8) -> bool) -> Range<usize> {
-    start
-        ..start
-            + line[start..]
-                .bytes()
-                .take_while(|&byte| belongs(byte))
-                .count()
+    let bytes = line[start..].bytes();
+    let length = bytes.take_while(|&byte| belongs(byte)).count();
+    start..start + length
 }
 
 /// Where the bytes before `end` that `belongs` accepts begin, within reach. It must accept ASCII alone.
 pub fn run_start(line: &str, end: usize, belongs: impl Fn(u8) -> bool) -> usize {
-    end - line.as_bytes()[..end]
-        .iter()
-        .rev()
-        .take(REACH)
-        .take_while(|&&byte| belongs(byte))
-        .count()
+    let backwards = line.as_bytes()[..end].iter().rev().take(REACH);
+    end - backwards.take_while(|&&byte| belongs(byte)).count()
 }
 
+/// The start of `text`, within reach.
 pub fn head(text: &str) -> &str {
-    let mut end = text.len().min(REACH);
-    while !text.is_char_boundary(end) {
-        end -= 1;
-    }
-    &text[..end]
+    &text[..text.floor_char_boundary(REACH)]
 }
 
 /// The unquoted value that `text` begins with, less the punctuation of what surrounds it.
@@ -130,17 +68,16 @@ pub fn bare(text: &str) -> &str {
 
 /// Whether the bytes begin with `name=` or `name:`.
 fn starts_pair(bytes: &[u8]) -> bool {
-    let name = bytes
-        .iter()
-        .take_while(|&&byte| is_word_byte(byte) || matches!(byte, b'-' | b'.'))
-        .count();
+    let name = bytes.iter().take_while(|&&byte| is_name_byte(byte)).count();
     name > 0 && matches!(bytes.get(name), Some(b'=' | b':'))
 }
 
 /// The inside of the string literal that opens at `start`.
-pub fn quoted(line: &str, start: usize) -> Option<Range<usize>> {
+pub fn quoted(line: &str, mut start: usize) -> Option<Range<usize>> {
     // Python and Rust put a letter before some strings.
-    let start = start + usize::from(line[start..].starts_with(['b', 'r', 'u', 'f']));
+    if line[start..].starts_with(['b', 'r', 'u', 'f']) {
+        start += 1;
+    }
     let quote = ["\"", "'", "\\\""]
         .into_iter()
         .find(|quote| line[start..].starts_with(quote))?;
@@ -165,4 +102,18 @@ fn closes_a_string(line: &str, after: usize) -> bool {
     let quote = line.as_bytes()[after - 1];
     line[after..].starts_with([' ', ',', ')', ']', '}', ';', ':', '+', '.', '%'])
         && before.iter().filter(|&&byte| byte == quote).count() % 2 == 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_read_beyond_reach() {
+        let line = "a".repeat(REACH + 1);
+        assert_eq!(run_start(&line, REACH, is_word_byte), 0);
+        assert_eq!(run_start(&line, REACH + 1, is_word_byte), 1);
+        assert_eq!(head(&line).len(), REACH);
+        assert_eq!(head(&format!("{}é", &line[..REACH - 1])).len(), REACH - 1);
+    }
 }
