@@ -10,13 +10,17 @@ use crate::{
     store::Home,
     text::encoding::text_of,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::{
     io::{self, Read, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
+
+const COLUMNS: &[&str] = &["MODEL", "STATE", "DOWNLOAD MB", "DISK MB", "REPOSITORY"];
+const DECIMAL_MEGABYTE: u64 = 1_000_000;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,16 +53,23 @@ pub enum Command {
 
 pub fn main(command: Command) -> Result<()> {
     let compressor = super::load();
-    let (settings, scorer) = (
-        &compressor.settings().engines.llmlingua,
-        &Model::new(compressor.home().cloned()),
-    );
+    let settings = &compressor.settings().engines.llmlingua;
+    let scorer = Model::new(compressor.home().cloned());
     let models = || Home::require().map(|home| Models::new(&home));
     match command {
-        Command::Pull { name } => {
-            pull(&models()?, name.unwrap_or(settings.model), settings, scorer)
+        Command::Pull { name } => pull(
+            &models()?,
+            name.unwrap_or(settings.model),
+            settings,
+            &scorer,
+        ),
+        Command::List { json } => {
+            let listings = list(&models()?, settings);
+            if json {
+                return screen::json(&listings);
+            }
+            screen::table(COLUMNS, listings.iter().map(Listing::row))
         }
-        Command::List { json } => list(&models()?, settings, json),
         Command::Remove { name } => {
             let state = if models()?.remove(name)? {
                 "was removed"
@@ -67,7 +78,17 @@ pub fn main(command: Command) -> Result<()> {
             };
             Ok(writeln!(io::stdout(), "{name} {state}")?)
         }
-        Command::Score { file, jsonl } => score(file.as_deref(), jsonl, settings, scorer),
+        Command::Score { file, jsonl } => {
+            let mut bytes = Vec::new();
+            super::filter::open(file.as_deref())?.read_to_end(&mut bytes)?;
+            let input = text_of(&bytes);
+            let texts = if jsonl {
+                json_strings(&input)?
+            } else {
+                vec![input.into_owned()]
+            };
+            score(&texts, settings, &scorer)
+        }
     }
 }
 
@@ -91,91 +112,100 @@ fn pull(models: &Models, name: Name, settings: &Settings, scorer: &Model) -> Res
             "To use it, run: omnicompress config set llmlingua.model {name}"
         )?;
     }
-    _ = scorer
-        .runtime()
-        .inspect_err(|error| warn(format_args!("{error:#}")));
+    if let Err(error) = scorer.runtime() {
+        warn(format_args!("{error:#}"));
+    }
     Ok(())
 }
 
-fn list(models: &Models, settings: &Settings, as_json: bool) -> Result<()> {
-    let entries = Name::all().map(|name| {
-        let (folder, model) = (models.folder(name), name.model());
-        let manifest = Manifest::read(&folder)
-            .ok()
-            .flatten()
-            .filter(|own| own.verify_sizes(&folder).is_ok());
-        let state = match &manifest {
-            Some(_) => "installed",
-            None if folder.exists() => "damaged",
-            None => "not installed",
-        };
-        json!({
-            "name": name,
-            "repository": model.repository,
-            "state": state,
-            "selected": name == settings.model && settings.model_path.is_empty(),
-            "downloadMb": model.download_mb,
-            "diskMb": manifest.as_ref().map_or(0, |own| own.bytes().div_ceil(1_000_000)),
-            "commit": manifest.as_ref().map(|own| &own.commit),
-            "path": folder.to_string_lossy(),
-        })
-    });
-    if as_json {
-        return screen::json(&entries.collect::<Value>());
-    }
-    let row = |entry: Value| {
-        let cell = |key| {
-            entry[key]
-                .as_str()
-                .map_or_else(|| entry[key].to_string(), String::from)
-        };
-        let name = cell("name") + if entry["selected"] == true { " *" } else { "" };
-        vec![
-            name,
-            cell("state"),
-            cell("downloadMb"),
-            cell("diskMb"),
-            cell("repository"),
-        ]
-    };
-    screen::table(
-        &["MODEL", "STATE", "DOWNLOAD MB", "DISK MB", "REPOSITORY"],
-        entries.map(row),
-    )
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Listing {
+    name: Name,
+    repository: &'static str,
+    state: &'static str,
+    selected: bool,
+    download_mb: u64,
+    disk_mb: u64,
+    commit: Option<String>,
+    path: String,
 }
 
-fn score(file: Option<&Path>, jsonl: bool, settings: &Settings, scorer: &Model) -> Result<()> {
-    let mut bytes = Vec::new();
-    super::filter::open(file)?.read_to_end(&mut bytes)?;
-    let input = text_of(&bytes);
-    let parse = |(at, line)| {
-        serde_json::from_str(line).with_context(|| format!("line {} is no JSON string", at + 1))
-    };
-    let lines = input
-        .lines()
-        .enumerate()
-        .filter(|(_, line)| !line.trim().is_empty());
-    let texts: Vec<String> = if jsonl {
-        lines.map(parse).collect::<Result<_>>()?
-    } else {
-        vec![input.to_string()]
-    };
+impl Listing {
+    fn of(name: Name, models: &Models, settings: &Settings) -> Self {
+        let folder = models.folder(name);
+        let mut listing = Self {
+            name,
+            repository: name.model().repository,
+            state: "not installed",
+            selected: name == settings.model && settings.model_path.is_empty(),
+            download_mb: name.model().download_mb,
+            disk_mb: 0,
+            commit: None,
+            path: folder.to_string_lossy().into(),
+        };
+        if let Ok(Some(manifest)) = Manifest::read(&folder)
+            && manifest.verify_sizes(&folder).is_ok()
+        {
+            listing.state = "installed";
+            listing.disk_mb = manifest.bytes().div_ceil(DECIMAL_MEGABYTE);
+            listing.commit = Some(manifest.commit);
+        } else if folder.exists() {
+            listing.state = "damaged";
+        }
+        listing
+    }
+
+    fn row(&self) -> Vec<String> {
+        let mark = if self.selected { " *" } else { "" };
+        vec![
+            format!("{}{mark}", self.name),
+            self.state.into(),
+            self.download_mb.to_string(),
+            self.disk_mb.to_string(),
+            self.repository.into(),
+        ]
+    }
+}
+
+fn list(models: &Models, settings: &Settings) -> Vec<Listing> {
+    Name::all()
+        .map(|name| Listing::of(name, models, settings))
+        .collect()
+}
+
+/// The JSON string on each line that is not blank.
+fn json_strings(input: &str) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    for (at, line) in input.lines().enumerate() {
+        if !line.trim().is_empty() {
+            let text = serde_json::from_str(line)
+                .with_context(|| format!("line {} is no JSON string", at + 1))?;
+            texts.push(text);
+        }
+    }
+    Ok(texts)
+}
+
+fn score(texts: &[String], settings: &Settings, scorer: &Model) -> Result<()> {
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let Scored { scores, failure } = scorer.score(
-        &texts,
-        &Settings {
-            timeout_ms: 0,
-            ..settings.clone()
-        },
-    );
+    let untimed = Settings {
+        timeout_ms: 0,
+        ..settings.clone()
+    };
+    let Scored { scores, failure } = scorer.score(&texts, &untimed);
     if let Some(failure) = failure {
-        anyhow::bail!(failure);
+        bail!(failure);
     }
     for (text, scores) in texts.iter().zip(scores.iter().flatten()) {
-        let words = select::verdicts(text, scores, settings.compression_rate.0)
-            .into_iter()
-            .map(|own| json!({ "word": text[own.word.range()], "score": own.word.score(), "keep": own.keeps }));
-        writeln!(io::stdout(), "{}", words.collect::<Value>())?;
+        let mut words = Vec::new();
+        for verdict in select::verdicts(text, scores, settings.compression_rate.0) {
+            let word = &text[verdict.word.range()];
+            words.push(
+                json!({ "word": word, "score": verdict.word.score(), "keep": verdict.keeps }),
+            );
+        }
+        writeln!(io::stdout(), "{}", Value::Array(words))?;
     }
     Ok(())
 }

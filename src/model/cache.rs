@@ -2,10 +2,10 @@
 
 use crate::{
     prose::scored::Scores,
-    store::{Home, draft_in},
+    store::{Home, draft_in, touch},
 };
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
     path::PathBuf,
     time::SystemTime,
@@ -16,17 +16,21 @@ const FORMAT_VERSION: u32 = 1;
 /// What a file takes on disk, however short.
 const BLOCK: u64 = 4096;
 
-pub struct Cache(PathBuf);
+pub struct Cache {
+    folder: PathBuf,
+}
 
 impl Cache {
     pub fn new(home: &Home) -> Self {
-        Self(home.data.join("scores"))
+        Self {
+            folder: home.data.join("scores"),
+        }
     }
 
     /// The scores of `text`, unless they are missing or damaged.
     pub fn get(&self, key: &str, text: &str) -> Option<Scores> {
-        let (version, scores): (u32, Scores) =
-            serde_json::from_slice(&fs::read(self.0.join(key)).ok()?).ok()?;
+        let bytes = fs::read(self.folder.join(key)).ok()?;
+        let (version, scores): (u32, Scores) = serde_json::from_slice(&bytes).ok()?;
         let fits = scores
             .iter()
             .flatten()
@@ -34,49 +38,50 @@ impl Cache {
         (version == FORMAT_VERSION && fits).then_some(scores)
     }
 
-    /// Saves `scores`, or marks them as used if they are there already. Says whether the cache grew.
-    pub fn keep(&self, key: &str, scores: &Scores, is_new: bool) -> io::Result<bool> {
-        let path = self.0.join(key);
-        let touch = || {
-            File::options()
-                .write(true)
-                .open(&path)?
-                .set_modified(SystemTime::now())
-        };
-        if !is_new && touch().is_ok() {
-            return Ok(false);
-        }
-        let mut draft = draft_in(&self.0)?;
+    pub fn put(&self, key: &str, scores: &Scores) -> io::Result<()> {
+        let mut draft = draft_in(&self.folder)?;
         draft.write_all(&serde_json::to_vec(&(FORMAT_VERSION, scores))?)?;
-        draft
-            .persist(&path)
-            .map(|_| true)
-            .map_err(|error| error.error)
+        draft.persist(self.folder.join(key))?;
+        Ok(())
     }
 
-    /// Removes the files that were used longest ago, until the rest fit in `most_bytes`.
+    /// Marks saved scores as used. Fails if they are not there.
+    pub fn touch(&self, key: &str) -> io::Result<()> {
+        touch(&self.folder.join(key))
+    }
+
+    /// Evicts the least recently used files, until the rest fit in `most_bytes`.
     pub fn trim(&self, most_bytes: u64) {
-        let entries = fs::read_dir(&self.0)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| {
-                let metadata = entry.metadata().ok()?;
-                Some((
-                    metadata.modified().ok()?,
-                    metadata.len().next_multiple_of(BLOCK),
-                    entry.path(),
-                ))
-            });
-        let (mut entries, mut total) = (entries.collect::<Vec<_>>(), 0);
-        entries.sort();
-        for (_, bytes, path) in entries.into_iter().rev() {
-            total += bytes;
+        let mut files = Vec::new();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if let Ok(metadata) = entry.metadata()
+                && let Ok(used) = metadata.modified()
+            {
+                let bytes = metadata.len().next_multiple_of(BLOCK);
+                files.push(CachedFile {
+                    used,
+                    bytes,
+                    path: entry.path(),
+                });
+            }
+        }
+        files.sort();
+        let mut total = 0;
+        for file in files.iter().rev() {
+            total += file.bytes;
             if total > most_bytes {
-                _ = fs::remove_file(path);
+                _ = fs::remove_file(&file.path);
             }
         }
     }
+}
+
+/// Sorts from the least recently used.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct CachedFile {
+    used: SystemTime,
+    bytes: u64,
+    path: PathBuf,
 }
 
 #[cfg(test)]
@@ -89,11 +94,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(&Home::at(folder.path()));
         let scores = vec![(1..999).map(|n| Word(0, 2, 1.0 / n as f32)).collect()];
-        cache.keep("key", &scores, true).unwrap();
+        cache.put("key", &scores).unwrap();
         assert_eq!(cache.get("key", "ab"), Some(scores));
         assert_eq!(cache.get("key", "aé"), None);
         for damaged in ["[1,[[[0,2", "[2,[]]"] {
-            fs::write(cache.0.join("key"), damaged).unwrap();
+            fs::write(cache.folder.join("key"), damaged).unwrap();
             assert_eq!(cache.get("key", "ab"), None);
         }
     }
@@ -103,15 +108,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(&Home::at(folder.path()));
         for key in ["used", "idle"] {
-            cache.keep(key, &Vec::new(), true).unwrap();
-            File::options()
+            cache.put(key, &Vec::new()).unwrap();
+            fs::File::options()
                 .write(true)
-                .open(cache.0.join(key))
+                .open(cache.folder.join(key))
                 .unwrap()
                 .set_modified(SystemTime::UNIX_EPOCH)
                 .unwrap();
         }
-        assert!(!cache.keep("used", &Vec::new(), false).unwrap());
+        cache.touch("used").unwrap();
+        assert!(cache.touch("missing").is_err());
         cache.trim(BLOCK);
         assert_eq!(
             ["used", "idle"].map(|key| cache.get(key, "").is_some()),

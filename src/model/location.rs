@@ -29,55 +29,42 @@ pub struct Location {
 
 impl Location {
     pub fn find(settings: &Settings, home: Option<&Home>) -> Result<Self> {
+        if !settings.model_path.is_empty() {
+            let fix = "set modelPath to the folder of an LLMLingua-2 model in ONNX";
+            return Self::at(&expand_home(&settings.model_path), fix)
+                .map_err(|error| Fault::error(error, fix));
+        }
         let name = settings.model;
-        let (path, fix) = if settings.model_path.is_empty() {
-            let folder = Models::new(home.ok_or(Error::NoStore)?).folder(name);
-            let fix = format!("run: omnicompress models pull {name}");
-            ensure!(
-                folder.exists(),
-                Fault::error(format!("the model {name} is not installed"), &fix)
-            );
-            (folder, fix)
-        } else {
-            (
-                expanded(&settings.model_path),
-                "set modelPath to the folder of an LLMLingua-2 model in ONNX".into(),
-            )
-        };
-        Self::at(&path, fix.clone()).map_err(|error| Fault::error(error, &fix))
+        let folder = Models::new(home.ok_or(Error::NoStore)?).folder(name);
+        let fix = format!("run: omnicompress models pull {name}");
+        ensure!(
+            folder.exists(),
+            Fault::error(format!("the model {name} is not installed"), &fix)
+        );
+        Self::at(&folder, &fix).map_err(|error| Fault::error(error, &fix))
     }
 
     /// Reads every byte of a pulled model, where `find` compares sizes.
     pub fn verify(&self) -> Result<()> {
-        let verified = self
-            .manifest
-            .as_ref()
-            .map_or(Ok(()), |manifest| manifest.verify(&self.folder));
-        verified.map_err(|error| Fault::error(error, &self.fix))
+        let Some(manifest) = &self.manifest else {
+            return Ok(());
+        };
+        manifest
+            .verify(&self.folder)
+            .map_err(|error| Fault::error(error, &self.fix))
     }
 
-    fn at(path: &Path, fix: String) -> Result<Self> {
+    /// `path` is the model's folder, or its graph.
+    fn at(path: &Path, fix: &str) -> Result<Self> {
         ensure!(path.exists(), "{} does not exist", path.display());
         let path = std::path::absolute(path)?;
-        // The path may name the graph itself, which may be in a folder below the tokenizer.
-        let folder = path
-            .ancestors()
-            .skip(1)
-            .take(2)
-            .find(|folder| path.is_file() && folder.join(TOKENIZER).is_file());
-        let folder = folder.unwrap_or(&path).to_path_buf();
+        let folder = folder_of(&path).to_path_buf();
         let manifest = Manifest::read(&folder)?;
-        manifest
-            .as_ref()
-            .map(|manifest| manifest.verify_sizes(&folder))
-            .transpose()?;
-        let graph = GRAPHS
-            .iter()
-            .map(|graph| path.join(graph))
-            .chain([path.clone()])
-            .find(|graph| graph.is_file());
-        let graph =
-            graph.with_context(|| format!("{} has no {}", path.display(), GRAPHS.join(" or ")))?;
+        if let Some(manifest) = &manifest {
+            manifest.verify_sizes(&folder)?;
+        }
+        let graph = graph_of(&path)
+            .with_context(|| format!("{} has no {}", path.display(), GRAPHS.join(" or ")))?;
         let tokenizer = folder.join(TOKENIZER);
         ensure!(tokenizer.is_file(), "{} has no {TOKENIZER}", path.display());
         Ok(Self {
@@ -86,25 +73,44 @@ impl Location {
             graph,
             tokenizer,
             manifest,
-            fix,
+            fix: fix.into(),
         })
     }
 }
 
+/// A graph lies beside its tokenizer, or in a folder below it.
+fn folder_of(path: &Path) -> &Path {
+    if !path.is_file() {
+        return path;
+    }
+    let mut parents = path.ancestors().skip(1).take(2);
+    parents
+        .find(|folder| folder.join(TOKENIZER).is_file())
+        .unwrap_or(path)
+}
+
+fn graph_of(path: &Path) -> Option<PathBuf> {
+    if path.is_file() {
+        return Some(path.into());
+    }
+    GRAPHS
+        .iter()
+        .map(|graph| path.join(graph))
+        .find(|graph| graph.is_file())
+}
+
 /// Hashing the contents would take longer than scoring a message, so sizes and times stand in for them.
 fn identity(graph: &Path, tokenizer: &Path) -> Result<String> {
-    let (mut hash, stem) = (
-        Sha256::new(),
-        graph.file_name().unwrap_or_default().as_encoded_bytes(),
-    );
-    let beside = fs::read_dir(graph.parent().unwrap_or(graph))?.flatten();
-    // A graph's weights are in files whose names begin with its own.
-    let own = beside.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(stem));
-    let mut files: Vec<PathBuf> = own
-        .map(|entry| entry.path())
-        .chain([tokenizer.into()])
-        .collect();
+    let graph_name = graph.file_name().unwrap_or_default().as_encoded_bytes();
+    let mut files = vec![tokenizer.to_path_buf()];
+    for entry in fs::read_dir(graph.parent().unwrap_or(graph))?.flatten() {
+        // A graph's weights are in files whose names begin with its own.
+        if entry.file_name().as_encoded_bytes().starts_with(graph_name) {
+            files.push(entry.path());
+        }
+    }
     files.sort();
+    let mut hash = Sha256::new();
     for file in files {
         let metadata = fs::metadata(&file)?;
         hash.update(format!(
@@ -116,8 +122,11 @@ fn identity(graph: &Path, tokenizer: &Path) -> Result<String> {
     Ok(hex::encode(hash.finalize()))
 }
 
-fn expanded(path: &str) -> PathBuf {
-    path.strip_prefix("~/")
-        .zip(std::env::home_dir())
-        .map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+fn expand_home(path: &str) -> PathBuf {
+    if let Some(rest) = path.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return home.join(rest);
+    }
+    path.into()
 }

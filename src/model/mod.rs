@@ -4,13 +4,16 @@ mod cache;
 mod classifier;
 pub mod install;
 mod location;
+mod memory;
 pub mod runtime;
 mod scorer;
 mod windows;
 
 pub use scorer::Model;
 
-/// A failure that the user can mend.
+use std::fmt::{self, Display};
+
+/// A failure that the user can fix.
 #[derive(Debug)]
 pub struct Fault {
     pub cause: String,
@@ -18,7 +21,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    fn error(cause: impl std::fmt::Display, fix: &str) -> anyhow::Error {
+    fn error(cause: impl Display, fix: &str) -> anyhow::Error {
         anyhow::Error::msg(Self {
             cause: format!("{cause:#}"),
             fix: fix.into(),
@@ -26,8 +29,8 @@ impl Fault {
     }
 }
 
-impl std::fmt::Display for Fault {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}; {}", self.cause, self.fix)
     }
 }

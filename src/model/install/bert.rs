@@ -4,11 +4,12 @@
 //! token, where the usual export uses one scale for a whole batch: a text's scores then depend on that text alone.
 
 use super::{
-    onnx::{
+    onnx::{Graph, Value},
+    proto::{
         Attribute::{Float, Int, Ints},
-        Element, Graph, Value,
+        Element,
     },
-    weights::{Quantised, Weights, transposed},
+    weights::{NEAR_ZERO, Quantised, Weights, transposed},
 };
 use anyhow::{Result, ensure};
 use serde::Deserialize;
@@ -16,7 +17,9 @@ use std::{fs, path::Path};
 
 /// Without VNNI, x86 adds two products of bytes in 16 bits, which larger weights would overflow.
 const WEIGHT_PEAK: i8 = 64;
+/// Activations are unsigned bytes, up to `ACTIVATION_PEAK` either side of this.
 const ACTIVATION_ZERO: u8 = 128;
+const ACTIVATION_PEAK: f32 = 127.0;
 
 #[derive(Deserialize)]
 struct Config {
@@ -56,10 +59,8 @@ pub fn convert(folder: &Path) -> Result<()> {
     for layer in 0..builder.config.num_hidden_layers {
         hidden = builder.layer(&format!("bert.encoder.layer.{layer}"), &hidden)?;
     }
-    let (weight, bias) = (
-        builder.floats("classifier.weight")?,
-        builder.floats("classifier.bias")?,
-    );
+    let weight = builder.floats("classifier.weight")?;
+    let bias = builder.floats("classifier.bias")?;
     let mut graph = builder.graph;
     let weight = graph.node("Transpose", &[&weight], &[]);
     let product = graph.node("MatMul", &[&hidden, &weight], &[]);
@@ -80,8 +81,8 @@ impl Builder {
         let graph = &mut self.graph;
         let values = graph.weight(Element::I8, &table.shape, &values)?;
         let scales = graph.weight(Element::F32, &[table.shape[0], 1], &scales)?;
-        let [values, scales] =
-            [values, scales].map(|table| graph.node("Gather", &[&table, &ids], &[]));
+        let values = graph.node("Gather", &[&values, &ids], &[]);
+        let scales = graph.node("Gather", &[&scales, &ids], &[]);
         let values = graph.node("Cast", &[&values], &[("to", Int(Element::F32 as i64))]);
         let words = graph.node("Mul", &[&values, &scales], &[]);
 
@@ -105,7 +106,9 @@ impl Builder {
                 self.dense(&format!("{name}.attention.self.{part}"), &quantised)?;
             Ok(self.graph.node("Add", &[&product, &bias], &[]))
         };
-        let (query, key, value) = (project("query")?, project("key")?, project("value")?);
+        let query = project("query")?;
+        let key = project("key")?;
+        let value = project("value")?;
         let heads = ("num_heads", Int(self.config.num_attention_heads));
         let context = self.graph.node(
             "com.microsoft.MultiHeadAttention",
@@ -137,8 +140,9 @@ impl Builder {
 
     fn quantise(&mut self, input: &str) -> Activations {
         let graph = &mut self.graph;
-        let [one, step, least] = [1.0, 1.0 / 127.0, 1e-12]
-            .map(|value: f32| graph.constant(Element::F32, &[], &value.to_le_bytes()));
+        let one = graph.scalar(1.0);
+        let step = graph.scalar(1.0 / ACTIVATION_PEAK);
+        let least = graph.scalar(NEAR_ZERO);
         let zero = graph.constant(Element::U8, &[], &[ACTIVATION_ZERO]);
         let sizes = graph.node("Abs", &[input], &[]);
         let peaks = graph.node("ReduceMax", &[&sizes], &[("axes", Ints(&[-1]))]);
@@ -154,7 +158,8 @@ impl Builder {
     /// The product with a dense layer's weights, and the bias that is still to be added.
     fn dense(&mut self, name: &str, input: &Activations) -> Result<(Value, Value)> {
         let matrix = self.weights.read(&format!("{name}.weight"))?;
-        let (outputs, inputs) = (matrix.shape[0], matrix.shape[1]);
+        let outputs = matrix.shape[0];
+        let inputs = matrix.shape[1];
         let Quantised { values, scales } = matrix.quantise(WEIGHT_PEAK);
         let graph = &mut self.graph;
         let values = graph.weight(
@@ -163,19 +168,19 @@ impl Builder {
             &transposed(&values, inputs),
         )?;
         let scales = graph.weight(Element::F32, &[outputs], &scales)?;
-        let one = graph.constant(Element::F32, &[], &1_f32.to_le_bytes());
+        let one = graph.scalar(1.0);
         let zero = graph.constant(Element::U8, &[], &[ACTIVATION_ZERO]);
         let product = graph.node(
             "com.microsoft.MatMulIntegerToFloat",
             &[&input.values, &values, &one, &scales, &zero],
             &[],
         );
-        Ok((
-            graph.node("Mul", &[&product, &input.scales], &[]),
-            self.floats(&format!("{name}.bias"))?,
-        ))
+        let product = graph.node("Mul", &[&product, &input.scales], &[]);
+        let bias = self.floats(&format!("{name}.bias"))?;
+        Ok((product, bias))
     }
 
+    /// A normalisation's gain and shift.
     fn norm(&mut self, name: &str) -> Result<[Value; 2]> {
         Ok([
             self.floats(&format!("{name}.LayerNorm.weight"))?,

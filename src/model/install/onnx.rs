@@ -1,5 +1,10 @@
 //! Writes an ONNX graph, with its weights in a second file that the runtime maps instead of parsing.
 
+use super::proto::{
+    Attribute, AttributeProto, EXTERNAL, Element, GraphProto, KeyValue, Model, Node, OperatorSet,
+    Tensor, ValueInfo,
+};
+use crate::store::write_atomically;
 use anyhow::Result;
 use prost::Message;
 use std::{
@@ -11,6 +16,7 @@ use std::{
 /// The mark of a graph written here.
 pub const PRODUCER: &str = "omnicompress";
 const WEIGHTS: &str = "model.onnx.data";
+/// Each tensor begins on a page, so that it can be mapped.
 const PAGE: u64 = 4096;
 const IR_VERSION: i64 = 8;
 /// The standard operators, and ONNX Runtime's fused ones.
@@ -18,20 +24,6 @@ const OPERATOR_SETS: [(&str, i64); 2] = [("", 17), ("com.microsoft", 1)];
 
 /// The name of a tensor in the graph.
 pub type Value = String;
-
-#[derive(Clone, Copy)]
-pub enum Element {
-    F32 = 1,
-    U8 = 2,
-    I8 = 3,
-    I64 = 7,
-}
-
-pub enum Attribute {
-    Int(i64),
-    Ints(&'static [i64]),
-    Float(f32),
-}
 
 pub struct Graph {
     proto: GraphProto,
@@ -45,7 +37,7 @@ impl Graph {
         Ok(Self {
             proto: GraphProto {
                 name: "classifier".into(),
-                ..Default::default()
+                ..GraphProto::default()
             },
             weights,
             folder: folder.into(),
@@ -61,15 +53,18 @@ impl Graph {
     pub fn constant(&mut self, element: Element, shape: &[usize], bytes: &[u8]) -> Value {
         let name = format!("w{}", self.proto.initializer.len());
         let dims = shape.iter().map(|&size| size as i64).collect();
-        let (data_type, raw_data) = (element as i32, bytes.into());
         self.proto.initializer.push(Tensor {
             dims,
-            data_type,
+            data_type: element as i32,
             name: name.clone(),
-            raw_data,
-            ..Default::default()
+            raw_data: bytes.into(),
+            ..Tensor::default()
         });
         name
+    }
+
+    pub fn scalar(&mut self, value: f32) -> Value {
+        self.constant(Element::F32, &[], &value.to_le_bytes())
     }
 
     /// A tensor kept in the file of weights.
@@ -85,12 +80,12 @@ impl Graph {
         ];
         if let Some(tensor) = self.proto.initializer.last_mut() {
             tensor.external_data = place
-                .map(|(key, value)| Entry {
+                .map(|(key, value)| KeyValue {
                     key: key.into(),
                     value,
                 })
                 .into();
-            tensor.data_location = 1;
+            tensor.data_location = EXTERNAL;
         }
         Ok(name)
     }
@@ -136,156 +131,7 @@ impl Graph {
             opset_import,
         };
         self.weights.sync_all()?;
-        Ok(crate::store::write_atomically(
-            &self.folder.join(super::GRAPHS[0]),
-            &model.encode_to_vec(),
-        )?)
+        let path = self.folder.join(super::GRAPHS[0]);
+        Ok(write_atomically(&path, &model.encode_to_vec())?)
     }
-}
-
-// The part of onnx.proto that is needed, with its field numbers.
-
-#[derive(Message)]
-struct Model {
-    #[prost(int64, tag = "1")]
-    ir_version: i64,
-    #[prost(string, tag = "2")]
-    producer_name: String,
-    #[prost(message, optional, tag = "7")]
-    graph: Option<GraphProto>,
-    #[prost(message, repeated, tag = "8")]
-    opset_import: Vec<OperatorSet>,
-}
-
-#[derive(Message)]
-struct OperatorSet {
-    #[prost(string, tag = "1")]
-    domain: String,
-    #[prost(int64, tag = "2")]
-    version: i64,
-}
-
-#[derive(Message)]
-struct GraphProto {
-    #[prost(message, repeated, tag = "1")]
-    node: Vec<Node>,
-    #[prost(string, tag = "2")]
-    name: String,
-    #[prost(message, repeated, tag = "5")]
-    initializer: Vec<Tensor>,
-    #[prost(message, repeated, tag = "11")]
-    input: Vec<ValueInfo>,
-    #[prost(message, repeated, tag = "12")]
-    output: Vec<ValueInfo>,
-}
-
-#[derive(Message)]
-struct Node {
-    #[prost(string, repeated, tag = "1")]
-    input: Vec<String>,
-    #[prost(string, repeated, tag = "2")]
-    output: Vec<String>,
-    #[prost(string, tag = "4")]
-    op_type: String,
-    #[prost(message, repeated, tag = "5")]
-    attribute: Vec<AttributeProto>,
-    #[prost(string, tag = "7")]
-    domain: String,
-}
-
-#[derive(Message)]
-struct AttributeProto {
-    #[prost(string, tag = "1")]
-    name: String,
-    #[prost(float, optional, tag = "2")]
-    f: Option<f32>,
-    #[prost(int64, optional, tag = "3")]
-    i: Option<i64>,
-    #[prost(int64, repeated, tag = "8")]
-    ints: Vec<i64>,
-    #[prost(int32, tag = "20")]
-    kind: i32,
-}
-
-impl AttributeProto {
-    fn new(name: &str, value: &Attribute) -> Self {
-        let named = Self {
-            name: name.into(),
-            ..Self::default()
-        };
-        match *value {
-            Attribute::Float(value) => Self {
-                kind: 1,
-                f: Some(value),
-                ..named
-            },
-            Attribute::Int(value) => Self {
-                kind: 2,
-                i: Some(value),
-                ..named
-            },
-            Attribute::Ints(values) => Self {
-                kind: 7,
-                ints: values.into(),
-                ..named
-            },
-        }
-    }
-}
-
-#[derive(Message)]
-struct Tensor {
-    #[prost(int64, repeated, tag = "1")]
-    dims: Vec<i64>,
-    #[prost(int32, tag = "2")]
-    data_type: i32,
-    #[prost(string, tag = "8")]
-    name: String,
-    #[prost(bytes = "vec", tag = "9")]
-    raw_data: Vec<u8>,
-    #[prost(message, repeated, tag = "13")]
-    external_data: Vec<Entry>,
-    #[prost(int32, tag = "14")]
-    data_location: i32,
-}
-
-#[derive(Message)]
-struct Entry {
-    #[prost(string, tag = "1")]
-    key: String,
-    #[prost(string, tag = "2")]
-    value: String,
-}
-
-#[derive(Message)]
-struct ValueInfo {
-    #[prost(string, tag = "1")]
-    name: String,
-    #[prost(message, optional, tag = "2")]
-    kind: Option<Type>,
-}
-
-impl ValueInfo {
-    fn new(name: &str, element: Element) -> Self {
-        Self {
-            name: name.into(),
-            kind: Some(Type {
-                tensor_type: Some(TensorType {
-                    elem_type: element as i32,
-                }),
-            }),
-        }
-    }
-}
-
-#[derive(Message)]
-struct Type {
-    #[prost(message, optional, tag = "1")]
-    tensor_type: Option<TensorType>,
-}
-
-#[derive(Message)]
-struct TensorType {
-    #[prost(int32, tag = "1")]
-    elem_type: i32,
 }

@@ -8,6 +8,9 @@ use std::{
     path::Path,
 };
 
+/// Stands in for a largest value of zero, so that nothing is divided by zero.
+pub const NEAR_ZERO: f32 = 1e-12;
+
 pub struct Weights {
     file: File,
     index: Metadata,
@@ -28,10 +31,13 @@ pub struct Quantised {
 
 impl Weights {
     pub fn open(path: &Path) -> Result<Self> {
-        let (mut file, mut length) = (File::open(path)?, [0; 8]);
+        let mut file = File::open(path)?;
+        let mut length = [0; 8];
         file.read_exact(&mut length)?;
-        let (length, mut header) = (u64::from_le_bytes(length), Vec::new());
-        (&mut file).take(length).read_to_end(&mut header)?;
+        let mut header = Vec::new();
+        (&mut file)
+            .take(u64::from_le_bytes(length))
+            .read_to_end(&mut header)?;
         Ok(Self {
             index: serde_json::from_slice(&header)?,
             data_start: file.stream_position()?,
@@ -60,13 +66,13 @@ impl Weights {
 impl Tensor {
     /// Scales each row so that its largest value is `±peak`, and rounds it.
     pub fn quantise(&self, peak: i8) -> Quantised {
-        let (mut values, mut scales) = (Vec::with_capacity(self.bytes.len() / 4), Vec::new());
-        for row in self.bytes.as_chunks::<4>().0.chunks(self.shape[1]) {
+        let (floats, _) = self.bytes.as_chunks::<4>();
+        let mut values = Vec::with_capacity(floats.len());
+        let mut scales = Vec::new();
+        for row in floats.chunks(self.shape[1]) {
             let row = row.iter().map(|&bytes| f32::from_le_bytes(bytes));
-            let scale = row
-                .clone()
-                .fold(1e-12_f32, |largest, value| largest.max(value.abs()))
-                / f32::from(peak);
+            let largest = row.clone().map(f32::abs).fold(NEAR_ZERO, f32::max);
+            let scale = largest / f32::from(peak);
             values.extend(row.map(|value| (value / scale).round() as i8 as u8));
             scales.extend(scale.to_le_bytes());
         }
