@@ -1,10 +1,13 @@
 //! A case is a folder: a command's output in `output.txt`, and in `case.json` what must survive of it.
 
-use super::{Harness, inputs::Item, saving};
-use crate::{Options, text::encoding};
+use super::{Harness, inputs::Item, kept, saving};
+use crate::{text::encoding, tokens};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::fs;
+
+/// The length at which Git abbreviates a commit's hash.
+const SHORT_HASH: usize = 7;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -29,7 +32,7 @@ enum Fact {
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Score {
+pub struct CaseScore {
     pub name: String,
     pub mode: String,
     pub family: String,
@@ -37,64 +40,66 @@ pub struct Score {
     pub compressed_tokens: usize,
     pub facts: usize,
     pub facts_kept: usize,
-    /// Each lost fact, forbidden phrase or change to verbatim output. None if the case is intact.
+    /// Each lost fact, forbidden phrase or change to verbatim output. Empty if the case is intact.
     pub faults: Vec<String>,
 }
 
-pub fn score(harness: &Harness, item: &Item) -> Result<Vec<Score>> {
+pub fn score(harness: &Harness, item: &Item) -> Result<Vec<CaseScore>> {
     let read =
         |name: &str| fs::read(item.path.join(name)).with_context(|| format!("cannot read {name}"));
-    let case: Case = serde_json::from_str(&crate::text::encoding::text_of(&read("case.json")?))
+    let case: Case = serde_json::from_str(&encoding::text_of(&read("case.json")?))
         .context("invalid case.json")?;
     let input = read("output.txt")?;
-    let text_of = |bytes: &[u8]| {
-        encoding::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
-    };
-    let original_tokens = crate::tokens::count(&text_of(&input));
-    let scores = harness.case_modes.iter().map(|(mode, choice)| {
-        let (command, exit_code) = if harness.hints {
-            (case.command.clone(), case.exit_code)
-        } else {
-            (None, None)
-        };
-        let options = Options {
-            command,
-            exit_code,
-            ..harness.options(choice)
-        };
+    let original_tokens = tokens::count(&decode(&input));
+    let mut scores = Vec::new();
+    for candidate in &harness.case_modes {
+        let mut options = harness.options(&candidate.choice);
+        if harness.hints {
+            options.command.clone_from(&case.command);
+            options.exit_code = case.exit_code;
+        }
         let output = harness.compressor.compress(&input, &options)?.output;
-        let text = text_of(&output);
+        let text = decode(&output);
         let flat = flatten(&text);
-        let lost = case
-            .facts
-            .iter()
-            .map(Fact::parts)
-            .filter(|parts| !parts.iter().all(|part| says(&flat, part)));
-        let mut faults: Vec<String> = lost
-            .map(|parts| format!("lost: {}", parts.join(" … ")))
-            .collect();
+        let mut faults = case.lost_facts(&flat);
         let facts_kept = case.facts.len() - faults.len();
-        faults.extend(
-            case.forbidden
-                .iter()
-                .filter(|it| says(&flat, it))
-                .map(|it| format!("forbidden: {it}")),
-        );
+        for phrase in &case.forbidden {
+            if says(&flat, phrase) {
+                faults.push(format!("forbidden: {phrase}"));
+            }
+        }
         if case.kind.as_deref() == Some("verbatim") && *output != *input {
             faults.push("changed, but must stay verbatim".into());
         }
-        Ok(Score {
+        scores.push(CaseScore {
             name: item.name.clone(),
-            mode: mode.clone(),
-            family: case.family.clone().unwrap_or("other".into()),
+            mode: candidate.name.clone(),
+            family: case.family.as_deref().unwrap_or("other").into(),
             original_tokens,
-            compressed_tokens: crate::tokens::count(&text),
+            compressed_tokens: tokens::count(&text),
             facts: case.facts.len(),
             facts_kept,
             faults,
-        })
-    });
-    scores.collect()
+        });
+    }
+    Ok(scores)
+}
+
+fn decode(bytes: &[u8]) -> String {
+    encoding::from_utf16(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
+}
+
+impl Case {
+    /// A fault for each fact that the flattened text lacks.
+    fn lost_facts(&self, flat: &str) -> Vec<String> {
+        let mut faults = Vec::new();
+        for parts in self.facts.iter().map(Fact::parts) {
+            if !parts.iter().all(|part| says(flat, part)) {
+                faults.push(format!("lost: {}", parts.join(" … ")));
+            }
+        }
+        faults
+    }
 }
 
 impl Fact {
@@ -117,14 +122,15 @@ fn flatten(text: &str) -> String {
 
 /// Whether `phrase` stands in the flattened text as whole words: "0 errors" is not in "10 errors".
 fn says(flat: &str, phrase: &str) -> bool {
-    let (text, phrase) = (flat.as_bytes(), flatten(phrase));
+    let text = flat.as_bytes();
+    let phrase = flatten(phrase);
     let is_word = |at: usize| {
         text.get(at)
             .is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
     };
     let splits_word = |at: usize| at > 0 && is_word(at - 1) && is_word(at);
     // A commit may be given at any length.
-    let is_short_hash = phrase.len() == 7
+    let is_short_hash = phrase.len() == SHORT_HASH
         && phrase
             .bytes()
             .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
@@ -137,7 +143,7 @@ fn says(flat: &str, phrase: &str) -> bool {
 /// Several cases under one mode.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Total {
+pub struct CaseTotal {
     pub mode: String,
     pub cases: usize,
     pub intact: usize,
@@ -151,30 +157,33 @@ pub struct Total {
     pub faithful_saved_percent: f64,
 }
 
-impl Total {
-    pub fn of(mode: &str, scores: &[&Score]) -> Self {
-        let sum = |part: fn(&Score) -> usize| scores.iter().map(|score| part(score)).sum::<usize>();
-        let mean = |is_counted: fn(&Score) -> bool| {
-            let counted = scores.iter().filter(|score| is_counted(score));
-            let savings = counted
-                .map(|score| saving(score.original_tokens as f64, score.compressed_tokens as f64));
-            savings.fold(0.0, |sum, saving| sum + saving) / scores.len().max(1) as f64
-        };
-        let (original_tokens, compressed_tokens) =
-            (sum(|it| it.original_tokens), sum(|it| it.compressed_tokens));
+impl CaseTotal {
+    pub fn of(mode: &str, scores: &[&CaseScore]) -> Self {
+        let mut intact = 0;
+        let mut savings = 0.0;
+        let mut faithful_savings = 0.0;
+        for score in scores {
+            let saved = saving(score.original_tokens as f64, score.compressed_tokens as f64);
+            savings += saved;
+            if score.faults.is_empty() {
+                intact += 1;
+                faithful_savings += saved;
+            }
+        }
+        let sum = |part: fn(&CaseScore) -> usize| scores.iter().map(|score| part(score)).sum();
+        let original_tokens = sum(|score| score.original_tokens);
+        let compressed_tokens = sum(|score| score.compressed_tokens);
+        let count = scores.len().max(1) as f64;
         Self {
             mode: mode.into(),
             cases: scores.len(),
-            intact: sum(|score| score.faults.is_empty().into()),
-            facts_kept_percent: super::kept(
-                sum(|score| score.facts_kept),
-                sum(|score| score.facts),
-            ),
+            intact,
+            facts_kept_percent: kept(sum(|score| score.facts_kept), sum(|score| score.facts)),
             original_tokens,
             compressed_tokens,
             total_saved_percent: saving(original_tokens as f64, compressed_tokens as f64),
-            mean_saved_percent: mean(|_| true),
-            faithful_saved_percent: mean(|score| score.faults.is_empty()),
+            mean_saved_percent: savings / count,
+            faithful_saved_percent: faithful_savings / count,
         }
     }
 }
@@ -191,6 +200,8 @@ mod tests {
             ("0 errors", false),
             ("a.rs:1", false),
             ("0a1b2c3", true),
+            ("0a1b2c", false),
+            ("0a1b2c3d", false),
             ("a1b2c3d", false),
             ("a a", true),
         ] {

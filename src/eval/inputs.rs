@@ -1,6 +1,7 @@
 //! Finds what there is to measure under the paths given.
 
 use super::transcript::Transcript;
+use crate::text::encoding::text_of;
 use anyhow::{Context, Result, ensure};
 use std::{
     fs::{self, File},
@@ -13,8 +14,15 @@ pub struct Item {
     /// The path from the folder that was given, so that a baseline holds on another machine.
     pub name: String,
     pub kind: Kind,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
     /// The user gave this very path, so it must hold something.
-    pub was_named: bool,
+    Named,
+    /// It lies in a folder that the user gave.
+    Found,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,17 +36,9 @@ pub enum Kind {
 pub fn find(root: &Path) -> Result<Vec<Item>> {
     let resolved =
         fs::canonicalize(root).with_context(|| format!("cannot read {}", root.display()))?;
+    let name = resolved.file_name().unwrap_or_default().to_string_lossy();
     let mut items = Vec::new();
-    visit(
-        root,
-        resolved
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into(),
-        true,
-        &mut items,
-    )?;
+    visit(root, name.into(), Origin::Named, &mut items)?;
     ensure!(
         !items.is_empty(),
         "{} holds no case folder (case.json and output.txt), request body (.json) or transcript (.jsonl)",
@@ -47,70 +47,79 @@ pub fn find(root: &Path) -> Result<Vec<Item>> {
     Ok(items)
 }
 
-fn visit(path: &Path, name: String, was_named: bool, items: &mut Vec<Item>) -> Result<()> {
-    let has_extension = |wanted| {
-        path.extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(wanted))
-    };
-    let kind = if path.join("case.json").is_file() {
-        Kind::Case
-    } else if path.is_dir() {
-        // A link may lead back up.
-        if was_named || !path.is_symlink() {
-            let listed =
-                fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let mut names: Vec<_> = listed.flatten().map(|entry| entry.file_name()).collect();
-            names.sort();
-            for own in names
-                .iter()
-                .filter(|own| !own.as_encoded_bytes().starts_with(b"."))
-            {
-                visit(
-                    &path.join(own),
-                    format!("{name}/{}", own.to_string_lossy()),
-                    false,
-                    items,
-                )?;
-            }
-        }
+fn visit(path: &Path, name: String, origin: Origin, items: &mut Vec<Item>) -> Result<()> {
+    if let Some(kind) = kind_of(path, origin) {
+        items.push(Item {
+            path: path.into(),
+            name,
+            kind,
+            origin,
+        });
         return Ok(());
-    } else if has_extension("jsonl") && path.is_file() {
-        Kind::Lines
-    } else if was_named || (has_extension("json") && path.is_file()) {
-        Kind::Body
-    } else {
+    }
+    // A link may lead back up.
+    if !path.is_dir() || (origin == Origin::Found && path.is_symlink()) {
         return Ok(());
-    };
-    items.push(Item {
-        path: path.into(),
-        name,
-        kind,
-        was_named,
-    });
+    }
+    let listed = fs::read_dir(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut children: Vec<_> = listed.flatten().map(|entry| entry.file_name()).collect();
+    children.retain(|child| !child.as_encoded_bytes().starts_with(b"."));
+    children.sort();
+    for child in children {
+        let name = format!("{name}/{}", child.to_string_lossy());
+        visit(&path.join(child), name, Origin::Found, items)?;
+    }
     Ok(())
 }
 
-/// The last request of each conversation in a file, and the number of lines that are not JSON.
-pub fn conversations(item: &Item) -> Result<(Vec<String>, usize)> {
+fn kind_of(path: &Path, origin: Origin) -> Option<Kind> {
+    if path.join("case.json").is_file() {
+        return Some(Kind::Case);
+    }
+    if path.is_dir() {
+        return None;
+    }
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("jsonl") && path.is_file() {
+        return Some(Kind::Lines);
+    }
+    if origin == Origin::Named || (extension.eq_ignore_ascii_case("json") && path.is_file()) {
+        return Some(Kind::Body);
+    }
+    None
+}
+
+#[derive(Default)]
+pub struct Conversations {
+    /// The last request of each.
+    pub bodies: Vec<String>,
+    /// The lines of the file that are not JSON.
+    pub damaged_lines: usize,
+}
+
+pub fn conversations(item: &Item) -> Result<Conversations> {
+    let mut found = Conversations::default();
     if item.kind == Kind::Body {
-        let body = crate::text::encoding::text_of(&fs::read(&item.path)?).into_owned();
+        let body = text_of(&fs::read(&item.path)?).into_owned();
         serde_json::from_str::<serde::de::IgnoredAny>(&body).context("invalid JSON")?;
-        return Ok((vec![body], 0));
+        found.bodies.push(body);
+        return Ok(found);
     }
     let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
         .strip_bom(true)
         .build(File::open(&item.path)?);
-    let (mut transcript, mut bodies, mut damaged) = (Transcript::default(), Vec::new(), 0);
+    let mut transcript = Transcript::default();
     for line in BufReader::new(decoded).split(b'\n') {
         let line = line?;
         match serde_json::from_slice::<serde_json::Value>(&line) {
             Ok(record) if record["type"].is_string() => transcript.add(record),
-            Ok(_) => bodies.push(String::from_utf8_lossy(&line).into()),
-            Err(_) => damaged += usize::from(!line.trim_ascii().is_empty()),
+            Ok(_) => found.bodies.push(String::from_utf8_lossy(&line).into()),
+            Err(_) if line.trim_ascii().is_empty() => {}
+            Err(_) => found.damaged_lines += 1,
         }
     }
-    bodies.extend(transcript.bodies());
-    Ok((bodies, damaged))
+    found.bodies.extend(transcript.bodies());
+    Ok(found)
 }
 
 /// Where Claude Code keeps its transcripts.
@@ -124,10 +133,11 @@ pub fn codex_folder() -> Result<PathBuf> {
 }
 
 fn agent_home(variable: &str, usual: &str) -> Result<PathBuf> {
-    let moved = std::env::var_os(variable)
-        .filter(|folder| !folder.is_empty())
-        .map(PathBuf::from);
-    moved
-        .or_else(|| Some(directories::BaseDirs::new()?.home_dir().join(usual)))
-        .context("there is no home folder")
+    if let Some(moved) = std::env::var_os(variable)
+        && !moved.is_empty()
+    {
+        return Ok(moved.into());
+    }
+    let folders = directories::BaseDirs::new().context("there is no home folder")?;
+    Ok(folders.home_dir().join(usual))
 }

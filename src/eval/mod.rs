@@ -1,24 +1,29 @@
 //! Measures what modes save and what they keep. Nothing is saved or recorded.
 
+mod bill;
 pub mod cases;
 pub mod gate;
 pub mod inputs;
 pub mod replay;
 mod transcript;
 
-use crate::{Choice, Compressor, Options};
-use anyhow::Result;
-use inputs::{Item, Kind};
+pub use bill::Weights;
+
+use crate::{Choice, Compressor, Options, stats::TOKENIZER, text::line::counted};
+use anyhow::{Result, ensure};
+use inputs::{Conversations, Item, Kind, Origin};
 use serde::{Deserialize, Serialize};
 use std::{
     sync::{
-        Mutex,
+        OnceLock,
         atomic::{AtomicUsize, Ordering},
     },
     thread,
 };
 
 pub const FORMAT_VERSION: u32 = 1;
+/// Each worker holds a whole transcript in memory.
+const MOST_WORKERS: usize = 8;
 
 /// What `--json` prints, and what a baseline holds.
 #[derive(Default, Deserialize, Serialize)]
@@ -26,15 +31,25 @@ pub const FORMAT_VERSION: u32 = 1;
 pub struct Report {
     pub version: u32,
     pub tokenizer: String,
-    pub cases: Vec<cases::Score>,
-    pub conversations: Vec<replay::Score>,
+    pub cases: Vec<cases::CaseScore>,
+    pub conversations: Vec<replay::ReplayScore>,
     /// Inputs that could not be measured.
     pub errors: Vec<String>,
     pub notes: Vec<String>,
 }
 
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.cases.is_empty() && self.conversations.is_empty()
+    }
+}
+
 /// A mode or profile, under the name by which it is reported.
-pub type Candidate = (String, Choice);
+#[derive(Clone)]
+pub struct Candidate {
+    pub name: String,
+    pub choice: Choice,
+}
 
 pub struct Harness<'a> {
     pub compressor: &'a Compressor,
@@ -42,41 +57,32 @@ pub struct Harness<'a> {
     pub conversation_modes: Vec<Candidate>,
     /// Whether a case's command and exit status are passed on.
     pub hints: bool,
-    pub weights: replay::Weights,
+    pub weights: Weights,
+    /// Whether every request is compressed, even where probes show that a mode leaves history alone.
     pub every_turn: bool,
-    /// Inputs finished, and compressions made, for a display of progress.
+    /// Inputs finished, for a display of progress.
     pub finished: AtomicUsize,
+    /// Compressions made, likewise.
     pub compressions: AtomicUsize,
 }
 
 impl Harness<'_> {
     /// Measures the inputs on every core, and reports them in their order.
     pub fn run(&self, items: &[Item]) -> Report {
-        let (queue, parts) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
-        let work = || {
-            while let Some((at, item)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                let mut part = Report::default();
-                if let Err(error) = self.measure(item, &mut part) {
-                    part.errors
-                        .push(format!("{}: {error:#}", item.path.display()));
-                }
-                parts
-                    .lock()
-                    .into_iter()
-                    .for_each(|mut parts| parts.push((at, std::mem::take(&mut part))));
-                self.finished.fetch_add(1, Ordering::Relaxed);
+        let next = AtomicUsize::new(0);
+        let parts: Vec<OnceLock<Report>> = items.iter().map(|_| OnceLock::new()).collect();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            for _ in 0..cores.min(MOST_WORKERS) {
+                scope.spawn(|| self.work(items, &next, &parts));
             }
-        };
-        let workers = thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-        thread::scope(|scope| (0..workers).for_each(|_| _ = scope.spawn(work)));
-        let mut parts = parts.into_inner().unwrap_or_default();
-        parts.sort_by_key(|(at, _)| *at);
+        });
         let mut report = Report {
             version: FORMAT_VERSION,
-            tokenizer: crate::stats::TOKENIZER.into(),
+            tokenizer: TOKENIZER.into(),
             ..Report::default()
         };
-        for (_, part) in parts {
+        for part in parts.into_iter().filter_map(OnceLock::into_inner) {
             report.cases.extend(part.cases);
             report.conversations.extend(part.conversations);
             report.errors.extend(part.errors);
@@ -85,36 +91,55 @@ impl Harness<'_> {
         report
     }
 
+    /// Takes the next item until none is left, and puts its report at the same index of `parts`.
+    fn work(&self, items: &[Item], next: &AtomicUsize, parts: &[OnceLock<Report>]) {
+        loop {
+            let at = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(at) else {
+                return;
+            };
+            let mut part = Report::default();
+            if let Err(error) = self.measure(item, &mut part) {
+                part.errors
+                    .push(format!("{}: {error:#}", item.path.display()));
+            }
+            _ = parts[at].set(part);
+            self.finished.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
     fn measure(&self, item: &Item, report: &mut Report) -> Result<()> {
         if item.kind == Kind::Case {
             report.cases = cases::score(self, item)?;
             return Ok(());
         }
-        let (bodies, damaged) = inputs::conversations(item)?;
+        let Conversations {
+            bodies,
+            damaged_lines,
+        } = inputs::conversations(item)?;
         for (at, body) in bodies.iter().enumerate() {
             let name = if bodies.len() > 1 {
                 format!("{}#{}", item.name, at + 1)
             } else {
                 item.name.clone()
             };
-            report
-                .conversations
-                .extend(replay::score(self, &name, body)?);
+            let scores = replay::score(self, &name, body)?;
+            report.conversations.extend(scores);
         }
+        let name = &item.name;
         if report.conversations.is_empty() {
-            anyhow::ensure!(
-                !item.was_named,
+            ensure!(
+                item.origin == Origin::Found,
                 "it is no request body and no Claude Code or Codex transcript"
             );
-            report.notes.push(format!(
-                "{}: skipped, as it holds no conversation",
-                item.name
-            ));
-        } else if damaged > 0 {
-            let lines = crate::text::line::counted(damaged, "lines");
             report
                 .notes
-                .push(format!("{}: skipped {lines} of invalid JSON", item.name));
+                .push(format!("{name}: skipped, as it holds no conversation"));
+        } else if damaged_lines > 0 {
+            let lines = counted(damaged_lines, "lines");
+            report
+                .notes
+                .push(format!("{name}: skipped {lines} of invalid JSON"));
         }
         Ok(())
     }

@@ -1,6 +1,10 @@
-//! Replays a conversation as the requests that built it, and prices each against the one before as a prompt cache does.
+//! Replays a conversation as the requests that built it.
 
-use super::{Harness, saving};
+use super::{
+    Harness,
+    bill::{Bill, Block, blocks},
+    kept, saving,
+};
 use crate::{
     Choice, Input, Options,
     document::{Document, Role, wire::Format},
@@ -12,17 +16,12 @@ use std::{hash::BuildHasher, ops::Range};
 
 /// Earlier requests that are compressed to learn whether a mode leaves history alone.
 const PROBES: usize = 4;
-
-/// What a token read from or written to the cache weighs, where an uncached one weighs 1.
-#[derive(Clone, Copy)]
-pub struct Weights {
-    pub read: f64,
-    pub write: f64,
-}
+/// Shorter words, such as `v2` and `x86`, are common in prose too.
+const SHORTEST_IDENTIFIER: usize = 4;
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Score {
+pub struct ReplayScore {
     pub name: String,
     pub mode: String,
     pub original: Bill,
@@ -30,26 +29,6 @@ pub struct Score {
     /// Distinct identifiers in the last request, and how many of them it still holds.
     pub identifiers: usize,
     pub identifiers_kept: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Bill {
-    pub requests: usize,
-    pub last_request_tokens: usize,
-    /// Over all requests.
-    pub sent_tokens: usize,
-    pub cache_adjusted_tokens: f64,
-    /// Requests that did not begin with the one before.
-    pub cache_breaks: usize,
-}
-
-/// A segment as the cache sees it.
-#[derive(Clone, Copy, PartialEq)]
-struct Block {
-    message: Option<usize>,
-    hash: u64,
-    tokens: usize,
 }
 
 struct Conversation<'a> {
@@ -60,31 +39,54 @@ struct Conversation<'a> {
     requests: Vec<usize>,
 }
 
+/// How the requests before the last are found. Compressing every one takes quadratic time.
+#[derive(Clone, Copy)]
+enum Earlier {
+    /// Each is the start of the last request.
+    FromLast,
+    /// As `FromLast` if some probes agree with that, and else as `Compressed`.
+    Probed,
+    /// Each is compressed.
+    Compressed,
+}
+
+struct Replay {
+    bill: Bill,
+    /// Those of the last request.
+    identifiers: FxHashSet<u64>,
+}
+
 /// One score for each mode; none if `body` is no conversation.
-pub fn score(harness: &Harness, name: &str, body: &str) -> Result<Vec<Score>> {
+pub fn score(harness: &Harness, name: &str, body: &str) -> Result<Vec<ReplayScore>> {
     let off = Choice::Mode("off".into());
     let read = |document: &Document| Conversation::of(body, document);
-    let (_, Some(conversation)) =
+    let (_, conversation) =
         harness
             .compressor
-            .examine(body.as_bytes(), &harness.options(&off), read)?
-    else {
+            .examine(body.as_bytes(), &harness.options(&off), read)?;
+    let Some(conversation) = conversation else {
         return Ok(Vec::new());
     };
-    let (original, names) = conversation.replay(harness, &off, false)?;
-    let scores = harness.conversation_modes.iter().map(|(mode, choice)| {
-        let (compressed, kept) = conversation.replay(harness, choice, true)?;
-        let (identifiers, identifiers_kept) = (names.len(), names.intersection(&kept).count());
-        Ok(Score {
+    let original = conversation.replay(harness, &off, Earlier::FromLast)?;
+    let earlier = if harness.every_turn {
+        Earlier::Compressed
+    } else {
+        Earlier::Probed
+    };
+    let mut scores = Vec::new();
+    for candidate in &harness.conversation_modes {
+        let compressed = conversation.replay(harness, &candidate.choice, earlier)?;
+        let survivors = original.identifiers.intersection(&compressed.identifiers);
+        scores.push(ReplayScore {
             name: name.into(),
-            mode: mode.clone(),
-            original,
-            compressed,
-            identifiers,
-            identifiers_kept,
-        })
-    });
-    scores.collect()
+            mode: candidate.name.clone(),
+            original: original.bill,
+            compressed: compressed.bill,
+            identifiers: original.identifiers.len(),
+            identifiers_kept: survivors.count(),
+        });
+    }
+    Ok(scores)
 }
 
 impl<'a> Conversation<'a> {
@@ -129,108 +131,106 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    /// The bill, and the identifiers of the last request.
-    fn replay(
+    /// Compresses the request with this many messages, and gives what `look` sees in the result.
+    fn examine<T>(
         &self,
         harness: &Harness,
         choice: &Choice,
-        may_rewrite: bool,
-    ) -> Result<(Bill, FxHashSet<u64>)> {
-        let compress = |messages: usize, wants_names: bool| {
-            let options = Options {
-                input: self.input,
-                ..harness.options(choice)
-            };
-            let look = |document: &Document| {
-                (blocks(document), wants_names.then(|| identifiers(document)))
-            };
-            harness
-                .compressor
-                .examine(self.request(messages).as_bytes(), &options, look)
-                .map(|(_, seen)| seen)
+        messages: usize,
+        look: impl FnOnce(&Document) -> T,
+    ) -> Result<T> {
+        let options = Options {
+            input: self.input,
+            ..harness.options(choice)
         };
-        let earlier = &self.requests[..self.requests.len() - 1];
-        let (last, names) = compress(self.requests[earlier.len()], true)?;
-        let start_of_last = |messages: usize| {
-            last.iter()
-                .copied()
-                .filter(move |block| block.message < Some(messages))
+        let request = self.request(messages);
+        let (_, seen) = harness
+            .compressor
+            .examine(request.as_bytes(), &options, look)?;
+        Ok(seen)
+    }
+
+    fn replay(&self, harness: &Harness, choice: &Choice, earlier: Earlier) -> Result<Replay> {
+        let all_messages = self.requests[self.requests.len() - 1];
+        let look = |document: &Document| (blocks(document), identifiers(document));
+        let (last, identifiers) = self.examine(harness, choice, all_messages, look)?;
+        let is_stable = match earlier {
+            Earlier::FromLast => true,
+            Earlier::Probed => self.keeps_history(harness, choice, &last)?,
+            Earlier::Compressed => false,
         };
-        // Compressing every request takes quadratic time. Where history stays as it was, the last one holds them all.
-        let mut is_stable = !(may_rewrite && harness.every_turn);
-        let step = earlier.len().div_ceil(PROBES - 1).max(1);
-        let probes: FxHashSet<&usize> =
-            earlier.iter().step_by(step).chain(earlier.last()).collect();
-        for &messages in probes.into_iter().filter(|_| may_rewrite) {
-            is_stable = is_stable && start_of_last(messages).eq(compress(messages, false)?.0);
-        }
-        let (mut bill, mut cached) = (Bill::default(), Vec::new());
+        let mut bill = Bill::default();
+        let mut cached = Vec::new();
         for &messages in &self.requests {
             let request = if is_stable {
-                start_of_last(messages).collect()
+                start_of(&last, messages)
             } else {
-                compress(messages, false)?.0
+                self.examine(harness, choice, messages, blocks)?
             };
             bill.add(&request, &cached, harness.weights);
             cached = request;
         }
-        Ok((bill, names.unwrap_or_default()))
+        Ok(Replay { bill, identifiers })
+    }
+
+    /// Whether each probe, when compressed, is the start of the `last` request.
+    fn keeps_history(&self, harness: &Harness, choice: &Choice, last: &[Block]) -> Result<bool> {
+        for messages in probes(&self.requests[..self.requests.len() - 1]) {
+            if self.examine(harness, choice, messages, blocks)? != start_of(last, messages) {
+                log::debug!(
+                    "eval: history changes after {messages} messages, so every request is compressed"
+                );
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 
-impl Bill {
-    fn add(&mut self, request: &[Block], cached: &[Block], weights: Weights) {
-        let shared = request
-            .iter()
-            .zip(cached)
-            .take_while(|(new, old)| new == old)
-            .count();
-        let [read, written] = [&request[..shared], &request[shared..]]
-            .map(|blocks| blocks.iter().map(|it| it.tokens).sum::<usize>());
-        self.requests += 1;
-        self.last_request_tokens = read + written;
-        self.sent_tokens += read + written;
-        self.cache_adjusted_tokens += read as f64 * weights.read + written as f64 * weights.write;
-        self.cache_breaks += usize::from(shared < cached.len());
-    }
+/// Some of the `earlier` requests, evenly spread, with the first and the last.
+fn probes(earlier: &[usize]) -> Vec<usize> {
+    let step = earlier.len().div_ceil(PROBES - 1).max(1);
+    let mut probes: Vec<usize> = earlier.iter().copied().step_by(step).collect();
+    probes.extend(earlier.last());
+    probes.dedup();
+    probes
 }
 
-fn blocks(document: &Document) -> Vec<Block> {
-    let blocks = document.segments.iter().map(|segment| Block {
-        message: segment.place.message,
-        hash: FxBuildHasher.hash_one(segment.text()),
-        tokens: segment.work.tokens,
-    });
-    blocks.collect()
+/// The blocks of the first `messages`, and those that belong to no message.
+fn start_of(request: &[Block], messages: usize) -> Vec<Block> {
+    let is_early = |block: &&Block| block.message.is_none_or(|message| message < messages);
+    request.iter().filter(is_early).copied().collect()
 }
 
-/// Hashes of the words that only code would use: those with an underscore, a digit or an inner capital.
+/// Hashes of the document's identifiers.
 fn identifiers(document: &Document) -> FxHashSet<u64> {
-    let is_identifier = |word: &&str| {
-        let has_hump = word
-            .as_bytes()
-            .windows(2)
-            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        let has_mark = word.contains(|c: char| c == '_' || c.is_ascii_digit());
-        word.len() > 3 && !word.starts_with(|c: char| c.is_ascii_digit()) && (has_hump || has_mark)
-    };
     let mut found = FxHashSet::default();
     for segment in &document.segments {
         let text = anstream::adapter::strip_str(segment.text()).to_string();
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        found.extend(
-            words
-                .filter(is_identifier)
-                .map(|word| FxBuildHasher.hash_one(word)),
-        );
+        for word in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+            if is_identifier(word) {
+                found.insert(FxBuildHasher.hash_one(word));
+            }
+        }
     }
     found
+}
+
+/// Whether only code would use the word: it has an underscore, a digit or an inner capital.
+fn is_identifier(word: &str) -> bool {
+    if word.len() < SHORTEST_IDENTIFIER || word.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let mut pairs = word.as_bytes().array_windows();
+    let has_hump =
+        pairs.any(|[left, right]| left.is_ascii_lowercase() && right.is_ascii_uppercase());
+    has_hump || word.contains(|c: char| c == '_' || c.is_ascii_digit())
 }
 
 /// Several conversations under one mode.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Total {
+pub struct ReplayTotal {
     pub mode: String,
     pub conversations: usize,
     pub requests: usize,
@@ -241,13 +241,14 @@ pub struct Total {
     pub identifiers_kept_percent: f64,
 }
 
-impl Total {
-    pub fn of(mode: &str, scores: &[&Score]) -> Self {
-        let sum = |part: fn(&Score) -> usize| scores.iter().map(|score| part(score)).sum::<usize>();
+impl ReplayTotal {
+    pub fn of(mode: &str, scores: &[&ReplayScore]) -> Self {
+        let sum =
+            |part: fn(&ReplayScore) -> usize| scores.iter().map(|score| part(score)).sum::<usize>();
         let saved = |part: fn(&Bill) -> f64| {
             saving(
-                scores.iter().map(|it| part(&it.original)).sum(),
-                scores.iter().map(|it| part(&it.compressed)).sum(),
+                scores.iter().map(|score| part(&score.original)).sum(),
+                scores.iter().map(|score| part(&score.compressed)).sum(),
             )
         };
         Self {
@@ -258,10 +259,29 @@ impl Total {
             sent_saved_percent: saved(|bill| bill.sent_tokens as f64),
             cache_adjusted_saved_percent: saved(|bill| bill.cache_adjusted_tokens),
             cache_breaks: sum(|score| score.compressed.cache_breaks),
-            identifiers_kept_percent: super::kept(
+            identifiers_kept_percent: kept(
                 sum(|score| score.identifiers_kept),
                 sum(|score| score.identifiers),
             ),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_word_is_no_identifier() {
+        assert!(!is_identifier("x86"));
+        assert!(is_identifier("utf8"));
+    }
+
+    #[test]
+    fn probes_are_few_and_include_both_ends() {
+        assert!(probes(&[]).is_empty());
+        assert_eq!(probes(&[1, 2, 3]), [1, 2, 3]);
+        assert_eq!(probes(&[1, 2, 3, 4]), [1, 3, 4]);
+        assert_eq!(probes(&Vec::from_iter(1..=99)), [1, 34, 67, 99]);
     }
 }

@@ -16,9 +16,8 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn add(&mut self, mut record: Value) {
-        if record["uuid"]
-            .as_str()
-            .is_some_and(|id| !self.seen.insert(id.into()))
+        if let Some(id) = record["uuid"].as_str()
+            && !self.seen.insert(id.into())
         {
             return;
         }
@@ -33,19 +32,16 @@ impl Transcript {
             role @ ("user" | "assistant") => add_claude_message(body, role, &record["message"]),
             "attachment" => {
                 let role = record["renderedRole"].as_str().unwrap_or("user");
-                record["rendered"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .for_each(|it| add_claude_message(body, role, it));
+                for message in record["rendered"].as_array().into_iter().flatten() {
+                    add_claude_message(body, role, message);
+                }
             }
             // Later shapes may be those of side requests, such as for a title.
             "api-request-shape" if body["tools"][0].is_null() => {
-                for key in ["system", "tools"]
-                    .into_iter()
-                    .filter(|&key| record["shape"][key].is_array())
-                {
-                    body[key] = record["shape"][key].clone();
+                for key in ["system", "tools"] {
+                    if record["shape"][key].is_array() {
+                        body[key] = record["shape"][key].clone();
+                    }
                 }
             }
             "system" if record["subtype"] == "compact_boundary" => {
@@ -87,18 +83,20 @@ impl Transcript {
 
 /// Claude Code writes each block as a record of its own, and sends neighbours of one role as one message.
 fn add_claude_message(body: &mut Value, role: &str, message: &Value) {
+    // The client's own notices never reach the model.
+    if message["model"] == "<synthetic>" {
+        return;
+    }
     let blocks = match &message["content"] {
-        // The client's own notices never reach the model.
-        _ if message["model"] == "<synthetic>" => return,
         Value::String(text) => vec![json!({ "type": "text", "text": text })],
         Value::Array(blocks) => blocks.clone(),
         _ => return,
     };
     set_text(body, "model", &message["model"]);
     let messages = list(body, "messages");
-    match messages.last_mut().filter(|last| last["role"] == role) {
-        Some(last) => list(last, "content").extend(blocks),
-        None => messages.push(json!({ "role": role, "content": blocks })),
+    match messages.last_mut() {
+        Some(last) if last["role"] == role => list(last, "content").extend(blocks),
+        _ => messages.push(json!({ "role": role, "content": blocks })),
     }
 }
 
