@@ -1,9 +1,19 @@
 //! The one definition of the command line, from which help, man pages and completions come.
 
-use super::{config, eval, filters, hook, init, mcp, preview, rules, run, show, stats};
-use crate::{Choice, Input, Options, output::filter::Intensity, store::originals::Retention};
+#[cfg(feature = "serve")]
+use super::serve;
+use super::{
+    config, doctor, engines, eval, filters, hook, init, mcp, models, preview, rules, run, show,
+    stats, styles,
+};
+use crate::{
+    Choice, FilterIntensity, Input, Options, ProseIntensity, Retention, pattern::sets::SOURCE_FILE,
+};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use std::path::PathBuf;
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +57,7 @@ pub enum Command {
     Hook(hook::Args),
     /// Compress the requests of any SDK or agent, as a local proxy
     #[cfg(feature = "serve")]
-    Serve(super::serve::Args),
+    Serve(serve::Args),
     /// Serve MCP tools on stdio, or wrap another MCP server
     Mcp(mcp::Args),
     /// Show the tokens saved so far
@@ -55,21 +65,13 @@ pub enum Command {
     /// Measure savings and facts kept, on cases, requests and transcripts
     Eval(eval::Args),
     /// Check settings, trust, the store and hooks, and say how to fix them
-    Doctor {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Doctor(doctor::Args),
     /// Show, change, check and import settings
     Config(config::Args),
     /// List the engines with their settings
-    Engines {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    Engines(engines::Args),
     /// List the output styles, or print their instruction
-    Styles(super::styles::Args),
+    Styles(styles::Args),
     /// List, test and trust command filters
     #[command(subcommand)]
     Filters(filters::Command),
@@ -78,7 +80,7 @@ pub enum Command {
     Rules(rules::Command),
     /// Download, list and remove the models of the llmlingua engine
     #[command(subcommand)]
-    Models(super::models::Command),
+    Models(models::Command),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -185,8 +187,8 @@ pub enum StatsFormat {
     expecting = "a level is minimal, standard, aggressive, lite, full or ultra"
 )]
 pub enum Level {
-    Filters(Intensity),
-    Prose(crate::prose::Intensity),
+    Filters(FilterIntensity),
+    Prose(ProseIntensity),
 }
 
 fn intensity(name: &str) -> Result<Level, serde_json::Error> {
@@ -195,14 +197,12 @@ fn intensity(name: &str) -> Result<Level, serde_json::Error> {
 
 impl PlanArgs {
     /// Whether `file` is to stay exact because of its name. Whoever names a mode for a document wants it changed.
-    pub fn keeps_exact(&self, file: Option<&std::path::Path>, source: &SourceArgs) -> bool {
+    pub fn keeps_exact(&self, file: Option<&Path>, source: &SourceArgs) -> bool {
         source.input == Input::Auto
             && source.command.is_none()
             && matches!(self.choice(), Choice::Settings)
             && self.budget.is_none()
-            && file.is_some_and(|file| {
-                crate::pattern::sets::SOURCE_FILE.is_match(&file.to_string_lossy())
-            })
+            && file.is_some_and(|file| SOURCE_FILE.is_match(&file.to_string_lossy()))
     }
 
     pub fn options(&self, source: &SourceArgs) -> Options {
@@ -229,20 +229,27 @@ impl PlanArgs {
     }
 
     fn choice(&self) -> Choice {
-        let environment = std::env::var("OMNICOMPRESS_MODE")
-            .ok()
-            .filter(|mode| !mode.trim().is_empty());
-        match (environment, &self.mode, &self.profile) {
-            _ if is_bypassed() => Choice::Mode("off".into()),
-            (_, Some(mode), _) => Choice::Mode(mode.clone()),
-            (_, _, Some(profile)) => Choice::Profile(profile.clone()),
-            _ if !self.pipeline.is_empty() => Choice::Pipeline(self.pipeline.clone()),
-            (mode, ..) => mode.map_or(Choice::Settings, Choice::Mode),
+        if is_bypassed() {
+            Choice::Mode("off".into())
+        } else if let Some(mode) = &self.mode {
+            Choice::Mode(mode.clone())
+        } else if let Some(profile) = &self.profile {
+            Choice::Profile(profile.clone())
+        } else if !self.pipeline.is_empty() {
+            Choice::Pipeline(self.pipeline.clone())
+        } else {
+            mode_variable().map_or(Choice::Settings, Choice::Mode)
         }
     }
 }
 
+/// `OMNICOMPRESS_MODE`, unless it is blank.
+pub fn mode_variable() -> Option<String> {
+    let mode = env::var("OMNICOMPRESS_MODE").ok();
+    mode.filter(|mode| !mode.trim().is_empty())
+}
+
 /// The bypass beats every flag, so that it works on a command line that its user cannot edit, such as a hook's.
 pub fn is_bypassed() -> bool {
-    std::env::var("OMNICOMPRESS_MODE").is_ok_and(|mode| mode.trim().eq_ignore_ascii_case("off"))
+    mode_variable().is_some_and(|mode| mode.trim().eq_ignore_ascii_case("off"))
 }

@@ -25,10 +25,11 @@ pub unsafe fn forbid_telemetry() {
 /// A command that gets the environment which this program got.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    match INHERITED.get() {
-        Some(Some(value)) => command.env(NO_TELEMETRY, value),
-        Some(None) => command.env_remove(NO_TELEMETRY),
-        None => &mut command,
-    };
+    if let Some(inherited) = INHERITED.get() {
+        match inherited {
+            Some(value) => command.env(NO_TELEMETRY, value),
+            None => command.env_remove(NO_TELEMETRY),
+        };
+    }
     command
 }

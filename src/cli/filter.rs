@@ -1,72 +1,101 @@
 //! `omnicompress [FILE]`.
 
 use super::{
-    args::{Cli, FilterArgs},
-    pump, report,
+    args::{Cli, FilterArgs, ReportArgs},
+    exit, load, pipe,
+    pump::pump,
+    report, signals, warn,
 };
 use crate::{
+    Compressor, Options, Stats,
     pipeline::{lines, stream::Stream},
     session::Usage,
     store::ledger::Via,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::CommandFactory;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::{
+    env,
     fs::File,
-    io::{self, IsTerminal},
+    io::{self, BufReader, IsTerminal},
     path::Path,
     process::ExitCode,
 };
 
+/// Payloads make long lines, which the default buffer would take in many reads.
+const JSONL_BUFFER: usize = 64 << 10;
+
 pub fn main(args: &FilterArgs) -> Result<ExitCode> {
-    if io::stdin().is_terminal() && std::env::args_os().len() == 1 {
+    if io::stdin().is_terminal() && env::args_os().len() == 1 {
         Cli::command().print_help()?;
-        return Ok(ExitCode::from(2));
+        return Ok(ExitCode::from(exit::ERROR));
     }
-    let compressor = super::load();
+    let compressor = load();
     let mut options = args.plan.options(&args.source);
     options.is_file = args.plan.keeps_exact(args.file.as_deref(), &args.source);
     options.explain = args.report.explain;
-    let mut input = open(args.file.as_deref())?;
+    let input = open(args.file.as_deref())?;
     if args.jsonl {
-        // With a byte-order mark the input is decoded; without, its bytes pass as they are.
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(input);
-        let (stats, failures) = lines::compress(
-            &compressor,
-            &options,
-            io::BufReader::with_capacity(1 << 16, decoded),
-            io::stdout(),
-            super::warn,
-        )?;
-        let missed = report::missed_budget(&stats);
-        Usage::of(&compressor).record(&options, &stats, Via::Filter);
-        report::stats(&stats, &args.report);
-        return Ok(ExitCode::from(if failures > 0 {
-            1
-        } else {
-            missed.unwrap_or(0)
-        }));
+        filter_lines(&compressor, &options, input, &args.report)
+    } else {
+        filter_stream(&compressor, &options, input, &args.report)
     }
-    let mut stream = Stream::new(&compressor, options.clone(), io::stdout().lock())?;
-    pump::catch_signals();
-    pump::pump(&mut input, &mut stream, || pump::caught().is_some())?;
+}
+
+fn filter_stream(
+    compressor: &Compressor,
+    options: &Options,
+    mut input: File,
+    args: &ReportArgs,
+) -> Result<ExitCode> {
+    let mut stream = Stream::new(compressor, options.clone(), io::stdout().lock())?;
+    signals::catch();
+    pump(&mut input, &mut stream, || signals::caught().is_some())?;
     let stats = stream.finish()?;
-    Usage::of(&compressor).record(&options, &stats, Via::Filter);
-    let missed = report::missed_budget(&stats);
-    report::stats(&stats, &args.report);
-    Ok(pump::caught().map_or(missed.unwrap_or(0).into(), pump::die_of))
+    Usage::of(compressor).record(options, &stats, Via::Filter);
+    report::print(&stats, args);
+    if let Some(signal) = signals::caught() {
+        return Ok(signals::die_of(signal));
+    }
+    Ok(status_of(&stats))
+}
+
+fn filter_lines(
+    compressor: &Compressor,
+    options: &Options,
+    input: File,
+    args: &ReportArgs,
+) -> Result<ExitCode> {
+    // With a byte-order mark the input is decoded; without, its bytes pass as they are.
+    let decoded = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(input);
+    let input = BufReader::with_capacity(JSONL_BUFFER, decoded);
+    let (stats, failures) = lines::compress(compressor, options, input, io::stdout(), warn)?;
+    Usage::of(compressor).record(options, &stats, Via::Filter);
+    report::print(&stats, args);
+    if failures > 0 {
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(status_of(&stats))
+}
+
+fn status_of(stats: &Stats) -> ExitCode {
+    match &stats.budget {
+        Some(budget) if !budget.fit => ExitCode::from(exit::OVER_BUDGET),
+        _ => ExitCode::SUCCESS,
+    }
 }
 
 /// The file, or standard input for none or `-`.
 pub fn open(file: Option<&Path>) -> Result<File> {
-    match file.filter(|&file| file != "-") {
-        Some(file) if file.is_dir() => {
-            anyhow::bail!("cannot read {}: it is a folder", file.display())
-        }
-        Some(file) => File::open(file).with_context(|| format!("cannot read {}", file.display())),
-        None => pump::unbuffered_stdin().context("cannot read standard input"),
+    let Some(file) = file.filter(|&file| file != "-") else {
+        return pipe::unbuffered_stdin().context("cannot read standard input");
+    };
+    if file.is_dir() {
+        bail!("cannot read {}: it is a folder", file.display());
     }
+    File::open(file).with_context(|| format!("cannot read {}", file.display()))
 }

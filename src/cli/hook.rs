@@ -1,6 +1,9 @@
 //! `omnicompress hook AGENT`. It always exits with 0, because other statuses block an agent.
 
-use super::args::{PlanArgs, SourceArgs};
+use super::{
+    args::{PlanArgs, SourceArgs},
+    load, warn,
+};
 use crate::{
     Options,
     agent::{self, Agent, Shrinker},
@@ -9,9 +12,14 @@ use crate::{
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use std::{
+    env,
     io::{self, IsTerminal, Read, Write},
+    panic,
     process::ExitCode,
 };
+
+/// Room for a short event, so that one read takes it in.
+const EVENT_CAPACITY: usize = 16 << 10;
 
 #[derive(Parser)]
 #[command(
@@ -31,11 +39,21 @@ pub struct Args {
 
 /// Reads its own arguments, so that a wrong one is no reason for another status.
 pub fn main() -> ExitCode {
-    _ = std::panic::catch_unwind(|| match Args::try_parse_from(std::env::args_os().skip(1)) {
-        Ok(args) => answer(&args).unwrap_or_else(|error| super::warn(format_args!("{error:#}"))),
-        Err(error) => _ = error.print(),
-    });
+    _ = panic::catch_unwind(parse_and_answer);
     ExitCode::SUCCESS
+}
+
+fn parse_and_answer() {
+    let args = match Args::try_parse_from(env::args_os().skip(1)) {
+        Ok(args) => args,
+        Err(error) => {
+            _ = error.print();
+            return;
+        }
+    };
+    if let Err(error) = answer(&args) {
+        warn(format_args!("{error:#}"));
+    }
 }
 
 fn answer(args: &Args) -> Result<()> {
@@ -49,7 +67,7 @@ fn answer(args: &Args) -> Result<()> {
             args.agent.id()
         );
     }
-    let mut event = Vec::with_capacity(16 << 10);
+    let mut event = Vec::with_capacity(EVENT_CAPACITY);
     io::stdin()
         .read_to_end(&mut event)
         .context("cannot read the event")?;
@@ -60,7 +78,7 @@ fn answer(args: &Args) -> Result<()> {
 }
 
 fn shrinker(args: &Args) -> Result<Shrinker> {
-    let compressor = super::load();
+    let compressor = load();
     let given = args.plan.options(&SourceArgs::default());
     // A tool's result takes neither a budget in tokens nor an instruction.
     let options = Options {

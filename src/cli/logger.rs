@@ -1,20 +1,22 @@
 //! Writes what the library decides to standard error, when `OMNICOMPRESS_LOG` asks for that.
 
+use super::warn;
 use log::{LevelFilter, Log, Metadata, Record};
+use std::env;
 
 const CRATE_PREFIX: &str = "omnicompress::";
 
 struct Logger;
 
 pub fn start() {
-    let Ok(level) = std::env::var("OMNICOMPRESS_LOG") else {
+    let Ok(level) = env::var("OMNICOMPRESS_LOG") else {
         return;
     };
     if level.is_empty() {
         return;
     }
     let Ok(filter) = level.trim().parse::<LevelFilter>() else {
-        super::warn(format_args!(
+        warn(format_args!(
             "OMNICOMPRESS_LOG is \"{level}\"; it may be debug or off"
         ));
         return;
@@ -32,7 +34,7 @@ impl Log for Logger {
 
     fn log(&self, record: &Record) {
         if let Some(module) = record.target().strip_prefix(CRATE_PREFIX) {
-            super::warn(format_args!("[{module}] {}", record.args()));
+            warn(format_args!("[{module}] {}", record.args()));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     args::{PlanArgs, SourceArgs},
-    pump, run,
+    run, signals,
 };
 use crate::{
     Compressor, Options,
@@ -70,7 +70,7 @@ fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCod
         Ok(child) => child,
         Err(error) => return Ok(run::not_started(program, &error)),
     };
-    pump::pass_signals_to(child.id());
+    signals::pass_to(child.id());
     let (requests, responses) = child
         .stdin
         .take()
@@ -84,7 +84,7 @@ fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCod
         _ = child.kill();
     }
     let status = run::code_of(child.wait()?);
-    pump::pass_signals_to(0);
+    signals::stop_passing();
     relayed?;
     Ok(ExitCode::from(u8::try_from(status).unwrap_or(1)))
 }

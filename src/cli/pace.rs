@@ -25,8 +25,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn note_input(&mut self, bytes: &[u8]) {
-        let now = Instant::now();
+    pub fn note_input(&mut self, bytes: &[u8], now: Instant) {
         self.silent_since = Some(now);
         self.line_since.get_or_insert(now);
         if memchr::memrchr(b'\n', bytes).is_some() {
@@ -38,24 +37,95 @@ impl Pace {
     }
 
     pub fn release_what_is_due(&mut self, stream: &mut Stream<impl Write>) -> Result<()> {
-        let has_waited =
-            |since: Option<Instant>, wait| since.is_some_and(|since| since.elapsed() >= wait);
-        if has_waited(self.unfinished_since, PROMPT_WAIT) {
+        let now = Instant::now();
+        if self.is_unfinished_due(now) {
             self.unfinished_since = None;
             stream.release_unfinished()?;
         }
-        if has_waited(self.line_since, LINE_WAIT)
-            && (has_waited(self.silent_since, LINE_WAIT)
-                || has_waited(self.line_since, FLOOD_WAIT)
-                || !stream.is_flooded())
-        {
+        if self.are_lines_due(now, || stream.is_flooded()) {
             self.line_since = None;
             stream.release_lines()?;
         }
-        if has_waited(self.silent_since, SILENCE) {
+        if self.is_silent(now) {
+            log::debug!("no input came for {SILENCE:?}, so all that is held is written");
             self.silent_since = None;
             stream.release_all()?;
         }
         Ok(())
+    }
+
+    fn is_unfinished_due(&self, now: Instant) -> bool {
+        waited(self.unfinished_since, now) >= PROMPT_WAIT
+    }
+
+    fn are_lines_due(&self, now: Instant, is_flooded: impl FnOnce() -> bool) -> bool {
+        let oldest = waited(self.line_since, now);
+        if oldest < LINE_WAIT {
+            return false;
+        }
+        let has_paused = waited(self.silent_since, now) >= LINE_WAIT;
+        has_paused || oldest >= FLOOD_WAIT || !is_flooded()
+    }
+
+    fn is_silent(&self, now: Instant) -> bool {
+        waited(self.silent_since, now) >= SILENCE
+    }
+}
+
+fn waited(since: Option<Instant>, now: Instant) -> Duration {
+    since.map_or(Duration::ZERO, |since| now - since)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MOMENT: Duration = Duration::from_millis(1);
+
+    fn after(input: &str) -> (Pace, Instant) {
+        let start = Instant::now();
+        let mut pace = Pace::default();
+        pace.note_input(input.as_bytes(), start);
+        (pace, start)
+    }
+
+    #[test]
+    fn a_prompt_waits_for_the_end_of_its_line() {
+        let (mut pace, start) = after("Continue? ");
+        assert!(!pace.is_unfinished_due(start + PROMPT_WAIT - MOMENT));
+        assert!(pace.is_unfinished_due(start + PROMPT_WAIT));
+        pace.note_input(b"yes\n", start + MOMENT);
+        assert!(!pace.is_unfinished_due(start + PROMPT_WAIT));
+    }
+
+    #[test]
+    fn a_line_waits_for_others() {
+        let (pace, start) = after("one\n");
+        assert!(!pace.are_lines_due(start + LINE_WAIT - MOMENT, || false));
+        assert!(pace.are_lines_due(start + LINE_WAIT, || false));
+    }
+
+    #[test]
+    fn a_flood_waits_longer() {
+        let (mut pace, start) = after("one\n");
+        pace.note_input(b"two\n", start + FLOOD_WAIT - MOMENT);
+        assert!(!pace.are_lines_due(start + FLOOD_WAIT - MOMENT, || true));
+        assert!(pace.are_lines_due(start + FLOOD_WAIT, || true));
+    }
+
+    #[test]
+    fn a_pause_ends_the_wait_of_a_flood() {
+        let (mut pace, start) = after("one\n");
+        let last = start + LINE_WAIT;
+        pace.note_input(b"two\n", last);
+        assert!(!pace.are_lines_due(last + LINE_WAIT - MOMENT, || true));
+        assert!(pace.are_lines_due(last + LINE_WAIT, || true));
+    }
+
+    #[test]
+    fn a_long_silence_is_noticed() {
+        let (pace, start) = after("one\n");
+        assert!(!pace.is_silent(start + SILENCE - MOMENT));
+        assert!(pace.is_silent(start + SILENCE));
     }
 }

@@ -10,58 +10,73 @@ use std::io::{self, IsTerminal, Write};
 /// Off a terminal a model reads the line too, so it is printed only for a saving some fifty times its own cost.
 const WORTH_A_LINE: usize = 1000;
 
-pub fn stats(stats: &Stats, args: &ReportArgs) {
+pub fn print(stats: &Stats, args: &ReportArgs) {
+    // A missed budget is reported even with `-q`.
+    if let Some(budget) = &stats.budget
+        && !budget.fit
+    {
+        warn(format_args!(
+            "{} tokens over the budget of {}: {}",
+            budget.over,
+            budget.target,
+            budget.reason.unwrap_or_default()
+        ));
+    }
     _ = io::stderr().write_all(stats.explanation.as_bytes());
     if args.stats == Some(StatsFormat::Json) {
-        _ = io::stderr()
-            .write_all((serde_json::to_string(stats).unwrap_or_default() + "\n").as_bytes());
-    } else if !args.quiet {
-        if args.stats.is_some()
-            || stats.saved_tokens() >= WORTH_A_LINE
-            || io::stderr().is_terminal()
-        {
-            warn(line(stats));
-        }
-        stats.notes.iter().for_each(warn);
+        let json = serde_json::to_string(stats).unwrap_or_default() + "\n";
+        _ = io::stderr().write_all(json.as_bytes());
+        return;
+    }
+    if args.quiet {
+        return;
+    }
+    if args.stats.is_some() || is_worth_a_line(stats) || io::stderr().is_terminal() {
+        warn(line(stats));
+    }
+    for note in &stats.notes {
+        warn(note);
     }
 }
 
-/// Says by how much the budget is missed, even with `-q`, and gives the exit status for that.
-pub fn missed_budget(stats: &Stats) -> Option<u8> {
-    let budget = stats.budget.as_ref().filter(|budget| !budget.fit)?;
-    warn(format_args!(
-        "{} tokens over the budget of {}: {}",
-        budget.over,
-        budget.target,
-        budget.reason.unwrap_or_default()
-    ));
-    Some(3)
-}
-
+/// What became of the output styles, if any was asked for.
 pub fn styles(stats: &Stats) -> Option<String> {
     let styles = stats.output_styles.as_ref()?;
-    Some(styles.skipped.map_or(
-        format!("styles add {} tokens", styles.added_tokens),
-        |reason| format!("no style added: {reason}"),
-    ))
+    Some(match styles.skipped {
+        Some(reason) => format!("no style added: {reason}"),
+        None => format!("styles add {} tokens", styles.added_tokens),
+    })
+}
+
+fn is_worth_a_line(stats: &Stats) -> bool {
+    stats.saved_tokens() >= WORTH_A_LINE
 }
 
 fn line(stats: &Stats) -> String {
-    let Stats {
-        original_tokens,
-        compressed_tokens,
-        savings_percent,
-        ..
-    } = stats;
-    let original = stats
-        .rtk_raw_output_pointers
-        .last()
-        .map(|pointer| format!("; original {}", pointer.id));
-    format!(
-        "{original_tokens} -> {compressed_tokens} {TOKENIZER} tokens, {savings_percent:.0}% saved{}",
-        original
-            .into_iter()
-            .chain(styles(stats).map(|styles| format!("; {styles}")))
-            .collect::<String>()
-    )
+    let mut line = format!(
+        "{} -> {} {TOKENIZER} tokens, {:.0}% saved",
+        stats.original_tokens, stats.compressed_tokens, stats.savings_percent
+    );
+    if let Some(pointer) = stats.rtk_raw_output_pointers.last() {
+        line += &format!("; original {}", pointer.id);
+    }
+    if let Some(styles) = styles(stats) {
+        line += &format!("; {styles}");
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_large_saving_is_worth_a_line() {
+        let saving = |original_tokens| Stats {
+            original_tokens,
+            ..Stats::default()
+        };
+        assert!(!is_worth_a_line(&saving(WORTH_A_LINE - 1)));
+        assert!(is_worth_a_line(&saving(WORTH_A_LINE)));
+    }
 }

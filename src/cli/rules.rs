@@ -1,27 +1,28 @@
 //! `omnicompress rules`.
 
-use super::screen::{self, RED};
-use crate::prose::{
-    protected::language::Language,
-    rules::{builtin, check, spec::Pack, user},
+use super::{load, screen, tally::Tally, warn};
+use crate::{
+    prose::{
+        protected::language::Language,
+        rules::{
+            builtin, check,
+            spec::{Category, Context, Intensity, Pack, Rule},
+            user::{self, Compiled},
+        },
+    },
+    session::rule_files,
 };
 use anyhow::{Error, Result};
-use serde_json::{Value, json};
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use serde::Serialize;
+use serde_json::Value;
+use std::{path::PathBuf, process::ExitCode};
 
 const BUILT_IN: &str = "built-in";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the prose rules
-    List {
-        /// Just this language's
-        #[arg(long, value_name = "CODE")]
-        language: Option<String>,
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    List(ListArgs),
     /// Run the rules' inline tests
     Test {
         /// Test just these packs [default: the built-in ones and your own]
@@ -29,71 +30,91 @@ pub enum Command {
     },
 }
 
+#[derive(clap::Args)]
+pub struct ListArgs {
+    /// Just this language's
+    #[arg(long, value_name = "CODE")]
+    language: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct SourcedPack {
+    /// A path, or `BUILT_IN`.
+    source: String,
+    pack: Result<Pack, String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedRule {
+    language: String,
+    name: String,
+    category: Category,
+    min_intensity: Intensity,
+    context: Context,
+    source: String,
+    description: String,
+}
+
 pub fn main(command: Command) -> Result<ExitCode> {
     match command {
-        Command::List { language, json } => {
-            list(language.as_deref(), json).map(|()| ExitCode::SUCCESS)
-        }
-        Command::Test { files } => test(files).map(|passed| ExitCode::from(u8::from(!passed))),
+        Command::List(args) => list(&args).map(|()| ExitCode::SUCCESS),
+        Command::Test { files } if files.is_empty() => test(all_packs()),
+        Command::Test { files } => test(read_packs(&files)),
     }
 }
 
-/// Each pack with its source: those in `files`, or else the user's and the built-in ones.
-fn packs(mut files: Vec<PathBuf>) -> Vec<(String, Result<Pack, String>)> {
-    let builtin = if files.is_empty() {
-        &builtin::ALL[..]
-    } else {
-        &[]
+/// The user's packs, then the built-in ones.
+fn all_packs() -> Vec<SourcedPack> {
+    let mut packs = read_packs(&rule_files::find(load().home()));
+    for pack in builtin::ALL.iter().flat_map(|language| language.packs()) {
+        packs.push(SourcedPack {
+            source: BUILT_IN.into(),
+            pack: Ok(pack),
+        });
+    }
+    packs
+}
+
+fn read_packs(files: &[PathBuf]) -> Vec<SourcedPack> {
+    let packs = files
+        .iter()
+        .filter(|path| !path.ends_with(user::WORD_LISTS));
+    packs
+        .map(|path| SourcedPack {
+            source: path.display().to_string(),
+            pack: rule_files::read(path),
+        })
+        .collect()
+}
+
+fn list(args: &ListArgs) -> Result<()> {
+    let wanted = match &args.language {
+        Some(code) => Some(Language::of_code(code).map_err(Error::msg)?),
+        None => None,
     };
-    if files.is_empty() {
-        files = crate::session::rule_files::find(super::load().home());
-    }
-    files.retain(|path| !path.ends_with(user::WORD_LISTS));
-    let own = files.iter().map(|path| {
-        (
-            path.display().to_string(),
-            crate::session::rule_files::read(path),
-        )
-    });
-    own.chain(
-        builtin
-            .iter()
-            .flat_map(|language| language.packs())
-            .map(|pack| (BUILT_IN.into(), Ok(pack))),
-    )
-    .collect()
-}
-
-fn list(language: Option<&str>, as_json: bool) -> Result<()> {
-    let wanted = language
-        .map(Language::of_code)
-        .transpose()
-        .map_err(Error::msg)?;
     let mut rules = Vec::new();
-    for (source, pack) in packs(Vec::new()) {
-        match pack {
-            Err(cause) => super::warn(format_args!("{source}: {cause}")),
-            Ok(pack) if wanted.is_some() && wanted != Language::of_code(&pack.language).ok() => {}
-            Ok(pack) => rules.extend(pack.rules.iter().map(|rule| {
-                json!({
-                    "language": pack.language,
-                    "name": rule.scope.name,
-                    "category": rule.category.unwrap_or(pack.category),
-                    "minIntensity": rule.scope.min_intensity,
-                    "context": rule.scope.context,
-                    "source": source,
-                    "description": rule.description,
-                })
-            })),
+    for SourcedPack { source, pack } in all_packs() {
+        let pack = match pack {
+            Ok(pack) => pack,
+            Err(cause) => {
+                warn(format_args!("{source}: {cause}"));
+                continue;
+            }
+        };
+        if wanted.is_none() || wanted == Language::of_code(&pack.language).ok() {
+            rules.extend(
+                pack.rules
+                    .iter()
+                    .map(|rule| ListedRule::new(rule, &pack, &source)),
+            );
         }
     }
-    if as_json {
+    if args.json {
         return screen::json(&rules);
     }
-    let cells = |rule: &Value| {
-        let values = rule.as_object().into_iter().flat_map(|rule| rule.values());
-        values.filter_map(Value::as_str).map(String::from).collect()
-    };
     let header = [
         "LANGUAGE",
         "RULE",
@@ -103,48 +124,76 @@ fn list(language: Option<&str>, as_json: bool) -> Result<()> {
         "SOURCE",
         "DESCRIPTION",
     ];
-    screen::table(&header, rules.iter().map(cells))
+    screen::table(&header, rules.into_iter().map(ListedRule::into_cells))
 }
 
-fn test(files: Vec<PathBuf>) -> Result<bool> {
-    let (mut out, mut passed, mut failed, mut untested) = (anstream::stdout(), 0, 0, 0);
-    for (source, pack) in packs(files) {
-        let place = pack.as_ref().map_or(source.clone(), |pack| {
-            format!("{source}: {}", pack.language)
-        });
-        for compiled in pack.map_or_else(|cause| vec![Err(cause)], |pack| user::compile(&pack)) {
-            let is_untested = compiled
-                .as_ref()
-                .is_ok_and(|compiled| compiled.rule.tests.is_empty());
-            let faults = compiled.map_or_else(
-                |cause| vec![cause],
-                |compiled| {
-                    let faults = check::faults(&compiled, source == BUILT_IN);
-                    faults
-                        .iter()
-                        .map(|fault| format!("{}: {fault}", compiled.rule.scope.name))
-                        .collect()
-                },
-            );
-            *match () {
-                _ if !faults.is_empty() => &mut failed,
-                _ if is_untested => &mut untested,
-                _ => &mut passed,
-            } += 1;
-            for fault in faults {
-                writeln!(
-                    out,
-                    "{RED}FAIL{RED:#} {}",
-                    screen::visible(&format!("{place}: {fault}"))
-                )?;
+impl ListedRule {
+    fn new(rule: &Rule, pack: &Pack, source: &str) -> Self {
+        Self {
+            language: pack.language.clone(),
+            name: rule.scope.name.clone(),
+            category: rule.category.unwrap_or(pack.category),
+            min_intensity: rule.scope.min_intensity,
+            context: rule.scope.context,
+            source: source.into(),
+            description: rule.description.clone(),
+        }
+    }
+
+    fn into_cells(self) -> Vec<String> {
+        vec![
+            self.language,
+            self.name,
+            name_of(self.category),
+            name_of(self.min_intensity),
+            name_of(self.context),
+            self.source,
+            self.description,
+        ]
+    }
+}
+
+/// An enum's variant as a pack spells it.
+fn name_of(variant: impl Serialize) -> String {
+    match serde_json::to_value(variant) {
+        Ok(Value::String(name)) => name,
+        _ => String::new(),
+    }
+}
+
+fn test(packs: Vec<SourcedPack>) -> Result<ExitCode> {
+    let mut tally = Tally::default();
+    for SourcedPack { source, pack } in packs {
+        let pack = match pack {
+            Ok(pack) => pack,
+            Err(cause) => {
+                tally.fail(&[format!("{source}: {cause}")])?;
+                continue;
+            }
+        };
+        let place = format!("{source}: {}", pack.language);
+        for compiled in user::compile(&pack) {
+            match compiled {
+                Ok(compiled) => test_rule(&compiled, &source, &place, &mut tally)?,
+                Err(cause) => tally.fail(&[format!("{place}: {cause}")])?,
             }
         }
     }
-    let untested = if untested > 0 {
-        format!(", {untested} without tests")
+    tally.finish()
+}
+
+fn test_rule(compiled: &Compiled, source: &str, place: &str, tally: &mut Tally) -> Result<()> {
+    let name = &compiled.rule.scope.name;
+    let faults: Vec<String> = check::faults(compiled, source == BUILT_IN)
+        .iter()
+        .map(|fault| format!("{place}: {name}: {fault}"))
+        .collect();
+    if !faults.is_empty() {
+        tally.fail(&faults)?;
+    } else if compiled.rule.tests.is_empty() {
+        tally.untested += 1;
     } else {
-        String::new()
-    };
-    writeln!(out, "{passed} passed, {failed} failed{untested}")?;
-    Ok(failed == 0)
+        tally.passed += 1;
+    }
+    Ok(())
 }

@@ -2,15 +2,19 @@
 
 use super::{
     args::{PlanArgs, ReportArgs, SourceArgs},
-    pump, report, warn,
+    environment, exit, is_closed_pipe, load, pipe,
+    pump::{End, pump},
+    report, signals, warn,
 };
 use crate::{Input, pipeline::stream::Stream, session::Usage, store::ledger::Via};
 use anyhow::Result;
+#[cfg(unix)]
+use std::os::unix::process::ExitStatusExt;
 use std::{
     ffi::{OsStr, OsString},
     fs::File,
     io,
-    process::{Command, ExitCode, ExitStatus, Stdio},
+    process::{Child, Command, ExitCode, ExitStatus, Stdio},
 };
 
 #[derive(clap::Args)]
@@ -26,7 +30,7 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<ExitCode> {
     let command = line_of(&args.words);
-    let compressor = super::load();
+    let compressor = load();
     let mut options = args.plan.options(&SourceArgs {
         command,
         exit_code: None,
@@ -37,7 +41,7 @@ pub fn main(args: &Args) -> Result<ExitCode> {
 
     // One pipe for both streams keeps their order.
     let (reader, writer) = io::pipe()?;
-    let spawned = super::environment::command(&args.words[0])
+    let spawned = environment::command(&args.words[0])
         .args(&args.words[1..])
         .stdout(writer.try_clone()?)
         .stderr(writer)
@@ -46,36 +50,43 @@ pub fn main(args: &Args) -> Result<ExitCode> {
         Ok(child) => child,
         Err(error) => return Ok(not_started(&args.words[0], &error)),
     };
-    pump::pass_signals_to(child.id());
-    let mut pipe = pump::as_file(reader);
-    let pumped = pump::pump(&mut pipe, &mut stream, || {
-        let has_ended = !matches!(child.try_wait(), Ok(None));
-        if has_ended {
-            pump::pass_signals_to(0);
-        }
-        has_ended
-    });
-    if matches!(pumped, Ok(false)) {
-        keep_draining(pipe);
+    signals::pass_to(child.id());
+    let mut output = pipe::as_file(reader);
+    let pumped = pump(&mut output, &mut stream, || has_ended(&mut child));
+    if matches!(pumped, Ok(End::StillOpen)) {
+        keep_draining(output);
     } else {
-        drop(pipe);
+        // A child that still writes must get SIGPIPE, or the wait would never end.
+        drop(output);
     }
     let status = code_of(child.wait()?);
-    pump::pass_signals_to(0);
+    signals::stop_passing();
 
     stream.set_exit_code(status);
-    match pumped.and_then(|_| Ok(stream.finish()?)) {
+    let finished = match pumped {
+        Ok(_) => stream.finish().map_err(Into::into),
+        Err(error) => Err(error),
+    };
+    match finished {
         Ok(stats) => {
             Usage::of(&compressor).record(&options, &stats, Via::Run);
-            report::missed_budget(&stats);
-            report::stats(&stats, &args.report);
+            report::print(&stats, &args.report);
         }
-        Err(error) if super::is_closed_pipe(&error) => {}
+        Err(error) if is_closed_pipe(&error) => {}
         Err(error) => return Err(error),
     }
-    Ok(ExitCode::from(u8::try_from(status).unwrap_or(1)))
+    Ok(u8::try_from(status).map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
+fn has_ended(child: &mut Child) -> bool {
+    if matches!(child.try_wait(), Ok(None)) {
+        return false;
+    }
+    signals::stop_passing();
+    true
+}
+
+/// The words as one command line, quoted for a shell.
 pub fn line_of(words: &[OsString]) -> Option<String> {
     let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
     shlex::try_join(words.iter().map(AsRef::as_ref)).ok()
@@ -83,14 +94,12 @@ pub fn line_of(words: &[OsString]) -> Option<String> {
 
 /// Reports a program that could not be started, with a shell's status for that.
 pub fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
-    let missing = error.kind() == io::ErrorKind::NotFound;
-    let cause = if missing {
-        "command not found".into()
-    } else {
-        error.to_string()
-    };
-    warn(format_args!("{}: {cause}", program.display()));
-    ExitCode::from(if missing { 127 } else { 126 })
+    if error.kind() == io::ErrorKind::NotFound {
+        warn(format_args!("{}: command not found", program.display()));
+        return ExitCode::from(exit::NOT_FOUND);
+    }
+    warn(format_args!("{}: {error}", program.display()));
+    ExitCode::from(exit::NOT_EXECUTABLE)
 }
 
 /// A background process still holds the pipe, and would die of SIGPIPE if nothing read it.
@@ -102,10 +111,11 @@ fn keep_draining(pipe: File) {
         .spawn();
 }
 
+/// The status as a shell would give it.
 pub fn code_of(status: ExitStatus) -> i32 {
     #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return 128 + signal;
+    if let Some(signal) = status.signal() {
+        return i32::from(exit::SIGNAL_BASE) + signal;
     }
     status.code().unwrap_or(1)
 }

@@ -2,39 +2,58 @@
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use std::io::{self, Write};
+use serde::Serialize;
+use similar::{ChangeTag, TextDiff};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
+use terminal_size::{Width, terminal_size_of};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const RED: Style = AnsiColor::Red.on_default();
 pub const GREEN: Style = AnsiColor::Green.on_default();
 
+/// After this long a coarser diff is taken, since the best one may need quadratic time.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
+/// Enough unchanged lines to place a change.
+const DIFF_CONTEXT: usize = 2;
+
 /// `text` with its control characters and direction overrides spelt out.
 pub fn visible(text: &str) -> String {
-    let is_hidden = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t'))
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.replace("\r\n", "\n")
-        .chars()
-        .map(|c| {
-            if is_hidden(c) {
-                c.escape_debug().to_string()
-            } else {
-                c.into()
-            }
-        })
-        .collect()
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        if is_hidden(character) {
+            shown.extend(character.escape_debug());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+fn is_hidden(character: char) -> bool {
+    match character {
+        '\n' | '\t' => false,
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+        _ => character.is_control(),
+    }
 }
 
 /// `line`, cut to the terminal's width if there is one.
 pub fn fit(line: &str) -> String {
-    match terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0)) {
-        Some(width @ 1..) if line.chars().count() > width => {
-            line.chars().take(width - 1).chain(['…']).collect()
-        }
+    match terminal_size_of(io::stdout()) {
+        Some((Width(width @ 1..), _)) => cut(line, width.into()),
         _ => line.into(),
     }
+}
+
+fn cut(line: &str, width: usize) -> String {
+    if line.chars().count() <= width {
+        return line.into();
+    }
+    line.chars().take(width - 1).chain(['…']).collect()
 }
 
 /// A number with commas between its thousands.
@@ -49,87 +68,108 @@ pub fn grouped(number: impl Into<i128>) -> String {
 
 /// Prints aligned columns; those of numbers are aligned right.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
-    let header = header.iter().map(|name| name.to_string()).collect();
-    let rows: Vec<Vec<String>> = [header]
+    let one_line = |cell: &str| visible(cell).replace(['\n', '\t'], " ");
+    let rows: Vec<Vec<String>> = rows
         .into_iter()
-        .chain(rows)
-        .map(|row| {
-            row.iter()
-                .map(|cell| visible(cell).replace(['\n', '\t'], " "))
-                .collect()
-        })
+        .map(|row| row.iter().map(|cell| one_line(cell)).collect())
         .collect();
-    let column = |at: usize| rows.iter().filter_map(move |row| row.get(at));
-    let is_number = |cell: &String| {
-        cell.chars()
-            .all(|c| c.is_ascii_digit() || ".,%+-".contains(c))
-    };
-    let layout: Vec<(usize, bool)> = (0..rows[0].len())
-        .map(|at| {
-            (
-                column(at)
-                    .map(|cell| cell.chars().count())
-                    .max()
-                    .unwrap_or(0),
-                column(at).skip(1).all(is_number),
-            )
-        })
-        .collect();
+    let header: Vec<String> = header.iter().map(|name| one_line(name)).collect();
+    let mut columns: Vec<Column> = header.iter().map(|name| Column::new(name)).collect();
+    for row in &rows {
+        for (column, cell) in columns.iter_mut().zip(row) {
+            column.make_room_for(cell);
+        }
+    }
     let mut out = anstream::stdout().lock();
-    for (at, row) in rows.iter().enumerate() {
-        let cells = row.iter().zip(&layout).map(|(cell, &(width, right))| {
-            if right {
-                format!("{cell:>width$}")
-            } else {
-                format!("{cell:width$}")
-            }
-        });
-        let style = if at == 0 { BOLD } else { Style::new() };
-        writeln!(
-            out,
-            "{style}{}{style:#}",
-            fit(cells.collect::<Vec<_>>().join("  ").trim_end())
-        )?;
+    writeln!(out, "{BOLD}{}{BOLD:#}", table_line(&header, &columns))?;
+    for row in &rows {
+        writeln!(out, "{}", table_line(row, &columns))?;
     }
     Ok(())
+}
+
+struct Column {
+    width: usize,
+    is_numeric: bool,
+}
+
+impl Column {
+    fn new(name: &str) -> Self {
+        Self {
+            width: name.chars().count(),
+            is_numeric: true,
+        }
+    }
+
+    fn make_room_for(&mut self, cell: &str) {
+        self.width = self.width.max(cell.chars().count());
+        if !cell
+            .chars()
+            .all(|c| c.is_ascii_digit() || ".,%+-".contains(c))
+        {
+            self.is_numeric = false;
+        }
+    }
+
+    fn pad(&self, cell: &str) -> String {
+        let width = self.width;
+        if self.is_numeric {
+            format!("{cell:>width$}")
+        } else {
+            format!("{cell:width$}")
+        }
+    }
+}
+
+fn table_line(row: &[String], columns: &[Column]) -> String {
+    let cells = columns.iter().zip(row);
+    let padded: Vec<String> = cells.map(|(column, cell)| column.pad(cell)).collect();
+    fit(padded.join("  ").trim_end())
 }
 
 /// Prints the lines that differ, with a little context.
 pub fn diff(before: &str, after: &str) -> Result<()> {
-    let diff = similar::TextDiff::configure()
-        .timeout(std::time::Duration::from_millis(500))
+    let diff = TextDiff::configure()
+        .timeout(DIFF_TIMEOUT)
         .diff_lines(before, after);
     let mut out = anstream::stdout().lock();
-    for (at, group) in diff.grouped_ops(2).iter().enumerate() {
+    for (at, hunk) in diff.grouped_ops(DIFF_CONTEXT).iter().enumerate() {
         if at > 0 {
             writeln!(out, "{DIM}…{DIM:#}")?;
         }
-        for change in group
-            .iter()
-            .flat_map(|operation| diff.iter_changes(operation))
-        {
+        for change in hunk.iter().flat_map(|edit| diff.iter_changes(edit)) {
             let style = match change.tag() {
-                similar::ChangeTag::Delete => RED,
-                similar::ChangeTag::Insert => GREEN,
-                similar::ChangeTag::Equal => DIM,
+                ChangeTag::Delete => RED,
+                ChangeTag::Insert => GREEN,
+                ChangeTag::Equal => DIM,
             };
-            let line = visible(change.value())
-                .trim_end_matches('\n')
-                .replace('\t', "    ");
-            writeln!(
-                out,
-                "{style}{}{style:#}",
-                fit(&format!("{}{line}", change.tag()))
-            )?;
+            let text = visible(change.value()).replace('\t', "    ");
+            let line = fit(&format!("{}{}", change.tag(), text.trim_end_matches('\n')));
+            writeln!(out, "{style}{line}{style:#}")?;
         }
     }
     Ok(())
 }
 
-pub fn json(value: &impl serde::Serialize) -> Result<()> {
-    Ok(writeln!(
-        io::stdout(),
-        "{}",
-        serde_json::to_string_pretty(value)?
-    )?)
+pub fn json(value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)?;
+    Ok(writeln!(io::stdout(), "{text}")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_cut_only_past_the_width() {
+        assert_eq!(cut("äbcd", 4), "äbcd");
+        assert_eq!(cut("äbcde", 4), "äbc…");
+    }
+
+    #[test]
+    fn commas_start_at_a_thousand() {
+        assert_eq!(grouped(999), "999");
+        assert_eq!(grouped(1000), "1,000");
+        assert_eq!(grouped(-1_000_005), "-1,000,005");
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     args::{self, PlanArgs, SourceArgs},
-    pump, run, warn,
+    run, signals, warn,
 };
 use crate::{
     serve::{Config, Provider, Server, Token, Upstreams},
@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<ExitCode> {
     // A broken file may be the one that names the upstreams, and keys must not go elsewhere in its place.
-    for file in sources::find(Home::locate().as_ref()).0 {
+    for file in sources::find(Home::locate().as_ref()).files {
         if file.is_settings && file.standing == sources::Standing::Trusted {
             files::parse(&file.path, &file.bytes)?;
         }
@@ -186,11 +186,11 @@ fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
         Ok(child) => child,
         Err(error) => return Ok(run::not_started(&words[0], &error)),
     };
-    pump::pass_signals_to(child.id());
+    signals::pass_to(child.id());
     let (ended, stop) = tokio::sync::mpsc::unbounded_channel();
     let waiter = std::thread::spawn(move || {
         let status = child.wait();
-        pump::pass_signals_to(0);
+        signals::stop_passing();
         _ = ended.send(());
         status
     });

@@ -20,22 +20,26 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     if !args.styles.is_empty() {
-        let language = LANGUAGES
-            .iter()
-            .map(|(code, _)| *code)
-            .find(|code| code.eq_ignore_ascii_case(&args.language))
-            .unwrap_or("en");
-        let (text, _) = styles::instruction(&args.styles, language, true)
-            .with_context(|| format!("no such style exists in {language}"))?;
-        Ok(writeln!(io::stdout(), "{text}")?)
-    } else if args.json {
-        screen::json(&styles::catalog())
-    } else {
-        screen::table(
-            &["STYLE", "ASKS FOR"],
-            styles::catalog()
-                .into_iter()
-                .map(|style| vec![style.id, style.description]),
-        )
+        return print_instruction(args);
     }
+    let catalog = styles::catalog();
+    if args.json {
+        return screen::json(&catalog);
+    }
+    let rows = catalog
+        .into_iter()
+        .map(|style| vec![style.id, style.description]);
+    screen::table(&["STYLE", "ASKS FOR"], rows)
+}
+
+fn print_instruction(args: &Args) -> Result<()> {
+    // The parser takes a code in any letter case, and leaves it so.
+    let language = LANGUAGES
+        .iter()
+        .map(|(code, _)| *code)
+        .find(|code| code.eq_ignore_ascii_case(&args.language))
+        .unwrap_or("en");
+    let (text, _) = styles::instruction(&args.styles, language, true)
+        .with_context(|| format!("no such style exists in {language}"))?;
+    Ok(writeln!(io::stdout(), "{text}")?)
 }

@@ -1,17 +1,18 @@
-//! Reads a filter file, in our format, RTK's or OmniRoute's, into a catalogue.
+//! Reads a filter file, in any of the three formats, into a catalogue, and says on which line each fault is.
 
+use super::paths::has_extension;
 use crate::{
-    compat::filters::{omniroute, rtk_toml},
+    compat::filters::{Import, Skipped, omniroute, rtk_toml},
     output::filter::{
         Catalog, Custom, Fault, Origin,
         spec::{FORMAT_VERSION, FilterFile, TestCase},
-        whole::{Imported, WholeFilter},
     },
-    text::mistakes::{explain, line_at, parse_toml},
+    text::mistakes::{line_at, parse_toml},
 };
-use anyhow::{Result, anyhow, bail};
-use std::collections::BTreeMap;
+use anyhow::{Result, bail};
+use std::{cmp::Reverse, collections::BTreeMap};
 
+/// Every call reads and compiles the file again, so its size is bounded.
 const LARGEST_FILE: usize = 1 << 20;
 
 /// What a file holds besides the filters that were added.
@@ -38,10 +39,8 @@ impl Catalog {
             loaded: Loaded::default(),
         };
         if let Err(error) = reader.read() {
-            reader
-                .loaded
-                .problems
-                .push(format!("{error}; the file is skipped"));
+            let problem = format!("{error}; the file is skipped");
+            reader.loaded.problems.push(problem);
         }
         reader.loaded
     }
@@ -53,132 +52,99 @@ impl Reader<'_> {
         if self.text.len() > LARGEST_FILE {
             bail!("{}: a filter file may have 1 MiB at most", path.display());
         }
-        if path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-        {
-            return self.read_omniroute();
+        if has_extension(path, "json") {
+            self.add_import(omniroute::read(self.origin, self.text)?);
+            return Ok(());
         }
-        match parse_toml::<toml::Table>(path, self.text)?
-            .get("omnicompress")
-            .map(toml::Value::as_integer)
-        {
-            None => self.read_rtk(),
-            Some(version) if version == Some(FORMAT_VERSION.into()) => self.read_native(),
-            Some(_) => bail!(
+        let keys: toml::Table = parse_toml(path, self.text)?;
+        let Some(version) = keys.get("omnicompress") else {
+            log::debug!(
+                "{} has no key `omnicompress`, so it is read in RTK's format",
+                path.display()
+            );
+            self.add_import(rtk_toml::read(self.origin, self.text)?);
+            return Ok(());
+        };
+        if version.as_integer() != Some(FORMAT_VERSION.into()) {
+            bail!(
                 "{}: this release reads omnicompress = {FORMAT_VERSION} only",
                 path.display()
-            ),
+            );
         }
+        self.add_native(parse_toml(path, self.text)?);
+        Ok(())
     }
 
-    fn read_native(&mut self) -> Result<()> {
-        let file: FilterFile = parse_toml(&self.origin.path, self.text)?;
+    fn add_native(&mut self, file: FilterFile) {
         let mut filters: Vec<_> = file.filters.into_iter().collect();
-        filters.sort_by_key(|(_, spec)| std::cmp::Reverse(spec.priority));
+        filters.sort_by_key(|(_, spec)| Reverse(spec.priority));
         for (name, spec) in filters {
             match Custom::compile(&name, spec, self.origin) {
                 Ok(custom) => self.catalog.custom.push(custom),
-                Err(fault) => self.report(&name, &fault, "the filter"),
+                Err(fault) => self.report(&name, &fault, Skipped::Filter),
             }
         }
         self.loaded.tests = file.tests;
-        Ok(())
     }
 
-    fn read_rtk(&mut self) -> Result<()> {
-        let file: rtk_toml::File = parse_toml(&self.origin.path, self.text)?;
-        if let Some(version) = file.schema_version.filter(|&version| version != 1) {
-            bail!(
-                "{}:{}: schema_version {version} is not known; 1 is",
-                self.origin.path.display(),
-                self.line_of("schema_version", 0)
-            );
+    fn add_import(&mut self, import: Import) {
+        self.catalog.imported.extend(import.filters);
+        for flaw in import.flaws {
+            self.report(&flaw.filter, &flaw.fault, flaw.skipped);
         }
-        for (name, spec) in file.filters {
-            let description = spec.description.clone();
-            match rtk_toml::Filter::new(spec) {
-                Ok(filter) => self.add(name, description, filter),
-                Err(fault) => self.report(&name, &fault, "the filter"),
-            }
-        }
-        self.loaded.tests = file.tests;
-        Ok(())
+        self.loaded.tests = import.tests;
     }
 
-    fn read_omniroute(&mut self) -> Result<()> {
-        let specs = match self.text.trim_start().starts_with('[') {
-            true => serde_json::from_str::<Vec<omniroute::Spec>>(self.text),
-            false => serde_json::from_str(self.text).map(|spec| vec![spec]),
+    fn report(&mut self, name: &str, fault: &Fault, skipped: Skipped) {
+        let mut offset = start_of_filter(self.text, name);
+        let mut cause = fault.cause.clone();
+        if let Some(pattern) = &fault.pattern {
+            offset += start_of_string(&self.text[offset..], pattern);
+            cause = format!("pattern {pattern}: {cause}");
+        }
+        let skipped = match skipped {
+            Skipped::Filter => "the filter",
+            Skipped::Pattern => "the pattern",
         };
-        let mut specs = specs.map_err(|error| {
-            anyhow!(
-                "{}:{}: {}",
-                self.origin.path.display(),
-                error.line(),
-                explain(&error.to_string())
-            )
-        })?;
-        specs.sort_by(|a, b| a.id.cmp(&b.id));
-        for mut spec in specs {
-            let (name, mut faults) = (spec.id.clone(), Vec::new());
-            let description = if spec.description.is_empty() {
-                spec.label.clone()
-            } else {
-                spec.description.clone()
-            };
-            self.loaded
-                .tests
-                .insert(name.clone(), std::mem::take(&mut spec.tests));
-            let filter = omniroute::Filter::new(spec, &mut faults);
-            faults
-                .iter()
-                .for_each(|fault| self.report(&name, fault, "the pattern"));
-            match filter {
-                Ok(filter) => self.add(name, description, filter),
-                Err(fault) => self.report(&name, &fault, "the filter"),
-            }
-        }
-        Ok(())
-    }
-
-    fn add(&mut self, name: String, description: String, filter: impl WholeFilter + 'static) {
-        self.catalog.imported.push(Imported {
-            name,
-            description,
-            origin: self.origin.clone(),
-            filter: Box::new(filter),
-        });
-    }
-
-    fn report(&mut self, name: &str, fault: &Fault, skipped: &str) {
-        let start = [format!("filters.{name}]"), format!("\"{name}\"")]
-            .iter()
-            .find_map(|header| self.text.find(header))
-            .unwrap_or(0);
-        let line = self.line_of(fault.pattern.as_deref().unwrap_or_default(), start);
-        let pattern = fault
-            .pattern
-            .as_ref()
-            .map(|pattern| format!("pattern {pattern}: "))
-            .unwrap_or_default();
-        let path = self.origin.path.display();
         self.loaded.problems.push(format!(
-            "{path}:{line}: filter {name}: {pattern}{}; {skipped} is skipped",
-            fault.cause
+            "{}:{}: filter {name}: {cause}; {skipped} is skipped",
+            self.origin.path.display(),
+            line_at(self.text, offset)
         ));
     }
+}
 
-    /// The line of `value` at or after `start`, whether it is written raw or with escapes.
-    fn line_of(&self, value: &str, start: usize) -> usize {
-        let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
-        line_at(
-            self.text,
-            start
-                + [value, &escaped]
-                    .iter()
-                    .find_map(|spelling| self.text[start..].find(spelling))
-                    .unwrap_or(0),
-        )
+/// Where the filter's TOML header or JSON ID is, or else 0.
+fn start_of_filter(text: &str, name: &str) -> usize {
+    text.find(&format!("filters.{name}]"))
+        .or_else(|| text.find(&format!("\"{name}\"")))
+        .unwrap_or(0)
+}
+
+/// Where `value` is written, raw or with escapes, or else 0.
+fn start_of_string(text: &str, value: &str) -> usize {
+    let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
+    text.find(value)
+        .or_else(|| text.find(&escaped))
+        .unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::filter::Scope;
+
+    #[test]
+    fn a_file_past_the_largest_size_is_skipped() {
+        let origin = Origin {
+            path: "filters.toml".into(),
+            scope: Scope::Global,
+        };
+        let problems = |size| {
+            let comment = "#".repeat(size);
+            Catalog::default().add_file(&origin, &comment).problems
+        };
+        assert_eq!(problems(LARGEST_FILE), [""; 0]);
+        assert!(problems(LARGEST_FILE + 1)[0].contains("1 MiB at most"));
     }
 }

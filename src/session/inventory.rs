@@ -1,10 +1,10 @@
 //! Every filter that the user has, whether it applies or not.
 
-use super::sources::{self, Standing};
+use super::sources::{self, Standing, UserFile};
 use crate::{
     output::{
         Settings,
-        filter::{Catalog, Origin, Scope, builtin},
+        filter::{Catalog, Filter, Scope, builtin, whole::Imported},
     },
     store::Home,
     text::encoding::text_of,
@@ -12,9 +12,16 @@ use crate::{
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
 
+pub struct Inventory {
+    /// In order of precedence.
+    pub filters: Vec<ListedFilter>,
+    /// What is wrong with their files.
+    pub problems: Vec<String>,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct ListedFilter {
     pub name: String,
     pub description: String,
     pub aliases: Vec<String>,
@@ -30,12 +37,12 @@ pub struct Entry {
     pub definition: Arc<str>,
 }
 
-impl Entry {
-    fn built_in(name: &str, description: &str, aliases: &[String], definition: Arc<str>) -> Self {
+impl ListedFilter {
+    fn new(name: &str, description: &str, definition: Arc<str>) -> Self {
         Self {
             name: name.into(),
             description: description.into(),
-            aliases: aliases.into(),
+            aliases: Vec::new(),
             source: Scope::BuiltIn,
             path: None,
             format: "omnicompress",
@@ -47,80 +54,105 @@ impl Entry {
         }
     }
 
-    pub fn place(&self) -> String {
-        self.path
-            .as_ref()
-            .map_or("built-in".into(), |path| path.display().to_string())
+    fn native(filter: &Filter, definition: Arc<str>) -> Self {
+        Self {
+            aliases: filter.spec.aliases.clone(),
+            ..Self::new(&filter.name, &filter.spec.description, definition)
+        }
     }
-}
 
-/// The filters in order of precedence, and what is wrong with their files.
-pub fn take(home: Option<&Home>, settings: &Settings) -> (Vec<Entry>, Vec<String>) {
-    let (files, mut problems) = sources::find(home);
-    let mut entries = Vec::new();
-    for file in files.iter().filter(|file| !file.is_settings) {
-        let (mut catalog, text) = (Catalog::default(), Arc::<str>::from(text_of(&file.bytes)));
-        problems.extend(
-            catalog
-                .add_file(
-                    &Origin {
-                        path: file.path.clone(),
-                        scope: file.scope,
-                    },
-                    &text,
-                )
-                .problems,
-        );
-        let native = catalog.custom.iter().map(|own| {
-            Entry::built_in(
-                &own.filter.name,
-                &own.filter.spec.description,
-                &own.filter.spec.aliases,
-                text.clone(),
-            )
-        });
-        let imported = catalog.imported.iter().map(|filter| Entry {
-            format: filter.filter.format(),
-            ..Entry::built_in(&filter.name, &filter.description, &[], text.clone())
-        });
-        entries.extend(native.chain(imported).map(|entry| Entry {
+    fn imported(imported: &Imported, definition: Arc<str>) -> Self {
+        Self {
+            format: imported.filter.format(),
+            ..Self::new(&imported.name, &imported.description, definition)
+        }
+    }
+
+    fn in_file(self, file: &UserFile) -> Self {
+        Self {
             source: file.scope,
             path: Some(file.path.clone()),
             trust: file.standing,
-            ..entry
-        }));
-    }
-    let users = entries.len();
-    entries.extend((0..builtin::COUNT).map(|index| {
-        let filter = builtin::get(index);
-        Entry::built_in(
-            &filter.name,
-            &filter.spec.description,
-            &filter.spec.aliases,
-            builtin::toml(index).into(),
-        )
-    }));
-    entries[users..].sort_by(|a, b| a.name.cmp(&b.name));
-
-    for at in 0..entries.len() {
-        let (earlier, [entry, ..]) = entries.split_at_mut(at) else {
-            break;
-        };
-        let is_named = |name: &str| {
-            [&entry.name]
-                .into_iter()
-                .chain(&entry.aliases)
-                .any(|own| own.eq_ignore_ascii_case(name))
-        };
-        entry.enabled =
-            settings.allows(is_named) && (at >= users || settings.custom_filters_enabled);
-        if let Some(winner) = earlier
-            .iter_mut()
-            .find(|other| other.name == entry.name && other.trust == Standing::Trusted)
-        {
-            entry.shadowed_by = Some(winner.place());
-            winner.shadows.get_or_insert(entry.place());
+            ..self
         }
     }
-    (entries, problems)
+
+    pub fn place(&self) -> String {
+        match &self.path {
+            Some(path) => path.display().to_string(),
+            None => "built-in".into(),
+        }
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    pub fn has_alias(&self, name: &str) -> bool {
+        let mut aliases = self.aliases.iter();
+        aliases.any(|alias| alias.eq_ignore_ascii_case(name))
+    }
+
+    fn is_allowed(&self, settings: &Settings) -> bool {
+        settings.allows(|name| self.has_name(name) || self.has_alias(name))
+            && (self.source == Scope::BuiltIn || settings.custom_filters_enabled)
+    }
+}
+
+pub fn take(home: Option<&Home>, settings: &Settings) -> Inventory {
+    let found = sources::find(home);
+    let mut inventory = Inventory {
+        filters: Vec::new(),
+        problems: found.problems,
+    };
+    for file in found.files.iter().filter(|file| !file.is_settings) {
+        inventory.add_file(file);
+    }
+    inventory.filters.extend(built_in());
+    for filter in &mut inventory.filters {
+        filter.enabled = filter.is_allowed(settings);
+    }
+    mark_shadows(&mut inventory.filters);
+    inventory
+}
+
+impl Inventory {
+    fn add_file(&mut self, file: &UserFile) {
+        let text = Arc::<str>::from(text_of(&file.bytes));
+        let mut catalog = Catalog::default();
+        let loaded = catalog.add_file(&file.origin(), &text);
+        self.problems.extend(loaded.problems);
+        for custom in &catalog.custom {
+            let listed = ListedFilter::native(&custom.filter, text.clone());
+            self.filters.push(listed.in_file(file));
+        }
+        for imported in &catalog.imported {
+            let listed = ListedFilter::imported(imported, text.clone());
+            self.filters.push(listed.in_file(file));
+        }
+    }
+}
+
+/// In alphabetical order.
+fn built_in() -> Vec<ListedFilter> {
+    let mut filters: Vec<ListedFilter> = (0..builtin::COUNT)
+        .map(|index| ListedFilter::native(builtin::get(index), builtin::toml(index).into()))
+        .collect();
+    filters.sort_by(|a, b| a.name.cmp(&b.name));
+    filters
+}
+
+/// The first trusted filter of a name shadows the later ones.
+fn mark_shadows(filters: &mut [ListedFilter]) {
+    for at in 0..filters.len() {
+        let (earlier, rest) = filters.split_at_mut(at);
+        let filter = &mut rest[0];
+        let winner = earlier
+            .iter_mut()
+            .find(|other| other.name == filter.name && other.trust == Standing::Trusted);
+        if let Some(winner) = winner {
+            filter.shadowed_by = Some(winner.place());
+            winner.shadows.get_or_insert(filter.place());
+        }
+    }
 }

@@ -2,9 +2,10 @@
 
 use super::{
     rule_files,
-    sources::{self, Standing, UserFile},
+    sources::{self, Found, UserFile},
 };
 use crate::{
+    compat::locations,
     error::Error,
     output::filter::{Origin, Scope},
     pipeline::Compressor,
@@ -20,29 +21,31 @@ impl Compressor {
     /// Also gives a message for each file that was left out.
     pub fn load() -> (Self, Vec<String>) {
         let home = Home::locate();
-        let (files, mut problems) = sources::find(home.as_ref());
+        let Found {
+            files,
+            mut problems,
+        } = sources::find(home.as_ref());
         let settings = settings_of(&files, &mut problems);
         let takes_filters = settings.engines.rtk.custom_filters_enabled;
         let mut compressor = Self::at_home(settings, home.clone());
 
         let resources = &mut compressor.resources;
         resources.rules = LazyLock::new(Box::new(move || rule_files::load(home.as_ref())));
-        if let Ok(list) = std::env::var("OMNIGLYPH_MODELS") {
-            resources.image_models = Some(list.split(',').map(String::from).collect());
-        }
-        for file in files
-            .iter()
-            .filter(|file| file.is_settings || takes_filters)
-        {
+        resources.image_models = locations::image_models();
+        for file in &files {
+            if !file.is_settings && !takes_filters {
+                log::debug!(
+                    "{} is left out, because rtk.customFiltersEnabled is off",
+                    file.path.display()
+                );
+                continue;
+            }
             log::debug!("{} is {:?}", file.path.display(), file.standing);
-            problems.extend(file.refusal());
-            if file.standing == Standing::Trusted && !file.is_settings {
-                let origin = Origin {
-                    path: file.path.clone(),
-                    scope: file.scope,
-                };
-                let loaded = resources.filters.add_file(&origin, &text_of(&file.bytes));
-                problems.extend(loaded.problems);
+            if let Some(refusal) = file.refusal() {
+                problems.push(refusal);
+            } else if !file.is_settings {
+                let text = text_of(&file.bytes);
+                problems.extend(resources.filters.add_file(&file.origin(), &text).problems);
             }
         }
         (compressor, problems)
@@ -55,11 +58,8 @@ impl Compressor {
             path: name.into(),
             scope: Scope::Global,
         };
-        let problems = self
-            .resources
-            .filters
-            .add_file(&origin, &text_of(text.as_bytes()))
-            .problems;
+        let text = text_of(text.as_bytes());
+        let problems = self.resources.filters.add_file(&origin, &text).problems;
         if !problems.is_empty() {
             return Err(Error::Settings(problems.join("\n")));
         }
@@ -73,7 +73,7 @@ fn settings_of(files: &[UserFile], problems: &mut Vec<String>) -> Settings {
     let mut is_broken = false;
     // The nearest file comes last, so that its keys win.
     for file in files.iter().rev() {
-        if !file.is_settings || file.standing != Standing::Trusted {
+        if !file.is_settings || !file.is_trusted() {
             continue;
         }
         match files::parse(&file.path, &file.bytes) {

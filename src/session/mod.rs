@@ -6,6 +6,7 @@ mod filter_file;
 #[cfg(feature = "cli")]
 pub mod inventory;
 mod load;
+mod paths;
 pub mod rule_files;
 pub mod sources;
 #[cfg(feature = "cli")]

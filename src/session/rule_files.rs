@@ -1,5 +1,6 @@
 //! Finds and reads the user's packs of prose rules.
 
+use super::paths::{entries_of, has_extension};
 use crate::{
     prose::rules::{
         spec::Pack,
@@ -13,24 +14,33 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const FOLDER: &str = "rules";
+
 /// The JSON files in the `rules` folder and in the folders inside it, in alphabetical order.
 pub fn find(home: Option<&Home>) -> Vec<PathBuf> {
     let Some(home) = home else {
         return Vec::new();
     };
     let mut files = Vec::new();
-    for entry in entries_of(&home.config.join("rules")) {
+    for entry in entries_of(&home.config.join(FOLDER)) {
         files.extend(entries_of(&entry));
         files.push(entry);
     }
     files.retain(|path| {
-        let is_json = path
-            .extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("json"));
-        is_json && path.is_file() && !path.ends_with(WORD_LISTS)
+        has_extension(path, "json") && path.is_file() && !path.ends_with(WORD_LISTS)
     });
     files.sort();
     files
+}
+
+/// The folders in which `find` looks. The first need not exist.
+pub fn folders(home: &Home) -> Vec<PathBuf> {
+    let top = home.config.join(FOLDER);
+    let mut folders = entries_of(&top);
+    folders.retain(|path| path.is_dir());
+    folders.sort();
+    folders.insert(0, top);
+    folders
 }
 
 pub fn read(path: &Path) -> Result<Pack, String> {
@@ -53,9 +63,4 @@ pub fn load(home: Option<&Home>) -> UserRules {
         }
     }
     loaded
-}
-
-fn entries_of(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).collect()
 }

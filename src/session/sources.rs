@@ -1,20 +1,25 @@
 //! Finds the user's settings and filter files, and whether each may apply.
 
+use super::{
+    paths::{entries_of, has_extension},
+    rule_files,
+};
 use crate::{
-    output::filter::Scope,
+    compat::locations::{self, FILTER_FILES, Locations},
+    output::filter::{Origin, Scope},
     settings::files,
     store::{Home, trust::Trust},
 };
-use directories::BaseDirs;
 use serde::Serialize;
 use std::{
     env, fs,
-    io::Read,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
-/// More than any filter or settings file may have.
+/// The most that is read of a file, so that a huge one in a project cannot exhaust memory.
 const MOST_BYTES: u64 = 4 << 20;
+const PROJECT_FOLDER: &str = ".omnicompress";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,113 +40,75 @@ pub struct UserFile {
     pub standing: Standing,
 }
 
-/// The files that exist, in order of precedence, and what could not be read.
-pub fn find(home: Option<&Home>) -> (Vec<UserFile>, Vec<String>) {
-    let base = BaseDirs::new();
-    let folders = project_folders();
-    let mut wanted: Vec<(PathBuf, Scope, bool)> = Vec::new();
-    for folder in &folders {
-        for (own, names) in [
-            (".omnicompress", &["config.toml", "filters.toml"]),
-            (".rtk", &["filters.toml", "filters.json"]),
-        ] {
-            let own = folder.join(own);
-            if home.is_none_or(|home| home.config != own) && own.exists() {
-                wanted.extend(names.map(|name| (own.join(name), Scope::Project, true)));
-            }
-        }
-    }
-    let filters_in = |folder: &Path| ["filters.toml", "filters.json"].map(|name| folder.join(name));
-    if let Some(home) = home {
-        let mut more: Vec<PathBuf> = fs::read_dir(home.config.join("filters"))
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
-        more.retain(|path| {
-            path.extension().is_some_and(|extension| {
-                ["toml", "json"]
-                    .iter()
-                    .any(|known| extension.eq_ignore_ascii_case(known))
-            })
-        });
-        more.sort();
-        let own = [files::global(home)]
-            .into_iter()
-            .chain(filters_in(&home.config))
-            .chain(more);
-        wanted.extend(own.map(|path| (path, Scope::Global, false)));
-    }
-    wanted.extend(base.as_ref().map(|base| {
-        (
-            base.config_dir().join("rtk").join("filters.toml"),
-            Scope::Global,
-            true,
-        )
-    }));
-    let data_dir = env::var_os("DATA_DIR")
-        .filter(|folder| !folder.is_empty())
-        .map(PathBuf::from);
-    // Projects set `DATA_DIR` for their own ends, and must not become trusted by it.
-    let in_project = data_dir.as_ref().is_some_and(|folder| {
-        folder.is_relative()
-            || folders
-                .last()
-                .is_some_and(|root| root.join(".git").exists() && folder.starts_with(root))
-    });
-    if let Some(folder) = data_dir.or(base.as_ref().map(|base| base.home_dir().join(".omniroute")))
-    {
-        wanted
-            .extend(filters_in(&folder.join("rtk")).map(|path| (path, Scope::Global, in_project)));
-    }
+#[derive(Default)]
+pub struct Found {
+    /// In order of precedence.
+    pub files: Vec<UserFile>,
+    /// A message for each file that could not be read.
+    pub problems: Vec<String>,
+}
 
-    let (mut files, mut problems) = (Vec::new(), Vec::new());
-    // Opening anything but a plain file could block.
-    for (path, scope, needs_trust) in wanted.into_iter().filter(|(path, ..)| path.is_file()) {
-        let mut bytes = Vec::new();
-        if let Err(error) =
-            fs::File::open(&path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+/// Every path that is looked at, whether or not a file is there.
+struct SearchList {
+    /// In order of precedence.
+    groups: Vec<FileGroup>,
+    trust_stores: Vec<PathBuf>,
+}
+
+/// Files that have one owner, and so one scope and one need for trust.
+struct FileGroup {
+    /// A folder that holds them all and seldom exists, so that one system call rules them out.
+    rare_folder: Option<PathBuf>,
+    paths: Vec<PathBuf>,
+    scope: Scope,
+    needs_trust: bool,
+}
+
+/// The files that exist.
+pub fn find(home: Option<&Home>) -> Found {
+    let list = SearchList::new(home);
+    let mut found = Found::default();
+    for group in &list.groups {
+        if let Some(folder) = &group.rare_folder
+            && !folder.exists()
         {
-            problems.push(format!("cannot read {}: {error}", path.display()));
             continue;
         }
-        let is_settings = path.ends_with("config.toml") && !path.ends_with("filters/config.toml");
-        if !is_settings
-            && is_set("RTK_NO_TOML")
-            && path
-                .extension()
-                .is_some_and(|extension| extension == "toml")
-        {
-            continue;
+        // Opening anything but a plain file could block.
+        for path in group.paths.iter().filter(|path| path.is_file()) {
+            found.add(path, group, &list.trust_stores);
         }
-        let stores = [
-            home.map(Trust::path),
-            base.as_ref().map(|base| {
-                base.data_local_dir()
-                    .join("rtk")
-                    .join("trusted_filters.json")
-            }),
-        ];
-        let standing = if needs_trust && !is_overridden() {
-            standing(&path, &bytes, stores.iter().flatten(), &mut problems)
-        } else {
-            Standing::Trusted
-        };
-        files.push(UserFile {
-            path,
-            scope,
-            is_settings,
-            bytes,
-            needs_trust,
-            standing,
-        });
     }
-    (files, problems)
+    found
+}
+
+/// Every file whose change, creation or removal changes what `Compressor::load` gives, whether it exists or not.
+///
+/// Extra filter files and rule packs may have any name, so their folders are listed too. A folder's time of
+/// modification shows a new file, and the next call lists it.
+pub fn watched(home: Option<&Home>) -> Vec<PathBuf> {
+    let list = SearchList::new(home);
+    let mut paths = list.trust_stores;
+    for group in list.groups {
+        paths.extend(group.paths);
+    }
+    if let Some(home) = home {
+        paths.push(extra_filters_folder(home));
+        paths.extend(rule_files::folders(home));
+    }
+    paths.extend(rule_files::find(home));
+    paths
+}
+
+/// The settings file at the root of the project. `None` without a working directory.
+#[cfg(feature = "cli")]
+pub fn project_settings() -> Option<PathBuf> {
+    let root = project_folders().pop()?;
+    Some(root.join(PROJECT_FOLDER).join(files::NAME))
 }
 
 /// The working directory and its parents up to the repository's root. Outside a repository, itself alone.
-pub fn project_folders() -> Vec<PathBuf> {
+fn project_folders() -> Vec<PathBuf> {
     let Ok(here) = env::current_dir() else {
         return Vec::new();
     };
@@ -155,46 +122,154 @@ pub fn project_folders() -> Vec<PathBuf> {
         .collect()
 }
 
-fn standing<'p>(
-    path: &Path,
-    bytes: &[u8],
-    stores: impl Iterator<Item = &'p PathBuf>,
-    problems: &mut Vec<String>,
-) -> Standing {
-    let stores = stores.filter_map(|store| {
-        Trust::read(store)
-            .map_err(|error| problems.push(format!("{error:#}")))
-            .ok()
-    });
-    match stores.filter_map(|store| store.covers(path, bytes)).max() {
-        Some(true) => Standing::Trusted,
-        Some(false) => Standing::Changed,
-        None => Standing::Untrusted,
+impl SearchList {
+    fn new(home: Option<&Home>) -> Self {
+        let other_tools = Locations::of_user();
+        let project = project_folders();
+        let mut groups = Vec::new();
+        for folder in &project {
+            for (name, files) in [
+                (PROJECT_FOLDER, [files::NAME, "filters.toml"]),
+                (locations::PROJECT_FOLDER, FILTER_FILES),
+            ] {
+                let folder = folder.join(name);
+                // The global folder needs no trust, even where it lies in the working directory.
+                if home.is_none_or(|home| home.config != folder) {
+                    groups.push(FileGroup::of_project(folder, files));
+                }
+            }
+        }
+        if let Some(home) = home {
+            groups.push(FileGroup::of_home(home));
+        }
+        if let Some(path) = other_tools.rtk_filters() {
+            groups.push(FileGroup {
+                needs_trust: true,
+                ..FileGroup::global(vec![path])
+            });
+        }
+        let root = project.last().map(PathBuf::as_path);
+        if let Some(folder) = other_tools.omniroute_folder(root) {
+            groups.push(FileGroup {
+                needs_trust: folder.is_in_project,
+                ..FileGroup::global(FILTER_FILES.map(|name| folder.path.join(name)).into())
+            });
+        }
+        let trust_stores = [home.map(Trust::path), other_tools.rtk_trust_store()];
+        Self {
+            groups,
+            trust_stores: trust_stores.into_iter().flatten().collect(),
+        }
     }
 }
 
-/// The overrides that RTK and OmniRoute document.
-fn is_overridden() -> bool {
-    let in_ci = || {
-        [
-            "CI",
-            "GITHUB_ACTIONS",
-            "GITLAB_CI",
-            "JENKINS_URL",
-            "BUILDKITE",
-        ]
-        .iter()
-        .any(|name| env::var_os(name).is_some())
-    };
-    is_set("OMNIROUTE_RTK_TRUST_PROJECT_FILTERS")
-        || (is_set("RTK_TRUST_PROJECT_FILTERS") && in_ci())
+impl FileGroup {
+    fn of_project(folder: PathBuf, names: [&str; 2]) -> Self {
+        Self {
+            paths: names.map(|name| folder.join(name)).into(),
+            rare_folder: Some(folder),
+            scope: Scope::Project,
+            needs_trust: true,
+        }
+    }
+
+    fn of_home(home: &Home) -> Self {
+        let mut paths = vec![files::global(home)];
+        paths.extend(FILTER_FILES.map(|name| home.config.join(name)));
+        paths.extend(extra_filters(home));
+        Self::global(paths)
+    }
+
+    fn global(paths: Vec<PathBuf>) -> Self {
+        Self {
+            rare_folder: None,
+            paths,
+            scope: Scope::Global,
+            needs_trust: false,
+        }
+    }
 }
 
-fn is_set(name: &str) -> bool {
-    env::var_os(name).is_some_and(|value| value == "1")
+fn extra_filters_folder(home: &Home) -> PathBuf {
+    home.config.join("filters")
+}
+
+/// The TOML and JSON files in that folder, in alphabetical order.
+fn extra_filters(home: &Home) -> Vec<PathBuf> {
+    let mut paths = entries_of(&extra_filters_folder(home));
+    paths.retain(|path| has_extension(path, "toml") || has_extension(path, "json"));
+    paths.sort();
+    paths
+}
+
+impl Found {
+    fn add(&mut self, path: &Path, group: &FileGroup, trust_stores: &[PathBuf]) {
+        let bytes = match read(path) {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                let problem = format!("cannot read {}: {error}", path.display());
+                self.problems.push(problem);
+                return;
+            }
+        };
+        let is_settings = path.ends_with(files::NAME) && !path.ends_with("filters/config.toml");
+        if !is_settings && locations::is_switched_off(path) {
+            log::debug!("the environment switches {} off", path.display());
+            return;
+        }
+        let standing = if group.needs_trust {
+            self.standing(path, &bytes, trust_stores)
+        } else {
+            Standing::Trusted
+        };
+        self.files.push(UserFile {
+            path: path.into(),
+            scope: group.scope,
+            is_settings,
+            bytes,
+            needs_trust: group.needs_trust,
+            standing,
+        });
+    }
+
+    /// The best standing that any store gives the file.
+    fn standing(&mut self, path: &Path, bytes: &[u8], trust_stores: &[PathBuf]) -> Standing {
+        if locations::trusts_everything() {
+            log::debug!("the environment trusts {}", path.display());
+            return Standing::Trusted;
+        }
+        let mut standing = Standing::Untrusted;
+        for store in trust_stores {
+            match Trust::read(store).map(|trust| trust.covers(path, bytes)) {
+                Ok(Some(true)) => standing = Standing::Trusted,
+                Ok(Some(false)) if standing == Standing::Untrusted => standing = Standing::Changed,
+                Ok(_) => {}
+                Err(error) => self.problems.push(format!("{error:#}")),
+            }
+        }
+        standing
+    }
+}
+
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let file = fs::File::open(path)?;
+    file.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 impl UserFile {
+    pub fn is_trusted(&self) -> bool {
+        self.standing == Standing::Trusted
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin {
+            path: self.path.clone(),
+            scope: self.scope,
+        }
+    }
+
     /// The one line that says why the file does not apply.
     pub fn refusal(&self) -> Option<String> {
         let state = match self.standing {
@@ -206,5 +281,72 @@ impl UserFile {
             "{} {state}; to review and use it, run: omnicompress filters trust",
             self.path.display()
         ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn write(home: &Home, name: &str) -> PathBuf {
+        let path = home.config.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, "").unwrap();
+        path
+    }
+
+    #[test]
+    fn files_are_watched_before_they_exist() {
+        let folder = tempfile::tempdir().unwrap();
+        let watched = watched(Some(&Home::at(folder.path())));
+        for name in [
+            "config.toml",
+            "filters.toml",
+            "filters.json",
+            "filters",
+            "rules",
+            "trust.json",
+        ] {
+            assert!(watched.contains(&folder.path().join(name)), "{name}");
+        }
+        let here = env::current_dir().unwrap();
+        for name in [
+            ".omnicompress/config.toml",
+            ".omnicompress/filters.toml",
+            ".rtk/filters.toml",
+            ".rtk/filters.json",
+        ] {
+            assert!(watched.contains(&here.join(name)), "{name}");
+        }
+        let other_tools = Locations::of_user();
+        let theirs = [other_tools.rtk_filters(), other_tools.rtk_trust_store()];
+        assert!(theirs.iter().flatten().all(|path| watched.contains(path)));
+    }
+
+    #[test]
+    fn every_file_that_is_loaded_is_watched() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path());
+        let loaded = ["config.toml", "filters/own.json", "rules/en/own.json"];
+        let loaded = loaded.map(|name| write(&home, name));
+        let unrelated = write(&home, "filters/notes.txt");
+
+        let watched = watched(Some(&home));
+        assert!(loaded.iter().all(|path| watched.contains(path)));
+        assert!(watched.contains(&home.config.join("rules/en")));
+        assert!(!watched.contains(&unrelated));
+        for file in find(Some(&home)).files {
+            assert!(watched.contains(&file.path), "{}", file.path.display());
+        }
+    }
+
+    #[test]
+    fn a_file_is_read_up_to_the_limit() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for size in [MOST_BYTES - 1, MOST_BYTES, MOST_BYTES + 1] {
+            file.as_file().set_len(size).unwrap();
+            let length = read(file.path()).unwrap().len();
+            assert_eq!(length as u64, size.min(MOST_BYTES));
+        }
     }
 }

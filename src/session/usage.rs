@@ -15,7 +15,7 @@ use crate::{
 };
 use std::io::{self, Write};
 
-/// Of a longer fetch this much is counted, and the rest is taken to be like it.
+/// Counting tokens takes time, so those of a longer fetch are extrapolated from this many bytes.
 const COUNTED_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ impl<'c> Usage<'c> {
     /// Records a call whose output was delivered.
     pub fn record(self, options: &Options, stats: &Stats, delivery: impl Into<Delivery>) {
         let delivery = delivery.into();
-        if options.dry_run || (stats.original_tokens == 0 && delivery.provider.is_none()) {
+        let is_empty = stats.original_tokens == 0 && delivery.provider.is_none();
+        if options.dry_run || is_empty {
             return;
         }
         let limit = self.settings.usage.reader_limit_bytes;
@@ -56,11 +57,7 @@ impl<'c> Usage<'c> {
         out: impl Write,
     ) -> io::Result<bool> {
         let limit = limit.unwrap_or(self.settings.usage.reader_limit_bytes);
-        let mut tap = Tap {
-            out,
-            head: Vec::new(),
-            bytes: 0,
-        };
+        let mut tap = Tap::new(out);
         let copied = selection.copy(original, &mut tap);
         self.append(|| Entry::of_fetch(&original.hash, tap.tokens(limit)));
         let found = copied?;
@@ -89,7 +86,15 @@ struct Tap<W> {
 }
 
 impl<W> Tap<W> {
-    /// The tokens that a reader with this limit gets.
+    fn new(out: W) -> Self {
+        Self {
+            out,
+            head: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    /// The tokens that a reader gets who takes `limit` bytes at most; 0 is no limit.
     fn tokens(&self, limit: usize) -> usize {
         let read = if limit == 0 {
             self.bytes
@@ -97,21 +102,39 @@ impl<W> Tap<W> {
             self.bytes.min(limit)
         };
         let counted = &self.head[..read.min(self.head.len())];
-        (encoding::count_tokens(&encoding::decode(counted)) as u128 * read as u128
-            / counted.len().max(1) as u128) as usize
+        if counted.is_empty() {
+            return 0;
+        }
+        let tokens = encoding::count_tokens(&encoding::decode(counted));
+        (tokens as u128 * read as u128 / counted.len() as u128) as usize
     }
 }
 
 impl<W: Write> Write for Tap<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.out.write(bytes)?;
-        self.head
-            .extend_from_slice(&bytes[..written.min(COUNTED_BYTES - self.head.len())]);
+        let room = COUNTED_BYTES - self.head.len();
+        self.head.extend_from_slice(&bytes[..written.min(room)]);
         self.bytes += written;
         Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_start_of_a_long_fetch_is_kept_for_counting() {
+        let mut tap = Tap::new(io::sink());
+        tap.write_all(&vec![b'a'; COUNTED_BYTES - 1]).unwrap();
+        assert_eq!(tap.head.len(), COUNTED_BYTES - 1);
+        tap.write_all(b"bc").unwrap();
+        assert_eq!(tap.head.len(), COUNTED_BYTES);
+        assert_eq!(tap.bytes, COUNTED_BYTES + 1);
     }
 }

@@ -18,8 +18,10 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 
+pub const NAME: &str = "config.toml";
+
 pub fn global(home: &Home) -> PathBuf {
-    home.config.join("config.toml")
+    home.config.join(NAME)
 }
 
 /// The keys that a file sets, once they are known to be valid.

@@ -4,9 +4,9 @@ use super::{Program, program::repoint};
 use anyhow::{Context, Result, bail};
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
+    cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// JSON with comments and trailing commas, and no looser.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -27,48 +27,50 @@ const LINE_KEYS: [&str; 3] = ["command", "bash", "powershell"];
 
 /// Whether just these events call the wanted program already. The user's changes to such an entry are kept.
 pub fn has(text: &str, entries: &[(&str, Value)]) -> Result<bool> {
-    let settings = parse(text)?.to_serde_value().unwrap_or_default();
-    let events = settings["hooks"]
-        .as_object()
-        .into_iter()
-        .flat_map(|hooks| hooks.values());
-    Ok(events.filter_map(program_in).count() == entries.len()
-        && entries
-            .iter()
-            .all(|(event, entry)| program_in(&settings["hooks"][event]) == program_in(entry)))
+    let hooks = hooks_in(text)?;
+    let events = hooks.as_object().into_iter().flat_map(Map::values);
+    if events.filter_map(program_in).count() != entries.len() {
+        return Ok(false);
+    }
+    let mut entries = entries.iter();
+    Ok(entries.all(|(event, entry)| program_in(&hooks[event]) == program_in(entry)))
 }
 
 pub fn program(text: &str) -> Result<Option<Program>> {
-    Ok(program_in(
-        &parse(text)?.to_serde_value().unwrap_or_default()["hooks"],
-    ))
+    Ok(program_in(&hooks_in(text)?))
 }
 
 /// Makes just these events call the wanted program. Of an entry that is there, only the program changes.
 pub fn add(text: &str, entries: &[(&str, Value)], version: Option<u32>) -> Result<String> {
-    let before = parse(text)?.to_serde_value().unwrap_or_default();
+    let old_hooks = hooks_in(text)?;
     let root = parse(&remove(text, entries)?)?;
     let settings = root
         .object_value_or_create()
         .context("it holds no JSON object")?;
-    if let Some(version) = version.filter(|_| settings.get("version").is_none()) {
+    if let Some(version) = version
+        && settings.get("version").is_none()
+    {
         settings.insert(0, "version", CstInputValue::Number(version.to_string()));
     }
-    let hooks = once(&settings, "hooks")?
+    refuse_duplicate(&settings, "hooks")?;
+    let hooks = settings
         .object_value_or_create("hooks")
         .context("\"hooks\" is not an object")?;
     for (event, entry) in entries {
-        let list = once(&hooks, event)?.array_value_or_create(event);
-        let list = list.with_context(|| format!("\"hooks.{event}\" is not an array"))?;
-        if program_in(&before["hooks"][event]).is_some() {
-            list.elements()
-                .iter()
-                .for_each(|own| rewrite(own, &|key, line| repoint(line, line_in(entry, key)?)));
+        refuse_duplicate(&hooks, event)?;
+        let list = hooks
+            .array_value_or_create(event)
+            .with_context(|| format!("\"hooks.{event}\" is not an array"))?;
+        if program_in(&old_hooks[event]).is_some() {
+            for old in list.elements() {
+                rewrite(&old, &|key, line| repoint(line, line_in(entry, key)?));
+            }
         } else {
             // At the end, because Codex records its trust in a hook by position.
             let added = list.append(input(entry));
+            // It gets the options that the user gave our hook for another event.
             rewrite(&added, &|key, wanted| {
-                repoint(line_in(&before["hooks"], key)?, wanted)
+                repoint(line_in(&old_hooks, key)?, wanted)
             });
         }
     }
@@ -80,16 +82,17 @@ fn rewrite(entry: &CstNode, new: &impl Fn(&str, &str) -> Option<String>) {
     let Some(entry) = entry.as_object() else {
         return;
     };
-    entry
-        .array_value("hooks")
-        .iter()
-        .flat_map(CstArray::elements)
-        .for_each(|inner| rewrite(&inner, new));
+    if let Some(group) = entry.array_value("hooks") {
+        for inner in group.elements() {
+            rewrite(&inner, new);
+        }
+    }
     for key in LINE_KEYS {
         if let Some(member) = entry.get(key)
             && let Some(Value::String(line)) =
                 member.value().and_then(|value| value.to_serde_value())
-            && let Some(changed) = new(key, &line).filter(|changed| *changed != line)
+            && let Some(changed) = new(key, &line)
+            && changed != line
         {
             member.set_value(CstInputValue::String(changed));
         }
@@ -99,31 +102,30 @@ fn rewrite(entry: &CstNode, new: &impl Fn(&str, &str) -> Option<String>) {
 /// Removes our entries, but for the events of `kept`, and what held nothing else.
 pub fn remove(text: &str, kept: &[(&str, Value)]) -> Result<String> {
     let root = parse(text)?;
-    let Some((settings, hooks)) = root
-        .object_value()
-        .and_then(|it| Some((it.clone(), it.object_value("hooks")?)))
-    else {
+    let Some(settings) = root.object_value() else {
+        return Ok(text.into());
+    };
+    let Some(hooks) = settings.object_value("hooks") else {
         return Ok(text.into());
     };
     let mut has_emptied = false;
     for event in hooks.properties() {
-        let is_kept = kept
-            .iter()
-            .any(|(name, _)| event.decoded_name().as_deref() == Some(*name));
-        if !is_kept && event.array_value().is_some_and(|list| remove_from(&list)) {
-            has_emptied = true;
+        if kept.iter().any(|(name, _)| is_named(&event, name)) {
+            continue;
+        }
+        if let Some(list) = event.array_value()
+            && remove_from(&list) == Remains::Nothing
+        {
             event.remove();
+            has_emptied = true;
         }
     }
     if has_emptied && hooks.properties().is_empty() && !has_comment(&hooks.children()) {
-        settings
-            .get("hooks")
-            .into_iter()
-            .for_each(|hooks| hooks.remove());
-        let is_bare = settings
-            .properties()
-            .iter()
-            .all(|key| key.decoded_name().as_deref() == Some("version"));
+        if let Some(member) = settings.get("hooks") {
+            member.remove();
+        }
+        let members = settings.properties();
+        let is_bare = members.iter().all(|member| is_named(member, "version"));
         if is_bare && !has_comment(&root.children()) {
             return Ok(String::new());
         }
@@ -131,27 +133,45 @@ pub fn remove(text: &str, kept: &[(&str, Value)]) -> Result<String> {
     Ok(root.to_string())
 }
 
-/// Gives whether that left the list with nothing in it.
-fn remove_from(list: &CstArray) -> bool {
-    let entries = list.elements();
-    let had_entries = !entries.is_empty();
-    for entry in entries {
-        let is_spent = match entry
-            .as_object()
-            .and_then(|group| group.array_value("hooks"))
-        {
-            Some(group) => remove_from(&group),
-            None => entry
-                .to_serde_value()
-                .as_ref()
-                .and_then(program_in)
-                .is_some(),
-        };
-        if is_spent {
+/// What is left of a list or an entry once our hooks are out of it.
+#[derive(PartialEq)]
+enum Remains {
+    Nothing,
+    /// An entry, a comment, or a list that the user left empty.
+    UsersOwn,
+}
+
+fn remove_from(list: &CstArray) -> Remains {
+    if list.elements().is_empty() {
+        return Remains::UsersOwn;
+    }
+    for entry in list.elements() {
+        if remove_from_entry(&entry) == Remains::Nothing {
             entry.remove();
         }
     }
-    had_entries && list.elements().is_empty() && !has_comment(&list.children())
+    if list.elements().is_empty() && !has_comment(&list.children()) {
+        Remains::Nothing
+    } else {
+        Remains::UsersOwn
+    }
+}
+
+/// An entry is one hook, or a group with a list of its own.
+fn remove_from_entry(entry: &CstNode) -> Remains {
+    if let Some(group) = entry.as_object()
+        && let Some(list) = group.array_value("hooks")
+    {
+        return remove_from(&list);
+    }
+    match entry.to_serde_value().as_ref().and_then(program_in) {
+        Some(_) => Remains::Nothing,
+        None => Remains::UsersOwn,
+    }
+}
+
+fn is_named(member: &CstObjectProp, name: &str) -> bool {
+    member.decoded_name().as_deref() == Some(name)
 }
 
 fn has_comment(nodes: &[CstNode]) -> bool {
@@ -170,14 +190,20 @@ fn program_in(value: &Value) -> Option<Program> {
 fn line_in<'v>(value: &'v Value, key: &str) -> Option<&'v str> {
     match value {
         Value::Array(items) => items.iter().find_map(|item| line_in(item, key)),
-        Value::Object(members) => members
-            .iter()
-            .find_map(|(name, member)| match member.as_str() {
-                Some(line) => (name == key && Program::of_hook(line).is_some()).then_some(line),
-                None => line_in(member, key),
-            }),
+        Value::Object(members) => members.iter().find_map(|(name, member)| match member {
+            Value::String(line) if name == key && Program::of_hook(line).is_some() => {
+                Some(line.as_str())
+            }
+            _ => line_in(member, key),
+        }),
         _ => None,
     }
+}
+
+/// The value of `hooks`; null if there is none.
+fn hooks_in(text: &str) -> Result<Value> {
+    let settings = parse(text)?.to_serde_value().unwrap_or_default();
+    Ok(settings["hooks"].clone())
 }
 
 fn parse(text: &str) -> Result<CstRootNode> {
@@ -185,17 +211,12 @@ fn parse(text: &str) -> Result<CstRootNode> {
 }
 
 /// Of two keys with one name, an agent reads the last, and an edit would go to the first.
-fn once<'o>(object: &'o CstObject, name: &str) -> Result<&'o CstObject> {
-    if object
-        .properties()
-        .iter()
-        .filter(|key| key.decoded_name().as_deref() == Some(name))
-        .count()
-        > 1
-    {
+fn refuse_duplicate(object: &CstObject, name: &str) -> Result<()> {
+    let members = object.properties();
+    if members.iter().filter(|it| is_named(it, name)).count() > 1 {
         bail!("the key \"{name}\" occurs twice");
     }
-    Ok(object)
+    Ok(())
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -2,24 +2,27 @@
 
 mod change;
 mod hooks;
+mod instruction;
 mod plugin;
 mod program;
+mod receipt;
 
 pub use change::Change;
+pub use instruction::INSTRUCTION;
 pub use program::Program;
 
 use super::Agent;
-use anyhow::{Context, Result, bail};
+use crate::text::encoding::text_of;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde_json::Value;
-use std::{ops::Range, path::PathBuf};
+use std::{env, fs, path::PathBuf};
 
-pub const INSTRUCTION: &str = include_str!("instruction.md");
 pub const RUN_IS_ANOTHER_COMMAND: &str = "Your permission rules see `omnicompress run -- CMD` as a command of its own. \
     Allow it with the CMD that you mean, never alone; --hooks-only leaves this instruction out.";
-const MANAGED: &str = "Managed by `omnicompress init`";
 
 /// A project, or the user's home.
+#[derive(Clone)]
 pub struct Place {
     pub root: PathBuf,
     pub is_global: bool,
@@ -49,7 +52,7 @@ pub enum Part {
 /// One of our hooks, found in an agent's file.
 pub struct Installation {
     pub agent: Agent,
-    pub is_global: bool,
+    pub place: Place,
     pub path: PathBuf,
     /// The program that the hook names, or why the file cannot be read.
     pub program: Result<Program>,
@@ -57,13 +60,12 @@ pub struct Installation {
 
 /// Our hooks for every agent, in the current project and in the user's home.
 pub fn installations() -> Vec<Installation> {
-    let places: Vec<Place> = [true, false]
-        .into_iter()
-        .filter_map(|is_global| Place::locate(is_global).ok())
-        .collect();
+    let places = [Place::global(), Place::project()];
     let mut found: Vec<Installation> = Vec::new();
     for &agent in Agent::value_variants() {
-        found.extend(places.iter().filter_map(|place| agent.installation(place)));
+        for place in places.iter().flatten() {
+            found.extend(agent.installation(place));
+        }
     }
     // In the home folder, the project's files are the global ones.
     found.dedup_by(|project, global| project.path == global.path);
@@ -76,36 +78,40 @@ impl Agent {
     }
 
     pub fn installation(self, place: &Place) -> Option<Installation> {
-        let (path, part) = self
-            .setup(place, &Program::bare())
-            .parts
-            .into_iter()
-            .next()?;
-        let bytes = std::fs::read(&path).ok()?;
-        let text = crate::text::encoding::text_of(&bytes);
-        let program = match part {
-            _ if !text.contains("omnicompress") => None,
-            Part::Hooks { .. } => hooks::program(&text).transpose(),
+        let setup = self.setup(place, &Program::bare());
+        let (path, hook) = setup.parts.into_iter().next()?;
+        let bytes = fs::read(&path).ok()?;
+        let text = text_of(&bytes);
+        // A broken file that has nothing of ours is not ours to report.
+        if !text.contains(program::NAME) {
+            return None;
+        }
+        let program = match hook {
+            Part::Hooks { .. } => hooks::program(&text),
             _ => plugin::program(&text),
-        }?;
+        };
         Some(Installation {
             agent: self,
-            is_global: place.is_global,
+            place: place.clone(),
             path,
-            program,
+            program: program.transpose()?,
         })
     }
 }
 
 impl Place {
-    pub fn locate(is_global: bool) -> Result<Self> {
-        let root = match is_global {
-            true => std::env::home_dir().context("there is no home folder; set HOME")?,
-            false => std::env::current_dir().context("cannot find the current folder")?,
-        };
+    pub fn global() -> Result<Self> {
         Ok(Self {
-            root,
-            is_global,
+            root: env::home_dir().context("there is no home folder; set HOME")?,
+            is_global: true,
+            instructs: true,
+        })
+    }
+
+    pub fn project() -> Result<Self> {
+        Ok(Self {
+            root: env::current_dir().context("cannot find the current folder")?,
+            is_global: false,
             instructs: true,
         })
     }
@@ -117,79 +123,45 @@ impl Place {
     }
 
     pub fn global_variable(&self, name: &str) -> Option<PathBuf> {
-        std::env::var_os(name)
-            .filter(|value| self.is_global && !value.is_empty())
-            .map(PathBuf::from)
+        if !self.is_global {
+            return None;
+        }
+        let value = env::var_os(name).filter(|value| !value.is_empty())?;
+        Some(value.into())
     }
 }
 
 impl Part {
     fn is_in(&self, text: &str) -> Result<bool> {
-        Ok(match self {
-            Self::Hooks { entries, .. } => hooks::has(text, entries)?,
-            Self::Instruction { .. } => text.replace("\r\n", "\n").contains(INSTRUCTION),
-            Self::Plugin(own) => text.replace("\r\n", "\n") == *own,
-        })
+        match self {
+            Self::Hooks { entries, .. } => hooks::has(text, entries),
+            Self::Instruction { .. } => Ok(instruction::is_in(text)),
+            Self::Plugin(own) => Ok(plugin::is_exactly(text, own)),
+        }
     }
 
     fn add_to(&self, text: &str) -> Result<String> {
-        Ok(match self {
-            Self::Hooks { entries, version } => hooks::add(text, entries, *version)?,
-            Self::Instruction { header } if text.is_empty() => format!("{header}{INSTRUCTION}"),
-            Self::Instruction { .. } => {
-                let gap = if text.ends_with('\n') { "\n" } else { "\n\n" };
-                let block = format!("{gap}{INSTRUCTION}");
-                format!(
-                    "{text}{}",
-                    if text.contains("\r\n") {
-                        block.replace('\n', "\r\n")
-                    } else {
-                        block
-                    }
-                )
-            }
-            Self::Plugin(own) if text.is_empty() => own.clone(),
-            Self::Plugin(_) => bail!("it exists, and `omnicompress init` did not write it"),
-        })
+        match self {
+            Self::Hooks { entries, version } => hooks::add(text, entries, *version),
+            Self::Instruction { header } => Ok(instruction::add(text, header)),
+            Self::Plugin(own) => plugin::add(text, own),
+        }
     }
 
     /// `text` without this part; empty if nothing else is in it.
     fn take_from(&self, text: &str) -> Result<String> {
-        Ok(match self {
-            Self::Hooks { .. } => hooks::remove(text, &[])?,
-            Self::Instruction { header } => {
-                match block_in(text)?.map(|at| [&text[..at.start], &text[at.end..]].concat()) {
-                    Some(rest) if rest.lines().eq(header.lines()) => String::new(),
-                    rest => rest.unwrap_or_else(|| text.into()),
-                }
-            }
-            Self::Plugin(_) if !text.contains(MANAGED) => text.into(),
-            Self::Plugin(own) if plugin::is_edited(text, own) => {
-                bail!(
-                    "it has been edited, or another version wrote it; save what you need of it, then delete it"
-                )
-            }
-            Self::Plugin(_) => String::new(),
-        })
+        match self {
+            Self::Hooks { .. } => hooks::remove(text, &[]),
+            Self::Instruction { header } => instruction::remove(text, header),
+            Self::Plugin(own) => plugin::remove(text, own),
+        }
     }
-}
 
-/// The instruction with its markers, and the blank line before it.
-fn block_in(text: &str) -> Result<Option<Range<usize>>> {
-    let [first, last] =
-        [INSTRUCTION.lines().next(), INSTRUCTION.lines().last()].map(Option::unwrap_or_default);
-    let Some(start) = text.find(first) else {
-        return Ok(None);
-    };
-    let end = start
-        + text[start..]
-            .find(last)
-            .with_context(|| format!("the line {last} is missing"))?
-        + last.len();
-    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let has_gap = text[..start].ends_with(&line_break.repeat(2));
-    let length_if = |is_there: bool| if is_there { line_break.len() } else { 0 };
-    Ok(Some(
-        start - length_if(has_gap)..end + length_if(text[end..].starts_with(line_break)),
-    ))
+    /// The least that the agent accepts in this part's file.
+    fn empty_file(&self) -> &'static str {
+        match self {
+            Self::Hooks { .. } => "{}\n",
+            Self::Instruction { .. } | Self::Plugin(_) => "",
+        }
+    }
 }

@@ -1,15 +1,47 @@
 //! Reads and edits the plugin that we wrote for an agent, and that its user may have edited since.
 
 use super::Program;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
+const MANAGED: &str = "Managed by `omnicompress init`";
 const PROGRAM: &str = "const program = ";
 /// The user's options follow the agent's name, up to the closing bracket.
 const ARGUMENTS: &str = "[\"hook\", ";
 
-pub fn program(text: &str) -> Option<Result<Program>> {
-    let name = program_line(text)?[PROGRAM.len()..].trim_end_matches(';');
-    Some(serde_json::from_str(name).map(Program).map_err(Into::into))
+pub fn is_managed(text: &str) -> bool {
+    text.contains(MANAGED)
+}
+
+pub fn is_exactly(text: &str, own: &str) -> bool {
+    text.replace("\r\n", "\n") == own
+}
+
+pub fn add(text: &str, own: &str) -> Result<String> {
+    if !text.is_empty() {
+        bail!("it exists, and `omnicompress init` did not write it");
+    }
+    Ok(own.into())
+}
+
+/// Nothing is left of our plugin, and anyone else's stays as it is.
+pub fn remove(text: &str, own: &str) -> Result<String> {
+    if !is_managed(text) {
+        return Ok(text.into());
+    }
+    if is_edited(text, own) {
+        bail!(
+            "it has been edited, or another version wrote it; save what you need of it, then delete it"
+        );
+    }
+    Ok(String::new())
+}
+
+pub fn program(text: &str) -> Result<Option<Program>> {
+    let Some(line) = program_line(text) else {
+        return Ok(None);
+    };
+    let quoted = line[PROGRAM.len()..].trim_end_matches(';');
+    Ok(Some(Program(serde_json::from_str(quoted)?)))
 }
 
 /// `text` with the program of `wanted`, and all else as it is.
@@ -21,17 +53,21 @@ pub fn repoint(text: &str, wanted: &str) -> Result<String> {
 }
 
 /// Whether `text` differs from `own` in more than the program and the hook's options.
-pub fn is_edited(text: &str, own: &str) -> bool {
-    fn fixed(line: &str) -> (&str, &str) {
-        match line
-            .split_once(ARGUMENTS)
-            .and_then(|(start, rest)| Some((start, rest.split_once(']')?.1)))
-        {
-            _ if line.starts_with(PROGRAM) => (PROGRAM, ""),
-            around => around.unwrap_or((line, "")),
-        }
+fn is_edited(text: &str, own: &str) -> bool {
+    !text.lines().map(fixed_ends).eq(own.lines().map(fixed_ends))
+}
+
+/// What comes before and after the part of a line that the user may change.
+fn fixed_ends(line: &str) -> (&str, &str) {
+    if line.starts_with(PROGRAM) {
+        return (PROGRAM, "");
     }
-    !text.lines().map(fixed).eq(own.lines().map(fixed))
+    if let Some((before, rest)) = line.split_once(ARGUMENTS)
+        && let Some((_options, after)) = rest.split_once(']')
+    {
+        return (before, after);
+    }
+    (line, "")
 }
 
 fn program_line(text: &str) -> Option<&str> {

@@ -1,13 +1,15 @@
 //! How an agent's settings name this program.
 
+use super::Place;
 use crate::{document::shell, store::executable};
 use anyhow::{Context, Result};
 use std::{
+    env, fmt,
     ops::Range,
     path::{Path, PathBuf},
 };
 
-const NAME: &str = "omnicompress";
+pub const NAME: &str = "omnicompress";
 
 /// A bare name or a path.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,15 +22,15 @@ impl Program {
 
     /// A project's files are shared, so they get the bare name if that finds us. Global ones get a path, because an
     /// agent that a desktop starts has another `PATH`: the one on `PATH`, which outlasts an upgrade.
-    pub fn this(is_global: bool) -> Result<Self> {
-        let running = std::env::current_exe().context("cannot find this program's path")?;
-        let path = match Self::bare()
+    pub fn this(place: &Place) -> Result<Self> {
+        let running = env::current_exe().context("cannot find this program's path")?;
+        let on_path = Self::bare()
             .find()
-            .filter(|found| found.canonicalize().ok() == running.canonicalize().ok())
-        {
-            Some(_) if !is_global => return Ok(Self::bare()),
-            found => found.unwrap_or(running),
-        };
+            .filter(|found| found.canonicalize().ok() == running.canonicalize().ok());
+        if on_path.is_some() && !place.is_global {
+            return Ok(Self::bare());
+        }
+        let path = on_path.unwrap_or(running);
         let path = path
             .to_str()
             .with_context(|| format!("the path {} is not UTF-8", path.display()))?;
@@ -59,69 +61,73 @@ impl Program {
     }
 
     pub fn powershell_hook(&self, agent: &str) -> String {
-        // PowerShell takes typographic quotes for plain ones.
-        let doubled = |c: char| {
-            std::iter::repeat_n(
-                c,
-                if matches!(c, '\'' | '\u{2018}'..='\u{201b}') {
-                    2
-                } else {
-                    1
-                },
-            )
-        };
-        format!(
-            "& '{}' hook {agent}",
-            self.0.chars().flat_map(doubled).collect::<String>()
-        )
+        let mut quoted = String::new();
+        for character in self.0.chars() {
+            // A quote is escaped by doubling, and PowerShell takes typographic quotes for plain ones.
+            if matches!(character, '\'' | '\u{2018}'..='\u{201b}') {
+                quoted.push(character);
+            }
+            quoted.push(character);
+        }
+        format!("& '{quoted}' hook {agent}")
     }
 
     fn call(&self, agent: &str) -> String {
-        format!(
-            "{} hook {agent}",
-            shlex::try_quote(&self.0).unwrap_or_default()
-        )
+        let quoted = shlex::try_quote(&self.0).unwrap_or_default();
+        format!("{quoted} hook {agent}")
     }
 
     /// The program of a command line that calls our hook and does nothing else, but redirect or ignore a failure.
     pub fn of_hook(line: &str) -> Option<Self> {
         let pipelines = shell::pipelines(line);
-        let mut commands = pipelines
-            .iter()
-            .map(|stages| (stages.len() == 1).then(|| stages[0].words.as_slice()));
+        if pipelines.iter().any(|stages| stages.len() != 1) {
+            return None;
+        }
+        let mut commands = pipelines.iter().map(|stages| &stages[0].words);
         let mut words = commands
-            .next()??
+            .next()?
             .iter()
             .skip_while(|word| *word == "env" || is_assignment(word));
-        let (program, hook) = (words.next()?, words.next()?);
-        let is_ours = Path::new(program).file_name()?.to_str()?.starts_with(NAME) && hook == "hook";
-        let is_idle = |words: &[String]| matches!(words[0].as_str(), "true" | ":" | "exit");
-        (is_ours && commands.all(|words| words.is_some_and(is_idle))).then(|| Self(program.clone()))
+        let program = words.next()?;
+        let file_name = Path::new(program).file_name()?.to_str()?;
+        if !file_name.starts_with(NAME) || words.next()? != "hook" {
+            return None;
+        }
+        if !commands.all(|words| matches!(words[0].as_str(), "true" | ":" | "exit")) {
+            return None;
+        }
+        Some(Self(program.clone()))
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.0)
     }
 }
 
 /// The hook's command line `line` with the program of `wanted`, and all else as the user wrote it.
 pub fn repoint(line: &str, wanted: &str) -> Option<String> {
     Program::of_hook(line)?;
-    let (old, new) = (program_span(line)?, program_span(wanted)?);
+    let old = program_span(line)?;
+    let new = program_span(wanted)?;
     Some([&line[..old.start], &wanted[new], &line[old.end..]].concat())
 }
 
 /// Where the word before `hook` is written, quotes included.
 fn program_span(line: &str) -> Option<Range<usize>> {
-    let is_unquoted = |at: &usize| shlex::split(&line[..*at]).is_some();
-    let gaps = line
-        .match_indices([' ', '\t'])
-        .map(|(at, _)| at)
-        .filter(is_unquoted);
-    let end = gaps
-        .clone()
-        .find(|&at| line[at..].split_whitespace().next() == Some("hook"))?;
-    Some(
-        gaps.take_while(|&at| at < end)
-            .last()
-            .map_or(0, |at| at + 1)..end,
-    )
+    let mut start = 0;
+    for (gap, _) in line.match_indices([' ', '\t']) {
+        let is_quoted = shlex::split(&line[..gap]).is_none();
+        if is_quoted {
+            continue;
+        }
+        if line[gap..].split_whitespace().next() == Some("hook") {
+            return Some(start..gap);
+        }
+        start = gap + 1;
+    }
+    None
 }
 
 fn is_assignment(word: &str) -> bool {

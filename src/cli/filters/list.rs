@@ -1,66 +1,76 @@
 //! `filters list` and `filters show`.
 
 use crate::{
+    Compressor,
     cli::{screen, warn},
     session::{
-        inventory::{self, Entry},
+        inventory::{self, ListedFilter},
         sources::Standing,
     },
     text::mistakes::suggest,
 };
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use std::io::{self, Write};
 
-fn entries() -> Vec<Entry> {
-    let (compressor, _) = crate::Compressor::load();
-    let (entries, problems) =
-        inventory::take(compressor.home(), &compressor.settings().engines.rtk);
-    problems.iter().for_each(warn);
-    entries
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
-pub fn list(json: bool) -> Result<()> {
-    let entries = entries();
-    if json {
-        return screen::json(&entries);
+pub fn list(args: &Args) -> Result<()> {
+    let filters = all_filters();
+    if args.json {
+        return screen::json(&filters);
     }
-    let rows = entries.iter().map(|entry| {
-        let state = match (entry.trust, &entry.shadowed_by, &entry.shadows) {
-            (Standing::Untrusted, ..) => "untrusted".into(),
-            (Standing::Changed, ..) => "changed since trusted".into(),
-            (_, Some(other), _) => format!("shadowed by {other}"),
-            _ if !entry.enabled => "disabled".into(),
-            (.., Some(other)) => format!("trusted, shadows {other}"),
-            _ => String::from(if entry.path.is_some() { "trusted" } else { "" }),
-        };
+    let rows = filters.iter().map(|filter| {
         vec![
-            entry.name.clone(),
-            entry.place(),
-            state,
-            entry.description.clone(),
+            filter.name.clone(),
+            filter.place(),
+            state_of(filter),
+            filter.description.clone(),
         ]
     });
     screen::table(&["FILTER", "SOURCE", "STATE", "DESCRIPTION"], rows)
 }
 
 pub fn show(name: &str) -> Result<()> {
-    let entries = entries();
-    let named = entries
+    let filters = all_filters();
+    let found = filters
         .iter()
-        .find(|entry| entry.name.eq_ignore_ascii_case(name));
-    let entry = named.or_else(|| {
-        entries.iter().find(|entry| {
-            entry
-                .aliases
-                .iter()
-                .any(|alias| alias.eq_ignore_ascii_case(name))
-        })
-    });
-    let entry = entry.with_context(|| {
-        format!(
-            "no filter is called \"{name}\"{}",
-            suggest(name, entries.iter().map(|entry| entry.name.as_str()))
-        )
-    })?;
-    Ok(io::stdout().write_all(screen::visible(&entry.definition).as_bytes())?)
+        .find(|filter| filter.has_name(name))
+        .or_else(|| filters.iter().find(|filter| filter.has_alias(name)));
+    let Some(filter) = found else {
+        let names = filters.iter().map(|filter| filter.name.as_str());
+        bail!("no filter is called \"{name}\"{}", suggest(name, names));
+    };
+    Ok(io::stdout().write_all(screen::visible(&filter.definition).as_bytes())?)
+}
+
+fn all_filters() -> Vec<ListedFilter> {
+    let (compressor, _) = Compressor::load();
+    let inventory = inventory::take(compressor.home(), &compressor.settings().engines.rtk);
+    for problem in &inventory.problems {
+        warn(problem);
+    }
+    inventory.filters
+}
+
+fn state_of(filter: &ListedFilter) -> String {
+    if filter.trust == Standing::Untrusted {
+        "untrusted".into()
+    } else if filter.trust == Standing::Changed {
+        "changed since trusted".into()
+    } else if let Some(other) = &filter.shadowed_by {
+        format!("shadowed by {other}")
+    } else if !filter.enabled {
+        "disabled".into()
+    } else if let Some(other) = &filter.shadows {
+        format!("trusted, shadows {other}")
+    } else if filter.path.is_some() {
+        "trusted".into()
+    } else {
+        String::new()
+    }
 }

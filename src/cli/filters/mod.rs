@@ -11,11 +11,7 @@ use std::{path::PathBuf, process::ExitCode};
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List every filter, with its source and trust
-    List {
-        /// Print JSON
-        #[arg(long)]
-        json: bool,
-    },
+    List(list::Args),
     /// Print the file that defines a filter
     Show {
         /// The filter's name or alias
@@ -29,13 +25,7 @@ pub enum Command {
         files: Vec<PathBuf>,
     },
     /// Show this project's filter and settings files, and trust them as they are now
-    Trust {
-        /// Trust just these files
-        files: Vec<PathBuf>,
-        /// Do not ask for confirmation on a terminal
-        #[arg(short, long)]
-        yes: bool,
-    },
+    Trust(trust::Args),
     /// End the trust in this project's files
     Untrust {
         /// Just these files
@@ -44,13 +34,13 @@ pub enum Command {
 }
 
 pub fn main(command: Command) -> Result<ExitCode> {
-    let succeeded = match command {
-        Command::List { json } => list::list(json).map(|()| true),
-        Command::Show { name } => list::show(&name).map(|()| true),
-        Command::New(args) => new::main(&args).map(|()| true),
-        Command::Test { files } => test::main(&files),
-        Command::Trust { files, yes } => trust::trust(&files, yes),
-        Command::Untrust { files } => trust::untrust(&files),
-    };
-    Ok(ExitCode::from(u8::from(!succeeded?)))
+    match command {
+        Command::Test { files } => return test::main(&files),
+        Command::Trust(args) => return trust::trust(&args),
+        Command::List(args) => list::list(&args)?,
+        Command::Show { name } => list::show(&name)?,
+        Command::New(args) => new::main(&args)?,
+        Command::Untrust { files } => trust::untrust(files)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

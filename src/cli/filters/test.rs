@@ -1,7 +1,7 @@
 //! `filters test`.
 
 use crate::{
-    cli::screen::{self, RED},
+    cli::{screen, tally::Tally},
     output::filter::{
         Catalog, Origin, Scope, builtin,
         spec::{FilterFile, TestCase},
@@ -12,105 +12,91 @@ use crate::{
     text::encoding::text_of,
 };
 use anyhow::Result;
-use std::{collections::BTreeSet, fs, io::Write, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
-#[derive(Default)]
-struct Tally {
-    passed: usize,
-    failed: usize,
-}
-
-pub fn main(paths: &[PathBuf]) -> Result<bool> {
+pub fn main(paths: &[PathBuf]) -> Result<ExitCode> {
     let mut tally = Tally::default();
     if paths.is_empty() {
-        for text in (0..builtin::COUNT)
-            .map(builtin::toml)
-            .collect::<BTreeSet<_>>()
-        {
-            let file: FilterFile = toml::from_str(text)?;
-            for (name, tests) in &file.tests {
-                tests
-                    .iter()
-                    .try_for_each(|test| tally.run(&Catalog::default(), "built-in", name, test))?;
-            }
-        }
-        let (files, problems) = sources::find(Home::locate().as_ref());
-        problems
-            .iter()
-            .try_for_each(|problem| tally.fail(problem))?;
-        for file in files.into_iter().filter(|file| !file.is_settings) {
-            tally.run_file(
-                Origin {
-                    path: file.path,
-                    scope: file.scope,
-                },
-                &file.bytes,
-            )?;
-        }
+        test_built_in(&mut tally)?;
+        test_found_files(&mut tally)?;
     }
     for path in paths {
-        match fs::read(path) {
-            Ok(bytes) => tally.run_file(
-                Origin {
-                    path: path.clone(),
-                    scope: Scope::Project,
-                },
-                &bytes,
-            )?,
-            Err(error) => tally.fail(&format!("cannot read {}: {error}", path.display()))?,
-        }
+        test_named_file(path, &mut tally)?;
     }
-    writeln!(
-        anstream::stdout(),
-        "{} passed, {} failed",
-        tally.passed,
-        tally.failed
-    )?;
-    Ok(tally.failed == 0)
+    tally.finish()
 }
 
-impl Tally {
-    fn run_file(&mut self, origin: Origin, bytes: &[u8]) -> Result<()> {
-        let mut catalog = Catalog::default();
-        let loaded = catalog.add_file(&origin, &text_of(bytes));
-        loaded
-            .problems
-            .iter()
-            .try_for_each(|problem| self.fail(problem))?;
-        for (name, tests) in &loaded.tests {
-            tests.iter().try_for_each(|test| {
-                self.run(&catalog, &origin.path.to_string_lossy(), name, test)
-            })?;
-        }
-        Ok(())
+fn test_built_in(tally: &mut Tally) -> Result<()> {
+    // Several filters may share a file.
+    let texts: BTreeSet<_> = (0..builtin::COUNT).map(builtin::toml).collect();
+    for text in texts {
+        let file: FilterFile = toml::from_str(text)?;
+        run_tests(&Catalog::default(), "built-in", &file.tests, tally)?;
     }
+    Ok(())
+}
 
-    fn run(&mut self, catalog: &Catalog, place: &str, filter: &str, test: &TestCase) -> Result<()> {
-        let title = format!("{place}: {filter}: {}", test.name);
-        // A file saved with CR LF has them inside its multi-line strings too.
-        let plain = |text: &str| {
-            text.replace("\r\n", "\n")
-                .trim_end_matches('\n')
-                .to_string()
-                + "\n"
-        };
-        match trial::run(catalog, filter, test.command.as_deref(), &test.input) {
-            Ok(actual) if plain(&actual) == plain(&test.expected) => self.passed += 1,
-            Ok(actual) => {
-                self.fail(&format!("{title} (-expected +actual)"))?;
-                screen::diff(&plain(&test.expected), &plain(&actual))?;
+fn test_found_files(tally: &mut Tally) -> Result<()> {
+    let found = sources::find(Home::locate().as_ref());
+    for problem in found.problems {
+        tally.fail(&[problem])?;
+    }
+    for file in found.files.iter().filter(|file| !file.is_settings) {
+        test_file(&file.origin(), &file.bytes, tally)?;
+    }
+    Ok(())
+}
+
+fn test_named_file(path: &Path, tally: &mut Tally) -> Result<()> {
+    let origin = Origin {
+        path: path.into(),
+        scope: Scope::Project,
+    };
+    match fs::read(path) {
+        Ok(bytes) => test_file(&origin, &bytes, tally),
+        Err(error) => tally.fail(&[format!("cannot read {}: {error}", path.display())]),
+    }
+}
+
+fn test_file(origin: &Origin, bytes: &[u8], tally: &mut Tally) -> Result<()> {
+    let mut catalog = Catalog::default();
+    let loaded = catalog.add_file(origin, &text_of(bytes));
+    for problem in loaded.problems {
+        tally.fail(&[problem])?;
+    }
+    let place = origin.path.to_string_lossy();
+    run_tests(&catalog, &place, &loaded.tests, tally)
+}
+
+fn run_tests(
+    catalog: &Catalog,
+    place: &str,
+    tests_by_filter: &BTreeMap<String, Vec<TestCase>>,
+    tally: &mut Tally,
+) -> Result<()> {
+    for (filter, tests) in tests_by_filter {
+        for test in tests {
+            let title = format!("{place}: {filter}: {}", test.name);
+            let expected = normalised(&test.expected);
+            match trial::run(catalog, filter, test.command.as_deref(), &test.input) {
+                Ok(actual) if normalised(&actual) == expected => tally.passed += 1,
+                Ok(actual) => {
+                    tally.fail(&[format!("{title} (-expected +actual)")])?;
+                    screen::diff(&expected, &normalised(&actual))?;
+                }
+                Err(cause) => tally.fail(&[format!("{title}: {cause}")])?,
             }
-            Err(cause) => self.fail(&format!("{title}: {cause}"))?,
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    fn fail(&mut self, message: &str) -> Result<()> {
-        self.failed += 1;
-        Ok(writeln!(
-            anstream::stdout(),
-            "{RED}FAIL{RED:#} {}",
-            screen::visible(message)
-        )?)
-    }
+/// With LF line breaks, and one at the end. A file saved with CR LF has them inside its multi-line strings too.
+fn normalised(text: &str) -> String {
+    format!("{}\n", text.replace("\r\n", "\n").trim_end_matches('\n'))
 }

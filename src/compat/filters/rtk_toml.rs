@@ -1,32 +1,41 @@
 //! RTK's TOML filters, schema version 1.
 
-use super::{Clock, Replacement, Stages, Verdict, shorten};
+use super::{
+    Import, Skipped,
+    clock::Clock,
+    stages::{ELLIPSIS, Replacement, Stages, Verdict, shorten},
+};
 use crate::{
     output::filter::{
-        Fault,
+        Fault, Origin,
         spec::TestCase,
-        whole::{Candidate, Fit, Way, WholeFilter},
+        whole::{Candidate, Fit, Imported, Way, WholeFilter},
     },
     pattern::user::{TooSlow, UserRegex},
+    text::mistakes::{line_at, parse_toml},
 };
+use anyhow::bail;
 use serde::Deserialize;
 use std::{cmp::Reverse, collections::BTreeMap};
 
+const SCHEMA_VERSION: u32 = 1;
+const ANSI_ESCAPE: &str = r"\x1b\[[0-9;]*[a-zA-Z]";
+
 #[derive(Deserialize)]
-pub struct File {
-    pub schema_version: Option<u32>,
+struct File {
+    schema_version: Option<u32>,
     #[serde(default)]
-    pub filters: BTreeMap<String, Spec>,
+    filters: BTreeMap<String, Spec>,
     #[serde(default)]
-    pub tests: BTreeMap<String, Vec<TestCase>>,
+    tests: BTreeMap<String, Vec<TestCase>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spec {
+struct Spec {
     match_command: String,
     #[serde(default)]
-    pub description: String,
+    description: String,
     /// Whatever is piped in is filtered, from either stream.
     #[serde(default, rename = "filter_stderr")]
     _filter_stderr: bool,
@@ -47,21 +56,52 @@ pub struct Spec {
     on_empty: Option<String>,
 }
 
-pub struct Filter {
-    pub commands: Vec<UserRegex>,
+struct Filter {
+    commands: Vec<UserRegex>,
     stages: Stages,
+    /// The patterns of the lines to keep, or else of those to strip. A filter has only one of the two.
     selected: Vec<UserRegex>,
     spec: Spec,
 }
 
+pub fn read(origin: &Origin, text: &str) -> anyhow::Result<Import> {
+    let file: File = parse_toml(&origin.path, text)?;
+    if let Some(version) = file.schema_version
+        && version != SCHEMA_VERSION
+    {
+        let line = line_at(text, text.find("schema_version").unwrap_or(0));
+        bail!(
+            "{}:{line}: schema_version {version} is not known; {SCHEMA_VERSION} is",
+            origin.path.display()
+        );
+    }
+    let mut import = Import {
+        tests: file.tests,
+        ..Import::default()
+    };
+    for (name, spec) in file.filters {
+        match Filter::compile(spec) {
+            Ok(filter) => import.filters.push(Imported {
+                name,
+                description: filter.spec.description.clone(),
+                origin: origin.clone(),
+                filter: Box::new(filter),
+            }),
+            Err(fault) => import.skip(Skipped::Filter, &name, fault),
+        }
+    }
+    Ok(import)
+}
+
+fn regex(source: &str) -> Result<UserRegex, Fault> {
+    UserRegex::rust(source).map_err(|cause| Fault {
+        pattern: Some(source.into()),
+        cause,
+    })
+}
+
 impl Filter {
-    pub fn new(spec: Spec) -> Result<Self, Fault> {
-        let regex = |source: &String| {
-            UserRegex::rust(source).map_err(|cause| Fault {
-                pattern: Some(source.clone()),
-                cause,
-            })
-        };
+    fn compile(spec: Spec) -> Result<Self, Fault> {
         if !spec.strip_lines_matching.is_empty() && !spec.keep_lines_matching.is_empty() {
             return Err(Fault {
                 pattern: None,
@@ -70,27 +110,23 @@ impl Filter {
         }
         let mut stages = Stages::default();
         if spec.strip_ansi {
-            stages
-                .replacements
-                .push((regex(&r"\x1b\[[0-9;]*[a-zA-Z]".into())?, String::new()));
+            stages.add_replacement(regex(ANSI_ESCAPE)?, "");
         }
         for rule in &spec.replace {
-            stages
-                .replacements
-                .push((regex(&rule.pattern)?, rule.replacement.clone()));
+            stages.add_replacement(regex(&rule.pattern)?, &rule.replacement);
         }
         for rule in &spec.match_output {
-            stages.verdicts.push((
-                regex(&rule.pattern)?,
-                rule.message.clone(),
-                rule.unless.as_ref().map(regex).transpose()?,
-            ));
+            stages.verdicts.push(Verdict {
+                pattern: regex(&rule.pattern)?,
+                message: rule.message.clone(),
+                unless: rule.unless.as_deref().map(regex).transpose()?,
+            });
         }
         let selected = spec
             .strip_lines_matching
             .iter()
             .chain(&spec.keep_lines_matching)
-            .map(regex)
+            .map(|source| regex(source))
             .collect::<Result<_, _>>()?;
         Ok(Self {
             commands: vec![regex(&spec.match_command)?],
@@ -98,6 +134,19 @@ impl Filter {
             selected,
             spec,
         })
+    }
+
+    fn keep_head_and_tail(&self, lines: &mut Vec<String>) {
+        if self.spec.head_lines.is_none() && self.spec.tail_lines.is_none() {
+            return;
+        }
+        let head = self.spec.head_lines.unwrap_or(0);
+        let tail = self.spec.tail_lines.unwrap_or(0);
+        let omitted = lines.len().saturating_sub(head).saturating_sub(tail);
+        if omitted > 0 {
+            let marker = format!("... ({omitted} lines omitted)");
+            lines.splice(head..head + omitted, [marker]);
+        }
     }
 }
 
@@ -130,30 +179,28 @@ impl WholeFilter for Filter {
         if let Some(message) = self.stages.apply(&mut lines, clock)? {
             return Ok(message);
         }
-        lines = clock.select(&lines, &self.selected, !spec.keep_lines_matching.is_empty())?;
+        lines = if spec.keep_lines_matching.is_empty() {
+            clock.without(lines, &self.selected)?
+        } else {
+            clock.matching(&lines, &self.selected)?
+        };
         if let Some(limit) = spec.truncate_lines_at {
-            lines
-                .iter_mut()
-                .for_each(|line| shorten(line, limit, limit.saturating_sub(3), "..."));
+            shorten(&mut lines, limit, ELLIPSIS);
         }
-        let (head, tail) = (spec.head_lines.unwrap_or(0), spec.tail_lines.unwrap_or(0));
-        if spec.head_lines.or(spec.tail_lines).is_some() && lines.len() > head.saturating_add(tail)
+        self.keep_head_and_tail(&mut lines);
+        if let Some(limit) = spec.max_lines
+            && lines.len() > limit
         {
-            let omitted = lines.len() - head - tail;
-            lines.splice(
-                head..head + omitted,
-                [format!("... ({omitted} lines omitted)")],
-            );
-        }
-        if let Some(limit) = spec.max_lines.filter(|&limit| lines.len() > limit) {
             let truncated = lines.len() - limit;
-            lines.splice(limit.., [format!("... ({truncated} lines truncated)")]);
+            lines.truncate(limit);
+            lines.push(format!("... ({truncated} lines truncated)"));
         }
         let text = lines.join("\n");
-        Ok(spec
-            .on_empty
-            .clone()
-            .filter(|_| text.trim().is_empty())
-            .unwrap_or(text))
+        if let Some(message) = &spec.on_empty
+            && text.trim().is_empty()
+        {
+            return Ok(message.clone());
+        }
+        Ok(text)
     }
 }

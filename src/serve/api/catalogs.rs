@@ -7,7 +7,7 @@ use crate::{
     plan::MODES,
     prose::{rules::builtin, styles},
     session::{
-        inventory::{self, Entry},
+        inventory::{self, Inventory, ListedFilter},
         rule_files,
     },
 };
@@ -15,8 +15,10 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub fn filters(compressor: &Compressor) -> Answer {
-    let (entries, problems) =
-        inventory::take(compressor.home(), &compressor.settings().engines.rtk);
+    let Inventory {
+        filters: entries,
+        problems,
+    } = inventory::take(compressor.home(), &compressor.settings().engines.rtk);
     Ok(
         json!({ "filters": entries.iter().map(described).collect::<Answer>()?, "problems": problems }),
     )
@@ -24,12 +26,12 @@ pub fn filters(compressor: &Compressor) -> Answer {
 
 /// `path` picks among filters of one name, and is empty for the built-in one.
 pub fn filter(compressor: &Compressor, name: &str, path: Option<String>) -> Answer {
-    let is_there = |entry: &Entry| {
+    let is_there = |entry: &ListedFilter| {
         path.as_ref()
             .is_none_or(|path| entry.path.clone().unwrap_or_default().as_os_str() == &**path)
     };
     let entry = inventory::take(compressor.home(), &compressor.settings().engines.rtk)
-        .0
+        .filters
         .into_iter()
         .find(|entry| entry.name == name && is_there(entry));
     let entry =
@@ -40,7 +42,7 @@ pub fn filter(compressor: &Compressor, name: &str, path: Option<String>) -> Answ
     ))
 }
 
-fn described(entry: &Entry) -> Answer {
+fn described(entry: &ListedFilter) -> Answer {
     Ok(joined(
         json!({ "id": entry.name }),
         serde_json::to_value(entry)?,
