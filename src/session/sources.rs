@@ -60,6 +60,8 @@ struct FileGroup {
     /// A folder that holds them all and seldom exists, so that one system call rules them out.
     rare_folder: Option<PathBuf>,
     paths: Vec<PathBuf>,
+    /// Whether a `config.toml` among them is a settings file, and not a filter file of that name.
+    may_hold_settings: bool,
     scope: Scope,
     needs_trust: bool,
 }
@@ -141,6 +143,7 @@ impl SearchList {
         }
         if let Some(home) = home {
             groups.push(FileGroup::of_home(home));
+            groups.push(FileGroup::global(extra_filters(home)));
         }
         if let Some(path) = other_tools.rtk_filters() {
             groups.push(FileGroup {
@@ -168,6 +171,7 @@ impl FileGroup {
         Self {
             paths: names.map(|name| folder.join(name)).into(),
             rare_folder: Some(folder),
+            may_hold_settings: true,
             scope: Scope::Project,
             needs_trust: true,
         }
@@ -176,14 +180,17 @@ impl FileGroup {
     fn of_home(home: &Home) -> Self {
         let mut paths = vec![files::global(home)];
         paths.extend(FILTER_FILES.map(|name| home.config.join(name)));
-        paths.extend(extra_filters(home));
-        Self::global(paths)
+        Self {
+            may_hold_settings: true,
+            ..Self::global(paths)
+        }
     }
 
     fn global(paths: Vec<PathBuf>) -> Self {
         Self {
             rare_folder: None,
             paths,
+            may_hold_settings: false,
             scope: Scope::Global,
             needs_trust: false,
         }
@@ -212,7 +219,7 @@ impl Found {
                 return;
             }
         };
-        let is_settings = path.ends_with(files::NAME) && !path.ends_with("filters/config.toml");
+        let is_settings = group.may_hold_settings && path.ends_with(files::NAME);
         if !is_settings && locations::is_switched_off(path) {
             log::debug!("the environment switches {} off", path.display());
             return;
@@ -338,6 +345,18 @@ mod tests {
         for file in find(Some(&home)).files {
             assert!(watched.contains(&file.path), "{}", file.path.display());
         }
+    }
+
+    #[test]
+    fn the_settings_file_is_found_in_a_home_called_filters() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::at(folder.path().join("filters"));
+        let settings = write(&home, "config.toml");
+        let filters = write(&home, "filters/config.toml");
+        let files = find(Some(&home)).files;
+        let file_at = |path| files.iter().find(|file| file.path == path).unwrap();
+        assert!(file_at(settings).is_settings);
+        assert!(!file_at(filters).is_settings);
     }
 
     #[test]
