@@ -128,6 +128,24 @@ fn rtks_store_and_the_documented_overrides_count_but_the_repository_does_not() {
 }
 
 #[test]
+fn untrust_warns_of_just_the_named_files_that_stay_trusted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.rtk/filters.toml", RTK);
+    sandbox.write("project/.rtk/filters.json", "[]");
+    let warnings = |files: &[&str]| {
+        sandbox.run(&["filters", "trust"], "");
+        let mut command = sandbox.program(BINARY);
+        command.args(["filters", "untrust"]).args(files);
+        command.env("OMNIROUTE_RTK_TRUST_PROJECT_FILTERS", "1");
+        let ran = finish(&mut command, "");
+        ran.stderr.matches("is still trusted").count()
+    };
+    assert_eq!(warnings(&[]), 2);
+    assert_eq!(warnings(&[".rtk/filters.toml"]), 1);
+    assert_eq!(warnings(&["missing.toml"]), 0);
+}
+
+#[test]
 fn a_global_file_works_however_it_was_saved() {
     for saved in [
         RTK.into(),

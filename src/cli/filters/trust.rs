@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail};
 use std::{
     fs,
     io::{self, IsTerminal, Write},
-    path::PathBuf,
+    path::{self, PathBuf},
     process::ExitCode,
 };
 
@@ -96,8 +96,8 @@ pub fn untrust(mut paths: Vec<PathBuf>) -> Result<()> {
     }
     let mut revoked = Vec::new();
     Trust::edit(&home, |trust| {
-        for path in paths {
-            if trust.revoke(&path) {
+        for path in &paths {
+            if trust.revoke(path) {
                 revoked.push(path);
             }
         }
@@ -108,8 +108,9 @@ pub fn untrust(mut paths: Vec<PathBuf>) -> Result<()> {
     if revoked.is_empty() {
         warn("no such file is in omnicompress's trust store");
     }
+    let named: Vec<PathBuf> = paths.iter().flat_map(path::absolute).collect();
     for file in project_files(&home) {
-        if file.is_trusted() && revoked.iter().all(|path| *path == file.path) {
+        if file.is_trusted() && named.contains(&file.path) {
             warn(format_args!(
                 "{} is still trusted, by RTK's store or the environment",
                 file.path.display()
