@@ -1,11 +1,17 @@
 //! Copilot CLI. `postToolUse` replaces any result, and a command that fails is a result like any other.
 
 use super::{
-    Adapter, Echo, Shrinker,
+    Adapter, Shrinker,
+    json::{Lookup, Object},
     setup::{Part, Place, Program, Setup},
-    shrink::{self, McpCall, Output},
+    shrink::{Limits, McpCall, Output},
+    spill,
 };
-use serde_json::{Value, json};
+use crate::{
+    document::wire::tools,
+    text::json::{self, Node},
+};
+use serde_json::json;
 use std::path::Path;
 
 pub const ADAPTER: Adapter = Adapter {
@@ -13,11 +19,6 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Copilot CLI",
     setup,
     answer,
-    echo: Some(ECHO),
-};
-const ECHO: Echo = Echo {
-    in_event: &["toolResult"],
-    in_reply: &["modifiedResult"],
 };
 
 /// Copilot CLI moves a result of over 20,480 bytes to a file, its last line included.
@@ -27,10 +28,8 @@ const SPILLED: &str = "Output too large to read at once";
 const COMPACTED: &str = "Shell output was automatically compacted";
 
 fn setup(place: &Place, program: &Program) -> Setup {
-    let (bash, powershell) = (
-        program.posix_hook(ADAPTER.id),
-        program.powershell_hook(ADAPTER.id),
-    );
+    let bash = program.posix_hook(ADAPTER.id);
+    let powershell = program.powershell_hook(ADAPTER.id);
     let entries = vec![(
         "postToolUse",
         json!({ "type": "command", "bash": bash, "powershell": powershell }),
@@ -60,58 +59,76 @@ fn setup(place: &Place, program: &Program) -> Setup {
     }
 }
 
-fn answer(shrinker: &mut Shrinker, mut event: Value) -> Option<Value> {
-    let mut result = event
-        .get_mut("toolResult")
-        .filter(|result| result["resultType"] == "success")?
-        .take();
-    if let Some(arguments) = event["toolArgs"].as_str() {
-        event["toolArgs"] = serde_json::from_str(arguments).ok()?;
+fn answer(shrinker: &Shrinker, event: &Node) -> Option<String> {
+    let result = event.at("toolResult");
+    if !result.at("resultType").is_text("success") {
+        return None;
     }
-    let (tool, arguments, text) = (
-        event["toolName"].as_str()?,
-        &event["toolArgs"],
-        result["textResultForLlm"].as_str()?,
-    );
+    let tool = event.string_at("toolName")?;
+    let text = result.string_at("textResultForLlm")?;
+    // The arguments come as JSON, or as JSON inside a string.
+    let given = event.at("toolArgs");
+    let arguments = given.string().unwrap_or(given.raw.into());
+    let arguments = json::parse(&arguments).ok()?;
     // An MCP tool is named SERVER-TOOL.
-    result["textResultForLlm"] = match tool.contains('-') {
-        true if text.starts_with(SPILLED) => return None,
-        true => shrinker.mcp_text(McpCall::new(tool, arguments, LIMIT), text)?,
-        false => output(
-            shrinker,
-            &shrink::command_of(tool, arguments).filter(|command| !command.is_empty())?,
-            text,
-        )?,
-    }
-    .into();
-    Some(json!({ "modifiedResult": result }))
+    let text = if tool.contains('-') {
+        mcp(shrinker, &tool, &arguments, &text)?
+    } else {
+        output(shrinker, &tools::command(&tool, &arguments)?, &text)?
+    };
+    let result = Object::copy_of(result).with("textResultForLlm", json!(text));
+    Some(Object::default().with("modifiedResult", result).to_string())
 }
 
-fn output(shrinker: &mut Shrinker, command: &str, text: &str) -> Option<String> {
-    // The last line is `<shellId: 0 completed with exit code 1>`, or the like.
-    let last = text
-        .rfind("\n<")
-        .filter(|&at| text.ends_with('>') && !text[at + 1..].contains('\n'));
-    let (body, status) = text.split_at(last.unwrap_or(text.len()));
+fn mcp(shrinker: &Shrinker, tool: &str, arguments: &Node, text: &str) -> Option<String> {
+    if text.starts_with(SPILLED) {
+        return None;
+    }
+    let call = McpCall {
+        tool,
+        arguments,
+        limits: Limits::showing(LIMIT),
+    };
+    shrinker.mcp_text(call, text)
+}
+
+fn output(shrinker: &Shrinker, command: &str, text: &str) -> Option<String> {
+    let (body, status) = split_status(text);
+    if command.is_empty() || body.starts_with(COMPACTED) {
+        return None;
+    }
     let exit_code = status
         .rsplit_once("exit code ")
         .and_then(|(_, code)| code.trim_end_matches('>').parse().ok());
-    let shrunk = match body.starts_with(SPILLED) {
-        true => shrinker
-            .output(Output::spilled(&spill(body)?, command, LIMIT, body.len()).exited(exit_code)),
-        false if body.starts_with(COMPACTED) => None,
-        false => shrinker.output(Output::accepted(body, command, LIMIT).exited(exit_code)),
-    }?;
+    let spilled;
+    let output = if body.starts_with(SPILLED) {
+        spilled = read_spill(body)?;
+        Output::spilled(&spilled, command, LIMIT, body.len())
+    } else {
+        Output::accepted(body, command, LIMIT)
+    };
+    let shrunk = shrinker.output(output.exited(exit_code))?;
     Some(format!("{}{status}", shrunk.trim_end_matches('\n')))
 }
 
+/// Splits off a last line such as `<shellId: 0 completed with exit code 1>`, with the line break before it.
+fn split_status(text: &str) -> (&str, &str) {
+    match text.rsplit_once('\n') {
+        Some((body, last)) if last.starts_with('<') && last.ends_with('>') => {
+            text.split_at(body.len())
+        }
+        _ => (text, ""),
+    }
+}
+
 /// A command could print such a notice too, so only Copilot's own files are opened.
-fn spill(notice: &str) -> Option<Vec<u8>> {
-    let path = Path::new(notice.lines().next()?.split_once("Saved to: ")?.1);
-    let is_copilots = path.parent()? == std::env::temp_dir()
-        && path
-            .file_name()?
-            .to_str()?
-            .contains("-copilot-tool-output-");
-    is_copilots.then(|| shrink::read_spill(path))?
+fn read_spill(notice: &str) -> Option<Vec<u8>> {
+    let (_, path) = notice.lines().next()?.split_once("Saved to: ")?;
+    let path = Path::new(path);
+    let name = path.file_name()?.to_str()?;
+    if path.parent()? != std::env::temp_dir() || !name.contains("-copilot-tool-output-") {
+        log::debug!("the notice names a file that is not Copilot CLI's");
+        return None;
+    }
+    spill::read(path)
 }

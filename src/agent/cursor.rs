@@ -1,22 +1,19 @@
 //! Cursor. `postToolUse` replaces the results of MCP tools alone.
 
 use super::{
-    Adapter, Echo, Shrinker,
+    Adapter, Shrinker,
+    json::{Lookup, Object},
     setup::{Part, Place, Program, Setup},
-    shrink::McpCall,
+    shrink::{Limits, McpCall},
 };
-use serde_json::{Value, json};
+use crate::text::json::{self, Node};
+use serde_json::json;
 
 pub const ADAPTER: Adapter = Adapter {
     id: "cursor",
     name: "Cursor",
     setup,
     answer,
-    echo: Some(ECHO),
-};
-const ECHO: Echo = Echo {
-    in_event: &["tool_output"],
-    in_reply: &["updated_mcp_tool_output"],
 };
 
 const RULE_HEADER: &str = "---\ndescription: Shorter command output\nalwaysApply: true\n---\n";
@@ -59,15 +56,24 @@ fn setup(place: &Place, program: &Program) -> Setup {
     }
 }
 
-fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
-    let tool = event["tool_name"]
-        .as_str()?
-        .strip_prefix("MCP:")
-        .filter(|_| event["hook_event_name"] == "postToolUse")?;
-    let mut result: Value = serde_json::from_str(event["tool_output"].as_str()?).ok()?;
-    result["content"] = shrinker.mcp(
-        McpCall::new(tool, &event["tool_input"], 0),
-        result.get("content")?,
-    )?;
-    Some(json!({ "updated_mcp_tool_output": result }))
+fn answer(shrinker: &Shrinker, event: &Node) -> Option<String> {
+    if !event.at("hook_event_name").is_text("postToolUse") {
+        return None;
+    }
+    let tool = event.string_at("tool_name")?;
+    let call = McpCall {
+        tool: tool.strip_prefix("MCP:")?,
+        arguments: event.at("tool_input"),
+        limits: Limits::UNKNOWN,
+    };
+    // The result is JSON inside a string.
+    let result = event.string_at("tool_output")?;
+    let result = json::parse(&result).ok()?;
+    let blocks = shrinker.mcp_blocks(call, result.get("content")?)?;
+    let result = Object::copy_of(&result).with("content", blocks);
+    Some(
+        Object::default()
+            .with("updated_mcp_tool_output", result)
+            .to_string(),
+    )
 }

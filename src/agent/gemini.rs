@@ -2,22 +2,26 @@
 
 use super::{
     Adapter, Shrinker,
+    json::Lookup,
     setup::{Part, Place, Program, Setup},
-    shrink::{self, Output},
+    shrink::Output,
 };
-use crate::document::wire::envelope::Envelope;
-use serde_json::{Value, json};
+use crate::{
+    document::wire::{envelope::Envelope, tools},
+    text::json::Node,
+};
+use serde_json::json;
 
 pub const ADAPTER: Adapter = Adapter {
     id: "gemini",
     name: "Gemini CLI",
     setup,
     answer,
-    echo: None,
 };
 
 /// Gemini CLI cuts at 40,000 characters, its envelope included.
 const LIMIT: usize = 39_800;
+const SHELL_TOOL: &str = "run_shell_command";
 
 fn setup(place: &Place, program: &Program) -> Setup {
     let hooks =
@@ -53,23 +57,31 @@ fn setup(place: &Place, program: &Program) -> Setup {
     }
 }
 
-fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
-    let response = &event["tool_response"];
-    // An error may be a request to widen the sandbox, which must reach the user.
-    if event["hook_event_name"] != "AfterTool"
-        || event["tool_name"] != "run_shell_command"
-        || !response["error"].is_null()
+fn answer(shrinker: &Shrinker, event: &Node) -> Option<String> {
+    if !event.at("hook_event_name").is_text("AfterTool")
+        || !event.at("tool_name").is_text(SHELL_TOOL)
     {
         return None;
     }
-    let (envelope, body) = Envelope::open(response["llmContent"].as_str()?.into());
-    let status = envelope
-        .wrap("\n")
-        .lines()
-        .rev()
-        .find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok());
-    let command = shrink::command_of("run_shell_command", &event["tool_input"])?;
-    let output = Output::uncut(body.as_bytes(), &command, LIMIT)
-        .exited(Some(status.filter(|&status| status != 0)?));
-    Some(json!({ "decision": "deny", "reason": envelope.wrap(&shrinker.output(output)?) }))
+    let response = event.at("tool_response");
+    // An error may be a request to widen the sandbox, which must reach the user.
+    if !response.at("error").is_null() {
+        return None;
+    }
+    let content = response.string_at("llmContent")?;
+    let (envelope, body) = Envelope::open(content);
+    let exit_code = exit_code_in(&envelope)?;
+    if exit_code == 0 {
+        return None;
+    }
+    let command = tools::command(SHELL_TOOL, event.at("tool_input"))?;
+    let output = Output::uncut(body.as_bytes(), &command, LIMIT).exited(Some(exit_code));
+    let text = shrinker.output(output)?;
+    Some(json!({ "decision": "deny", "reason": envelope.wrap(&text) }).to_string())
+}
+
+fn exit_code_in(envelope: &Envelope) -> Option<i32> {
+    let without_output = envelope.wrap("\n");
+    let mut lines = without_output.lines().rev();
+    lines.find_map(|line| line.strip_prefix("Exit Code: ")?.parse().ok())
 }

@@ -6,18 +6,18 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
-mod echo;
 mod gemini;
+mod json;
 mod opencode;
 pub mod setup;
 mod shrink;
+mod spill;
 
 pub use claude::failure::shrink_in_place;
 pub use shrink::Shrinker;
 
-use anyhow::{Context, Result};
-use echo::Echo;
-use serde_json::Value;
+use crate::text::json::{Error as JsonError, Node, parse};
+use anyhow::{Result, bail};
 use setup::{Place, Setup};
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -38,8 +38,8 @@ struct Adapter {
     id: &'static str,
     name: &'static str,
     setup: fn(&Place, &setup::Program) -> Setup,
-    answer: fn(&mut Shrinker, Value) -> Option<Value>,
-    echo: Option<Echo>,
+    /// The reply to an event, as JSON.
+    answer: fn(&Shrinker, &Node) -> Option<String>,
 }
 
 impl Agent {
@@ -64,14 +64,12 @@ impl Agent {
     }
 
     /// The reply to a hook's event, or `None` to leave the result as it is.
-    pub fn answer(self, shrinker: &mut Shrinker, event: &str) -> Result<Option<String>> {
-        let Adapter { answer, echo, .. } = self.adapter();
-        let reply = answer(
-            shrinker,
-            serde_json::from_str(event).context("the event is not valid JSON")?,
-        );
-        Ok(reply.and_then(|reply| {
-            echo.map_or_else(|| Some(reply.to_string()), |echo| echo.write(&reply, event))
-        }))
+    pub fn answer(self, shrinker: &Shrinker, event: &str) -> Result<Option<String>> {
+        let event = match parse(event) {
+            Ok(event) => event,
+            Err(JsonError::Syntax(cause)) => bail!("the event is not valid JSON: {cause}"),
+            Err(cause) => bail!("the event is not valid JSON: {cause}"),
+        };
+        Ok((self.adapter().answer)(shrinker, &event))
     }
 }

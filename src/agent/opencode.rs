@@ -1,24 +1,23 @@
 //! OpenCode, which has plugins in place of hooks. Ours sends `{tool, args, result}` and applies the reply to `result`.
 
 use super::{
-    Adapter, Echo, Shrinker,
+    Adapter, Shrinker,
+    json::{Lookup, Object},
     setup::{Part, Place, Program, Setup},
-    shrink::{self, McpCall, Output},
+    shrink::{Limits, McpCall, Output},
+    spill,
 };
-use serde_json::{Value, json};
+use crate::{document::wire::tools, text::json::Node};
+use serde_json::json;
 
 pub const ADAPTER: Adapter = Adapter {
     id: "opencode",
     name: "OpenCode",
     setup,
     answer,
-    echo: Some(ECHO),
-};
-const ECHO: Echo = Echo {
-    in_event: &["result"],
-    in_reply: &[],
 };
 
+/// OpenCode moves longer output to a file, and shows its end.
 const LIMIT: usize = 50 << 10;
 
 fn setup(place: &Place, program: &Program) -> Setup {
@@ -37,26 +36,33 @@ fn setup(place: &Place, program: &Program) -> Setup {
     }
 }
 
-fn answer(shrinker: &mut Shrinker, event: Value) -> Option<Value> {
-    let (tool, arguments, result) = (event["tool"].as_str()?, &event["args"], &event["result"]);
+fn answer(shrinker: &Shrinker, event: &Node) -> Option<String> {
+    let tool = event.string_at("tool")?;
+    let arguments = event.at("args");
+    let result = event.at("result");
     if let Some(blocks) = result.get("content") {
-        return Some(
-            json!({ "content": shrinker.mcp(McpCall::new(tool, arguments, LIMIT), blocks)? }),
-        );
+        let call = McpCall {
+            tool: &tool,
+            arguments,
+            limits: Limits::showing(LIMIT),
+        };
+        let blocks = shrinker.mcp_blocks(call, blocks)?;
+        return Some(Object::default().with("content", blocks).to_string());
     }
-    let (command, metadata) = (shrink::command_of(tool, arguments)?, &result["metadata"]);
-    let (shown, exit_code) = (
-        result["output"].as_str()?,
-        shrink::exit_code(&metadata["exit"]),
-    );
-    let text = match metadata["outputPath"].as_str() {
+    let command = tools::command(&tool, arguments)?;
+    let shown = result.string_at("output")?;
+    let metadata = result.at("metadata");
+    let exit_code = metadata.at("exit").exit_code();
+    let spilled;
+    let output = match metadata.string_at("outputPath") {
         // The note that a command was stopped is not in the file.
-        Some(_) if tool == "bash" && exit_code.is_none() => None,
-        Some(path) => shrinker.output(
-            Output::spilled(&shrink::read_spill(path)?, &command, LIMIT, shown.len())
-                .exited(exit_code),
-        ),
-        None => shrinker.output(Output::accepted(shown, &command, LIMIT).exited(exit_code)),
-    }?;
-    Some(json!({ "output": text }))
+        Some(_) if tool == "bash" && exit_code.is_none() => return None,
+        Some(path) => {
+            spilled = spill::read(&*path)?;
+            Output::spilled(&spilled, &command, LIMIT, shown.len())
+        }
+        None => Output::accepted(&shown, &command, LIMIT),
+    };
+    let text = shrinker.output(output.exited(exit_code))?;
+    Some(json!({ "output": text }).to_string())
 }

@@ -2,23 +2,54 @@
 
 use crate::{
     Compressor, Input, Options, Stats,
-    document::{command::Command, wire::tools},
+    document::command::Command,
+    mcp::{own, result},
     session::Usage,
     store::{
         ledger::{Delivery, Via},
         originals::Retention,
     },
-    text::json,
+    text::json::{self, Node},
 };
-use serde_json::{Value, json};
-use std::{fs::File, io::Read, path::Path};
-
-/// A spill file larger than this is left to the agent, rather than held in memory.
-const LARGEST_SPILL: u64 = 64 << 20;
+use serde_json::json;
 
 pub struct Shrinker {
     pub compressor: Compressor,
     pub options: Options,
+}
+
+/// How much of a result an agent passes on to the model, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// The most that the model would read of it without us; `None` where that is not known.
+    pub shown: Option<usize>,
+    /// A longer replacement is of no use.
+    pub room: Option<usize>,
+}
+
+impl Limits {
+    pub const UNKNOWN: Self = Self {
+        shown: None,
+        room: None,
+    };
+
+    pub fn showing(shown: usize) -> Self {
+        Self {
+            shown: Some(shown),
+            room: None,
+        }
+    }
+
+    pub fn with_room(self, room: usize) -> Self {
+        Self {
+            room: Some(room),
+            ..self
+        }
+    }
+
+    fn has_room_for(self, replacement: &str) -> bool {
+        self.room.is_none_or(|room| replacement.len() <= room)
+    }
 }
 
 /// What a command or a search printed.
@@ -26,32 +57,17 @@ pub struct Output<'a> {
     pub bytes: &'a [u8],
     pub command: &'a str,
     pub exit_code: Option<i32>,
-    /// The most bytes that the model would read of it without us.
-    pub limit: usize,
+    pub limits: Limits,
     /// The size to cut to; `None` for no cut of any kind.
-    pub budget: Option<usize>,
-    /// A replacement longer than this is of no use.
-    pub room: usize,
+    pub cut_to: Option<usize>,
 }
 
 /// The call of an MCP tool.
+#[derive(Clone, Copy)]
 pub struct McpCall<'a> {
     pub tool: &'a str,
-    pub arguments: &'a Value,
-    /// As for `Output`; 0 where it is not known.
-    pub limit: usize,
-    pub room: usize,
-}
-
-impl<'a> McpCall<'a> {
-    pub fn new(tool: &'a str, arguments: &'a Value, limit: usize) -> Self {
-        Self {
-            tool,
-            arguments,
-            limit,
-            room: usize::MAX,
-        }
-    }
+    pub arguments: &'a Node<'a>,
+    pub limits: Limits,
 }
 
 impl<'a> Output<'a> {
@@ -61,9 +77,8 @@ impl<'a> Output<'a> {
             bytes,
             command,
             exit_code: None,
-            limit,
-            budget: Some(limit),
-            room: usize::MAX,
+            limits: Limits::showing(limit),
+            cut_to: Some(limit),
         }
     }
 
@@ -75,8 +90,7 @@ impl<'a> Output<'a> {
     /// Output that the agent moved to a file, leaving `shown` bytes. Those are better than a replacement that does not fit.
     pub fn spilled(bytes: &'a [u8], command: &'a str, limit: usize, shown: usize) -> Self {
         Self {
-            limit: shown,
-            room: limit,
+            limits: Limits::showing(shown).with_room(limit),
             ..Self::uncut(bytes, command, limit)
         }
     }
@@ -84,164 +98,138 @@ impl<'a> Output<'a> {
     pub fn exited(self, exit_code: Option<i32>) -> Self {
         Self { exit_code, ..self }
     }
+
+    /// Whether it was asked for as it is, or has been through us already and fits.
+    fn is_settled(&self) -> bool {
+        let line = self.command.to_ascii_lowercase();
+        if !line.contains("omnicompress") {
+            return false;
+        }
+        let unquoted = line.replace(['"', '\''], "");
+        if unquoted.contains("omnicompress_mode=off") {
+            return true;
+        }
+        let command = Command::parse(self.command);
+        let fits = self
+            .limits
+            .shown
+            .is_none_or(|shown| self.bytes.len() <= shown);
+        own::asks_for_original(&command) || (own::is_run_by(&command) && fits)
+    }
 }
 
 impl Shrinker {
     /// The replacement for `output`, if there is a better one.
-    pub fn output(&mut self, output: Output) -> Option<String> {
-        if output.bytes.is_empty() || is_settled(&output) {
+    pub fn output(&self, output: Output) -> Option<String> {
+        if output.bytes.is_empty() || output.is_settled() {
+            log::debug!("the output is empty, asked for as it is, or filtered already");
             return None;
         }
-        let mut options = self.options(Input::Text);
-        options.command = Some(output.command.into());
-        options.exit_code = output.exit_code;
-        options.reader_limit = output.budget;
-        if output.budget.is_none() {
+        let mut options = Options {
+            input: Input::Text,
+            command: Some(output.command.into()),
+            exit_code: output.exit_code,
+            reader_limit: output.cut_to,
+            ..self.options.clone()
+        };
+        if output.cut_to.is_none() {
+            // Nothing is cut where no original can be saved.
             options.retention = Some(Retention::Never);
         }
         let compressed = self.compressor.compress(output.bytes, &options).ok()?;
-        let text = String::from_utf8_lossy(&compressed.output);
-        let is_used = compressed.stats.saved_tokens() > 0 && text.len() <= output.room;
-        self.record(
-            &options,
-            compressed.stats,
-            output.limit,
-            output.room,
-            is_used,
-        );
-        is_used.then(|| text.into())
+        let text = String::from_utf8_lossy(&compressed.output).into_owned();
+        self.offer(text, compressed.stats, &options, output.limits)
     }
 
-    /// The replacement for the content blocks of an MCP tool's result. It is never cut.
-    pub fn mcp(&mut self, call: McpCall, blocks: &Value) -> Option<Value> {
-        let McpCall {
-            tool,
-            arguments,
-            limit,
-            room,
-        } = call;
-        let arguments = arguments.to_string();
-        let source = tools::source(tool, &json::parse(&arguments).ok()?);
-        if crate::mcp::is_own_tool(tool)
-            || source.must_stay_exact()
-            || asks_for_original(&source.command)
-        {
+    /// The replacement for the content blocks of an MCP tool's result, as JSON.
+    pub fn mcp_blocks(&self, call: McpCall, blocks: &Node) -> Option<String> {
+        if !blocks.is_array() {
             return None;
         }
-        let (result, options) = (
-            json!({ "content": blocks.as_array()? }).to_string(),
-            self.options(Input::Mcp),
-        );
-        let compressed = self.compressor.compress(result.as_bytes(), &options).ok()?;
-        let is_used = compressed.stats.saved_tokens() > 0 && compressed.output.len() <= room;
-        self.record(&options, compressed.stats, limit, room, is_used);
-        is_used.then(|| {
-            Some(serde_json::from_slice::<Value>(&compressed.output).ok()?["content"].take())
-        })?
+        let result = self.mcp_result(call, &blocks.compact())?;
+        Some(json::parse(&result).ok()?.get("content")?.raw.into())
     }
 
-    /// The same, for a result that the agent has made into one text.
-    pub fn mcp_text(&mut self, call: McpCall, text: &str) -> Option<String> {
-        let blocks = self.mcp(call, &json!([{ "type": "text", "text": text }]))?;
-        blocks[0]["text"].as_str().map(String::from)
+    /// The replacement for an MCP tool's result that the agent has made into one text.
+    pub fn mcp_text(&self, call: McpCall, text: &str) -> Option<String> {
+        let blocks = json!([{ "type": "text", "text": text }]);
+        let result = self.mcp_result(call, &blocks.to_string())?;
+        let result = json::parse(&result).ok()?;
+        Some(result.list("content").first()?.string_at("text")?.into())
     }
 
-    fn options(&self, input: Input) -> Options {
-        Options {
-            input,
-            ..self.options.clone()
+    fn mcp_result(&self, call: McpCall, blocks: &str) -> Option<String> {
+        if result::must_stay_exact(call.tool, call.arguments) {
+            return None;
         }
+        let result = format!(r#"{{"content":{blocks}}}"#);
+        let shrunk = result::shrink(&self.compressor, &self.options, &result)?;
+        self.offer(shrunk.json, shrunk.stats, &self.options, call.limits)
     }
 
-    fn record(
+    /// Gives `replacement` back if it saves tokens and fits, and records what the model reads either way.
+    fn offer(
         &self,
-        options: &Options,
+        replacement: String,
         mut stats: Stats,
-        limit: usize,
-        room: usize,
-        is_used: bool,
-    ) {
-        if !is_used {
-            (stats.compressed_tokens, stats.compressed_bytes) =
-                (stats.original_tokens, stats.original_bytes);
-            (
-                stats.engine_breakdown,
-                stats.rtk_raw_output_pointers,
-                stats.filter,
-            ) = Default::default();
-        } else if room < usize::MAX {
-            // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
-            stats.compressed_bytes = stats.compressed_bytes.min(limit);
+        options: &Options,
+        limits: Limits,
+    ) -> Option<String> {
+        if stats.saved_tokens() == 0 || !limits.has_room_for(&replacement) {
+            log::debug!(
+                "no replacement: it saves {} tokens in {} bytes, under {limits:?}",
+                stats.saved_tokens(),
+                replacement.len()
+            );
+            self.record(options, &without_saving(stats), limits);
+            return None;
         }
-        Usage::of(&self.compressor).record(
-            options,
-            &stats,
-            Delivery {
-                limit: Some(limit),
-                ..Via::Hook.into()
-            },
-        );
+        if limits.room.is_some()
+            && let Some(shown) = limits.shown
+        {
+            // It is read whole, even if longer than the agent's preview. The ledger is to show that as a loss.
+            stats.compressed_bytes = stats.compressed_bytes.min(shown);
+        }
+        self.record(options, &stats, limits);
+        Some(replacement)
+    }
+
+    fn record(&self, options: &Options, stats: &Stats, limits: Limits) {
+        let delivery = Delivery {
+            // To the ledger, 0 is a reader that never cuts.
+            limit: Some(limits.shown.unwrap_or(0)),
+            ..Via::Hook.into()
+        };
+        Usage::of(&self.compressor).record(options, stats, delivery);
     }
 }
 
-/// Whether the output was asked for as it is, or has been through us already and fits.
-fn is_settled(output: &Output) -> bool {
-    if !output.command.to_ascii_lowercase().contains("omnicompress") {
-        return false;
+fn without_saving(stats: Stats) -> Stats {
+    Stats {
+        compressed_tokens: stats.original_tokens,
+        compressed_bytes: stats.original_bytes,
+        engine_breakdown: Vec::new(),
+        rtk_raw_output_pointers: Vec::new(),
+        filter: None,
+        ..stats
     }
-    let command = Command::parse(output.command);
-    let bypasses = output
-        .command
-        .to_ascii_lowercase()
-        .replace(['"', '\''], "")
-        .contains("omnicompress_mode=off");
-    bypasses
-        || asks_for_original(&command)
-        || (own_calls(&command).count() > 0 && output.bytes.len() <= output.limit)
 }
 
-fn asks_for_original(command: &Command) -> bool {
-    own_calls(command).any(|arguments| {
-        let options = arguments.split(" -- ").next().unwrap_or(arguments);
-        arguments.starts_with(" show")
-            || [" --mode off", " --mode=off", " -m off"]
-                .iter()
-                .any(|it| options.contains(it))
-    })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The arguments of each call of this program.
-fn own_calls(command: &Command) -> impl Iterator<Item = &str> {
-    let rests = command
-        .spellings
-        .iter()
-        .filter_map(|spelling| spelling.strip_prefix("omnicompress"));
-    rests.filter(|rest| rest.is_empty() || rest.starts_with(' '))
-}
+    #[test]
+    fn a_replacement_may_fill_its_room() {
+        let limits = Limits::showing(1).with_room(3);
+        assert!(limits.has_room_for("abc"));
+        assert!(!limits.has_room_for("abcd"));
+    }
 
-/// The command that a shell, search or listing tool stands for.
-pub fn command_of(tool: &str, arguments: &Value) -> Option<String> {
-    tools::command(tool, &json::parse(&arguments.to_string()).ok()?)
-}
-
-pub fn exit_code(value: &Value) -> Option<i32> {
-    value.as_i64()?.try_into().ok()
-}
-
-/// The file in which an agent put output that was too long for it.
-pub fn read_spill(path: impl AsRef<Path>) -> Option<Vec<u8>> {
-    // Neither a link, which could lead anywhere, nor a pipe, which could block.
-    let size = path
-        .as_ref()
-        .symlink_metadata()
-        .ok()
-        .filter(|it| it.is_file() && it.len() <= LARGEST_SPILL)?
-        .len();
-    let mut bytes = Vec::with_capacity(size as usize);
-    File::open(path)
-        .ok()?
-        .take(size)
-        .read_to_end(&mut bytes)
-        .ok()?;
-    Some(bytes)
+    #[test]
+    fn our_own_output_is_settled_while_it_fits() {
+        let command = "omnicompress run -- make";
+        assert!(Output::uncut(b"abc", command, 3).is_settled());
+        assert!(!Output::uncut(b"abcd", command, 3).is_settled());
+    }
 }

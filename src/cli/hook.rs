@@ -40,7 +40,7 @@ pub fn main() -> ExitCode {
 
 fn answer(args: &Args) -> Result<()> {
     if let [status, script] = args.failed.as_slice() {
-        agent::shrink_in_place(&mut shrinker(args)?, status.parse()?, script);
+        agent::shrink_in_place(&shrinker(args)?, status.parse()?, script);
         return Ok(());
     }
     if io::stdin().is_terminal() {
@@ -53,7 +53,7 @@ fn answer(args: &Args) -> Result<()> {
     io::stdin()
         .read_to_end(&mut event)
         .context("cannot read the event")?;
-    if let Some(reply) = args.agent.answer(&mut shrinker(args)?, &text_of(&event))? {
+    if let Some(reply) = args.agent.answer(&shrinker(args)?, &text_of(&event))? {
         io::stdout().write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(())

@@ -6,7 +6,11 @@ use super::{
 };
 use crate::{
     Compressor, Options,
-    mcp::{server, wrapper::Wrapper},
+    mcp::{
+        Access, server,
+        wrapper::{Copies, Wrapper},
+    },
+    session::current::{Current, Loaded},
 };
 use anyhow::{Context, Result};
 use std::{
@@ -44,12 +48,21 @@ pub fn main(args: Args) -> Result<ExitCode> {
     if io::stdin().is_terminal() {
         super::warn("waiting for an MCP client on standard input; Ctrl-D ends");
     }
-    let load = move || {
+    let current = Current::new(move || {
         let (compressor, _already_reported) = Compressor::load();
         let options = args.plan.options(&SourceArgs::default());
-        (compressor, options)
+        Loaded {
+            compressor,
+            options,
+        }
+    })?;
+    let allowed = if args.allow_write {
+        Access::Write
+    } else {
+        Access::Read
     };
-    server::serve(load, args.allow_write).map(|()| ExitCode::SUCCESS)
+    server::serve(current, allowed)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCode> {
@@ -59,23 +72,23 @@ fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCod
         descriptions: args.descriptions,
         ..options
     };
-    let wrapper = Arc::new(Wrapper::new(compressor, options, args.text_only));
-    let (program, arguments) = (&args.server[0], &args.server[1..]);
-    let mut child = match super::environment::command(program)
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-    {
+    let copies = if args.text_only {
+        Copies::Remove
+    } else {
+        Copies::Keep
+    };
+    let wrapper = Arc::new(Wrapper::new(compressor, options, copies));
+    let program = &args.server[0];
+    let mut command = super::environment::command(program);
+    command.args(&args.server[1..]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = match command.spawn() {
         Ok(child) => child,
         Err(error) => return Ok(run::not_started(program, &error)),
     };
     pump::pass_signals_to(child.id());
-    let (requests, responses) = child
-        .stdin
-        .take()
-        .zip(child.stdout.take())
-        .context("the server has no pipes")?;
+    let requests = child.stdin.take().context("the server has no pipes")?;
+    let responses = child.stdout.take().context("the server has no pipes")?;
     // When the client's input ends, so does the server's, which tells it to stop.
     let upstream = wrapper.clone();
     std::thread::spawn(move || upstream.relay_requests(io::stdin().lock(), requests));

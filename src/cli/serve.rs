@@ -5,8 +5,11 @@ use super::{
     pump, run, warn,
 };
 use crate::{
-    serve::{Config, Provider, Server, Token, Upstreams},
-    session::{current::Loaded, sources},
+    serve::{Access, Config, Provider, Server, Token, Upstreams},
+    session::{
+        current::{Current, Loaded},
+        sources,
+    },
     settings::{files, serve::Settings},
     store::Home,
 };
@@ -16,7 +19,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
-    process::ExitCode,
+    process::{Command, ExitCode},
     time::Duration,
 };
 
@@ -50,30 +53,30 @@ pub fn main(args: Args) -> Result<ExitCode> {
         }
     }
     let settings = crate::Compressor::load().0.settings().serve.clone();
-    let (address, upstreams) = (args.address(&settings)?, args.upstreams(&settings)?);
-    let token = args.token(address)?;
-    let Args {
-        plan,
-        words,
-        allow_remote: is_remote,
-        ..
-    } = args;
-    let load = move || {
-        let compressor = super::load();
+    let address = args.address(&settings)?;
+    let upstreams = args.upstreams(&settings)?;
+    let access = Access {
+        token: args.token(address)?,
+        is_remote: args.allow_remote,
+    };
+    let Args { plan, words, .. } = args;
+    let current = Current::new(move || {
+        let mut compressor = super::load();
+        // Each request repeats the conversation so far.
+        compressor.remember();
         let options = plan.options(&SourceArgs::default());
         Loaded {
             compressor,
             options,
-            is_bypassed: args::is_bypassed(),
         }
-    };
+    })?;
     let server = Server::bind(Config {
         address,
+        access,
         upstreams,
-        token,
-        is_remote,
         settings,
-        load: Box::new(load),
+        current,
+        is_bypassed: args::is_bypassed(),
     })?;
     if words.is_empty() {
         stand_alone(server)
@@ -84,27 +87,21 @@ pub fn main(args: Args) -> Result<ExitCode> {
 
 impl Args {
     fn address(&self, settings: &Settings) -> Result<SocketAddr> {
-        let given = self
-            .listen
-            .as_deref()
-            .unwrap_or(if self.words.is_empty() {
-                &settings.listen
-            } else {
-                "0"
-            })
-            .trim();
+        let given = match &self.listen {
+            Some(given) => given.trim(),
+            None if self.words.is_empty() => settings.listen.trim(),
+            // A command is told its address, so any free port will do.
+            None => "0",
+        };
         let port = given
             .trim_start_matches("localhost")
-            .trim_start_matches(':')
-            .parse::<u16>();
-        port.map(|port| (Ipv4Addr::LOCALHOST, port).into())
-            .or_else(|_| given.parse())
-            .ok()
-            .with_context(|| {
-                format!(
-                    "cannot listen on \"{given}\": give a port, or IP:PORT such as 127.0.0.1:20129"
-                )
-            })
+            .trim_start_matches(':');
+        if let Ok(port) = port.parse::<u16>() {
+            return Ok((Ipv4Addr::LOCALHOST, port).into());
+        }
+        given.parse().ok().with_context(|| {
+            format!("cannot listen on \"{given}\": give a port, or IP:PORT such as 127.0.0.1:20129")
+        })
     }
 
     fn token(&self, address: SocketAddr) -> Result<Token> {
@@ -117,21 +114,26 @@ impl Args {
             address.ip().is_loopback() || self.allow_remote,
             "{address} can be reached from other machines; that needs --allow-remote and a token in {TOKEN_VARIABLE}"
         );
-        given.map_or_else(Token::random, |given| {
-            Token::of(given).context(TOKEN_VARIABLE)
-        })
+        match given {
+            Some(given) => Token::of(given).context(TOKEN_VARIABLE),
+            None => Token::random(),
+        }
     }
 
     fn upstreams(&self, settings: &Settings) -> Result<Upstreams> {
         Upstreams::choose(&self.upstream, |provider| {
+            // The command's key is meant for the place that it would have called without us.
+            if !self.words.is_empty()
+                && let Some(inherited) = variable(provider.variable())
+            {
+                return Some(inherited);
+            }
             let configured = match provider {
                 Provider::Anthropic => &settings.anthropic_upstream,
                 Provider::OpenAi => &settings.openai_upstream,
                 Provider::Gemini => &settings.gemini_upstream,
             };
-            // The command's key is meant for the place that it would have called without us.
-            let inherited = variable(provider.variable()).filter(|_| !self.words.is_empty());
-            inherited.or(Some(configured.clone()).filter(|url| !url.is_empty()))
+            Some(configured.clone()).filter(|url| !url.is_empty())
         })
     }
 }
@@ -161,7 +163,8 @@ fn stand_alone(server: Server) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
+/// The command, with the variables that send its requests to the server.
+fn command_behind(server: &Server, words: &[OsString]) -> Command {
     let mut command = super::environment::command(&words[0]);
     command.args(&words[1..]).env_remove(TOKEN_VARIABLE);
     command.envs(Provider::ALL.map(|provider| (provider.variable(), server.base_url(provider))));
@@ -172,17 +175,19 @@ fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
         command.env("ENABLE_TOOL_SEARCH", "true");
     }
     // A company's proxy cannot reach this machine's loopback.
-    let exempt = variable("no_proxy").or(variable("NO_PROXY"));
-    if exempt.as_deref() != Some("*") {
-        let exempt = exempt
-            .into_iter()
-            .chain([server.address().ip().to_string()])
-            .collect::<Vec<_>>()
-            .join(",");
-        command.env("NO_PROXY", &exempt).env("no_proxy", &exempt);
-    }
+    let own = server.address().ip();
+    let exempt = match variable("no_proxy").or(variable("NO_PROXY")) {
+        Some(hosts) if hosts == "*" => return command,
+        Some(hosts) => format!("{hosts},{own}"),
+        None => own.to_string(),
+    };
+    command.env("NO_PROXY", &exempt).env("no_proxy", &exempt);
+    command
+}
+
+fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
     warn(format_args!("page: {}", server.link()));
-    let mut child = match command.spawn() {
+    let mut child = match command_behind(&server, words).spawn() {
         Ok(child) => child,
         Err(error) => return Ok(run::not_started(&words[0], &error)),
     };

@@ -1,6 +1,7 @@
 //! Our own server. The async runtime lives here and nowhere else in the MCP code.
 
-use super::tools::{self, Context};
+use super::tools::{self, Access};
+use crate::session::current::Current;
 use anyhow::Result;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -13,35 +14,35 @@ use rmcp::{
 use std::sync::Arc;
 
 struct Server {
-    load: Arc<dyn Fn() -> (crate::Compressor, crate::Options) + Send + Sync>,
-    allow_write: bool,
+    current: Arc<Current>,
+    allowed: Access,
 }
 
-/// Serves until the client closes standard input. `load` runs for each call, so changed settings apply at once.
-pub fn serve(
-    load: impl Fn() -> (crate::Compressor, crate::Options) + Send + Sync + 'static,
-    allow_write: bool,
-) -> Result<()> {
+/// Serves until the client closes standard input.
+pub fn serve(current: Current, allowed: Access) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()?;
     let server = Server {
-        load: Arc::new(load),
-        allow_write,
+        current: Arc::new(current),
+        allowed,
     };
-    let served = runtime.block_on(async {
-        match server
-            .serve((tokio::io::stdin(), tokio::io::stdout()))
-            .await
-        {
-            Ok(running) => Ok(running.waiting().await.map(drop)?),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(error.into()),
-        }
-    });
+    let served = runtime.block_on(converse(server));
     // A read of standard input cannot be cancelled, and must not keep the process alive.
     runtime.shutdown_background();
     served
+}
+
+async fn converse(server: Server) -> Result<()> {
+    let stdio = (tokio::io::stdin(), tokio::io::stdout());
+    let running = match server.serve(stdio).await {
+        Ok(running) => running,
+        // A client may leave without a word.
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        Err(error) => return Err(error.into()),
+    };
+    running.waiting().await?;
+    Ok(())
 }
 
 impl ServerHandler for Server {
@@ -56,9 +57,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let offered = tools::all()
-            .into_iter()
-            .filter(|tool| self.allow_write || !tool.writes);
+        let offered = tools::ALL.iter().filter(|tool| tool.access <= self.allowed);
         Ok(ListToolsResult::with_all_items(
             offered.map(|tool| tool.definition()).collect(),
         ))
@@ -72,34 +71,20 @@ impl ServerHandler for Server {
         let name = request.name;
         let refuse = |why: &str| ErrorData::invalid_params(format!("{name} {why}"), None);
         let tool = tools::find(&name).ok_or_else(|| refuse("is no tool of this server"))?;
-        if tool.writes && !self.allow_write {
+        if tool.access > self.allowed {
             return Err(refuse(
                 "changes settings, so the server must be started with --allow-write",
             ));
         }
-        let (load, arguments) = (self.load.clone(), request.arguments.unwrap_or_default());
-        let work = tokio::task::spawn_blocking(move || {
-            let (compressor, options) = load();
-            (tool.call)(
-                &Context {
-                    compressor,
-                    options,
-                    reload: &*load,
-                },
-                arguments.into(),
-            )
-        });
+        let current = self.current.clone();
+        let arguments = request.arguments.unwrap_or_default();
+        let answer = tokio::task::spawn_blocking(move || (tool.call)(&current, arguments.into()))
+            .await
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         // A tool's failure is a result, so that the model sees it and can correct its call.
-        Ok(
-            match work
-                .await
-                .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
-            {
-                Ok(result) => result.into(),
-                Err(error) => {
-                    CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]).into()
-                }
-            },
-        )
+        let result = answer.unwrap_or_else(|error| {
+            CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))])
+        });
+        Ok(result.into())
     }
 }

@@ -7,43 +7,39 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
+const COPY: &str = "structuredContent";
+
+pub fn is_in(result: &Node) -> bool {
+    result.get(COPY).is_some_and(|copy| copy.raw != "null")
+}
+
 /// A `tools/list` response without output schemas, which would oblige every result to have the copy.
 pub fn without_schemas(line: &str, result: &Node) -> String {
-    wire::splice(
+    let tools = result.list("tools").iter();
+    remove(
         line,
-        result
-            .list("tools")
-            .iter()
-            .filter_map(|tool| removal(line, tool, "outputSchema"))
-            .collect(),
+        tools.filter_map(|tool| member_span(line, tool, "outputSchema")),
     )
 }
 
 /// A `tools/call` response without `structuredContent`, if its text says the same.
 pub fn without_copy(line: &str, result: &Node) -> Option<String> {
-    let structured = result.get("structuredContent")?;
-    let texts: Vec<_> = result
-        .list("content")
-        .iter()
-        .filter_map(|block| block.string_at("text"))
-        .collect();
-    let is_text = |node: &Node| {
-        texts.iter().any(|text| {
-            node.string().is_some_and(|own| own == *text)
-                || json::parse(text).is_ok_and(|said| is_same_json(node, &said))
-        })
-    };
+    let structured = result.get(COPY)?;
+    let blocks = result.list("content").iter();
+    let texts: Vec<_> = blocks.filter_map(|block| block.string_at("text")).collect();
+    let is_repeated = |node: &Node| texts.iter().any(|text| says_the_same(text, node));
     // Servers put a value that is no object under a single key.
     let is_copy =
-        is_text(structured) || matches!(structured.members(), [(_, only)] if is_text(only));
-    is_copy.then(|| {
-        wire::splice(
-            line,
-            removal(line, result, "structuredContent")
-                .into_iter()
-                .collect(),
-        )
-    })
+        is_repeated(structured) || matches!(structured.members(), [(_, only)] if is_repeated(only));
+    if !is_copy {
+        return None;
+    }
+    Some(remove(line, member_span(line, result, COPY)))
+}
+
+fn says_the_same(text: &str, node: &Node) -> bool {
+    node.string().is_some_and(|own| own == text)
+        || json::parse(text).is_ok_and(|said| is_same_json(node, &said))
 }
 
 /// Numbers are compared as they are written, since long ones that differ can round to the same float.
@@ -69,16 +65,24 @@ fn is_same_json(one: &Node, other: &Node) -> bool {
     }
 }
 
-/// The edit that takes a member, and one comma, out of an object that has others.
-fn removal(line: &str, object: &Node, key: &str) -> Option<(Range<usize>, String)> {
+/// Where a member and one comma stand, in an object that has other members.
+fn member_span(line: &str, object: &Node, key: &str) -> Option<Range<usize>> {
     let members = object.members();
     let at = members.iter().position(|(name, _)| *name == key)?;
+    let (name, value) = &members[at];
+    if at > 0 {
+        let (_, previous) = &members[at - 1];
+        return Some(previous.span_in(line).end..value.span_in(line).end);
+    }
+    let (next_name, _) = members.get(1)?;
+    // A name is a slice of the line, less its quotes.
     let opening_quote = |name: &str| name.as_ptr().addr() - line.as_ptr().addr() - 1;
-    let span = match at.checked_sub(1) {
-        Some(before) => members[before].1.span_in(line).end..members[at].1.span_in(line).end,
-        None => opening_quote(members[0].0)..opening_quote(members.get(1)?.0),
-    };
-    Some((span, String::new()))
+    Some(opening_quote(name)..opening_quote(next_name))
+}
+
+fn remove(line: &str, spans: impl IntoIterator<Item = Range<usize>>) -> String {
+    let edits = spans.into_iter().map(|span| (span, String::new()));
+    wire::splice(line, edits.collect())
 }
 
 #[cfg(test)]

@@ -1,17 +1,15 @@
 //! Stands between a client and another server. It relays lines rather than speak the protocol, so that whatever it
 //! does not shrink, in any version of the protocol, arrives byte for byte.
 
-use super::structured;
+use super::{result, structured};
 use crate::{
-    Compressor, Input, Options,
-    document::wire::tools,
+    Compressor, Options,
     session::Usage,
     store::ledger::Via,
     text::json::{self, Node},
 };
 use rustc_hash::FxHashMap;
 use std::{
-    borrow::Cow,
     io::{self, BufRead, Write},
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -19,26 +17,31 @@ use std::{
 pub struct Wrapper {
     compressor: Compressor,
     options: Options,
-    text_only: bool,
-    /// The client's requests whose answers may be shrunk, by ID.
-    awaited: Mutex<FxHashMap<String, Request>>,
+    copies: Copies,
+    /// The client's requests whose answers may be rewritten, by ID.
+    awaited: Mutex<FxHashMap<String, Awaited>>,
+}
+
+/// What becomes of a result's structured copy of its text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Copies {
+    Keep,
+    Remove,
 }
 
 #[derive(Clone, Copy)]
-enum Request {
-    List,
-    Call { is_exact: bool },
+enum Awaited {
+    ToolList,
+    Result,
+    ExactResult,
 }
 
 impl Wrapper {
-    pub fn new(compressor: Compressor, options: Options, text_only: bool) -> Self {
+    pub fn new(compressor: Compressor, options: Options, copies: Copies) -> Self {
         Self {
             compressor,
-            options: Options {
-                input: Input::Mcp,
-                ..options
-            },
-            text_only,
+            options,
+            copies,
             awaited: Mutex::default(),
         }
     }
@@ -54,101 +57,107 @@ impl Wrapper {
         relay(server, client, |line| self.rewrite(line))
     }
 
-    fn awaited(&self) -> MutexGuard<'_, FxHashMap<String, Request>> {
+    fn awaited(&self) -> MutexGuard<'_, FxHashMap<String, Awaited>> {
         self.awaited.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn note(&self, line: &str) -> Option<()> {
-        let message = json::parse(line).ok()?;
-        let request = match &*message.string_at("method")? {
-            "tools/list" => Request::List,
-            "tools/call" => Request::Call {
-                is_exact: is_exact(message.get("params")?),
-            },
-            "notifications/cancelled" => {
-                return self
-                    .awaited()
-                    .remove(&key(message.get("params")?.get("requestId")?)?)
-                    .map(drop);
-            }
-            _ => return None,
+    /// Keeps track of the answers that the client waits for.
+    fn note(&self, line: &str) {
+        let Ok(message) = json::parse(line) else {
+            return;
         };
-        self.awaited()
-            .insert(key(message.get("id")?)?, request)
-            .map(drop)
+        let awaited = match (
+            message.string_at("method").as_deref(),
+            message.get("params"),
+        ) {
+            (Some("tools/list"), _) => Awaited::ToolList,
+            (Some("tools/call"), Some(call)) => Awaited::of_call(call),
+            (Some("notifications/cancelled"), Some(params)) => {
+                if let Some(id) = id_at(params, "requestId") {
+                    self.awaited().remove(&id);
+                }
+                return;
+            }
+            _ => return,
+        };
+        if let Some(id) = id_at(&message, "id") {
+            self.awaited().insert(id, awaited);
+        }
     }
 
-    fn rewrite(&self, line: &str) -> Option<Vec<u8>> {
+    /// What the client gets in place of a line of the server's.
+    fn rewrite(&self, line: &str) -> Option<String> {
+        let message = json::parse(line).ok()?;
         // The server numbers its own requests, which have a method, independently of the client's.
-        let message = json::parse(line)
-            .ok()
-            .filter(|message| message.get("method").is_none())?;
-        let request = self.awaited().remove(&key(message.get("id")?)?)?;
+        if message.get("method").is_some() {
+            return None;
+        }
+        let awaited = self.awaited().remove(&id_at(&message, "id")?)?;
         let result = message.get("result")?;
-        let stripped = match request {
-            Request::List if self.text_only => Some(structured::without_schemas(line, result)),
-            Request::Call { .. } if self.text_only => structured::without_copy(line, result),
-            _ => None,
+        let stripped = match (self.copies, awaited) {
+            (Copies::Keep, _) => None,
+            (Copies::Remove, Awaited::ToolList) => Some(structured::without_schemas(line, result)),
+            (Copies::Remove, _) => structured::without_copy(line, result),
         };
-        let has_copy = stripped.is_none()
-            && result
-                .get("structuredContent")
-                .is_some_and(|copy| copy.raw != "null");
-        let line = stripped.map_or(Cow::Borrowed(line), Cow::Owned);
-        let may_shrink = match request {
-            Request::List => {
-                self.options
-                    .applied_to(self.compressor.settings())
-                    .plan
-                    .mcp_description_compression_enabled
+        if !self.may_shrink(awaited) {
+            return stripped;
+        }
+        let line = stripped.as_deref().unwrap_or(line);
+        let Some(shrunk) = result::shrink(&self.compressor, &self.options, line) else {
+            return stripped;
+        };
+        if stripped.is_none() && structured::is_in(result) {
+            log::debug!("no saving is recorded, because the client may read the structured copy");
+        } else {
+            Usage::of(&self.compressor).record(&self.options, &shrunk.stats, Via::Mcp);
+        }
+        Some(shrunk.json)
+    }
+
+    fn may_shrink(&self, awaited: Awaited) -> bool {
+        match awaited {
+            Awaited::ToolList => {
+                let settings = self.options.applied_to(self.compressor.settings());
+                settings.plan.mcp_description_compression_enabled
             }
-            Request::Call { is_exact } => !is_exact,
-        };
-        let shrunk = may_shrink
-            .then(|| {
-                self.compressor
-                    .compress(line.as_bytes(), &self.options)
-                    .ok()
-            })
-            .flatten();
-        // A client that reads the structured copy gains nothing, so nothing is claimed.
-        shrunk
-            .iter()
-            .filter(|_| !has_copy)
-            .for_each(|it| Usage::of(&self.compressor).record(&self.options, &it.stats, Via::Mcp));
-        Some(shrunk.map_or_else(|| line.as_bytes().into(), |shrunk| shrunk.output.into()))
+            Awaited::Result => true,
+            Awaited::ExactResult => false,
+        }
     }
 }
 
-fn is_exact(call: &Node) -> bool {
-    let name = call.string_at("name").unwrap_or_default();
-    super::is_own_tool(&name)
-        || tools::source(&name, call.get("arguments").unwrap_or(&Node::NULL)).must_stay_exact()
+impl Awaited {
+    fn of_call(call: &Node) -> Self {
+        let tool = call.string_at("name").unwrap_or_default();
+        if result::must_stay_exact(&tool, call.get("arguments").unwrap_or(&Node::NULL)) {
+            Self::ExactResult
+        } else {
+            Self::Result
+        }
+    }
 }
 
 /// An ID in one spelling, since the two sides may escape it differently.
-fn key(id: &Node) -> Option<String> {
-    serde_json::from_str::<serde_json::Value>(id.raw)
-        .ok()
-        .map(|id| id.to_string())
+fn id_at(object: &Node, key: &str) -> Option<String> {
+    let id: serde_json::Value = serde_json::from_str(object.get(key)?.raw).ok()?;
+    Some(id.to_string())
 }
 
+/// Copies lines, or what `replace` gives for them. It is not asked about a line that is not UTF-8.
 fn relay(
     mut from: impl BufRead,
     mut to: impl Write,
-    replace: impl Fn(&str) -> Option<Vec<u8>>,
+    replace: impl Fn(&str) -> Option<String>,
 ) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
         if from.read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        to.write_all(
-            &str::from_utf8(&line)
-                .ok()
-                .and_then(&replace)
-                .unwrap_or(line),
-        )?;
+        match str::from_utf8(&line).ok().and_then(&replace) {
+            Some(replacement) => to.write_all(replacement.as_bytes())?,
+            None => to.write_all(&line)?,
+        }
         to.flush()?;
     }
 }

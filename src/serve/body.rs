@@ -1,11 +1,13 @@
 //! Request bodies, read within limits of size and time.
 
-use super::reply::{Refusal, header};
+use super::{reply::Refusal, request::header};
+use flate2::bufread::{MultiGzDecoder, ZlibDecoder};
 use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
 use hyper::{
     HeaderMap, StatusCode,
     body::{Bytes, Frame, Incoming, SizeHint},
 };
+use ruzstd::decoding::StreamingDecoder;
 use std::{
     io::{self, Read},
     pin::Pin,
@@ -18,6 +20,10 @@ pub type Body = UnsyncBoxBody<Bytes, io::Error>;
 
 /// What each byte buys a client: one that sends under a kilobyte a second runs out of time.
 const TIME_PER_BYTE: Duration = Duration::from_millis(1);
+/// The most memory that a client's mere word on the length sets aside.
+const LARGEST_RESERVE: usize = 1 << 20;
+/// A body of up to this many times the limit is read to its end, since a client that is still writing sees no answer.
+const DRAIN_FACTOR: usize = 4;
 
 pub fn whole(bytes: Bytes) -> Body {
     Full::new(bytes)
@@ -46,7 +52,8 @@ impl Paced {
     pub async fn read(mut self, limit: usize) -> Result<Bytes, Refusal> {
         let announced =
             usize::try_from(hyper::body::Body::size_hint(&self).lower()).unwrap_or(usize::MAX);
-        let (mut bytes, mut length) = (Vec::with_capacity(announced.min(1 << 20)), 0usize);
+        let mut bytes = Vec::with_capacity(announced.min(LARGEST_RESERVE));
+        let mut received = 0;
         while let Some(frame) = self.frame().await {
             let data = match frame {
                 Ok(frame) => frame.into_data().unwrap_or_default(),
@@ -55,20 +62,33 @@ impl Paced {
                 }
                 Err(error) => return Err(Refusal::bad_request(error)),
             };
-            length += data.len();
-            // A little too much is read to its end, since a client that is still writing sees no answer.
-            match announced.max(length) {
-                most if most <= limit => bytes.extend_from_slice(&data),
-                most if most / 4 > limit => break,
-                _ => {}
+            received += data.len();
+            let length = announced.max(received);
+            if length <= limit {
+                bytes.extend_from_slice(&data);
+            } else if !is_worth_draining(length, limit) {
+                break;
             }
         }
-        if announced.max(length) > limit {
-            Err(too_large(limit))
-        } else {
-            Ok(bytes.into())
+        if announced.max(received) > limit {
+            return Err(too_large(limit));
         }
+        Ok(bytes.into())
     }
+
+    /// Takes the time that was waited off the allowance, and adds what `bytes` buy.
+    fn settle(&mut self, bytes: usize) {
+        let left = match self.waiting.take() {
+            Some(timer) => timer.deadline() - Instant::now(),
+            None => self.allowance,
+        };
+        let bought = TIME_PER_BYTE * u32::try_from(bytes).unwrap_or(u32::MAX);
+        self.allowance = self.timeout.min(left + bought);
+    }
+}
+
+fn is_worth_draining(length: usize, limit: usize) -> bool {
+    length / DRAIN_FACTOR <= limit
 }
 
 impl hyper::body::Body for Paced {
@@ -79,31 +99,20 @@ impl hyper::body::Body for Paced {
         mut self: Pin<&mut Self>,
         context: &mut Context,
     ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
-        let this = &mut *self;
-        let Poll::Ready(frame) = Pin::new(&mut this.body).poll_frame(context) else {
-            ready!(
-                this.waiting
-                    .get_or_insert_with(|| Box::pin(sleep(this.allowance)))
-                    .as_mut()
-                    .poll(context)
-            );
-            return Poll::Ready(Some(Err(io::Error::new(
-                io::ErrorKind::TimedOut,
-                "the body came too slowly",
-            ))));
+        let Poll::Ready(frame) = Pin::new(&mut self.body).poll_frame(context) else {
+            let allowance = self.allowance;
+            let timer = self
+                .waiting
+                .get_or_insert_with(|| Box::pin(sleep(allowance)));
+            ready!(timer.as_mut().poll(context));
+            let error = io::Error::new(io::ErrorKind::TimedOut, "the body came too slowly");
+            return Poll::Ready(Some(Err(error)));
         };
-        let left = this.waiting.take().map_or(this.allowance, |waiting| {
-            waiting.deadline() - Instant::now()
-        });
-        let length = frame
-            .iter()
-            .flatten()
-            .filter_map(Frame::data_ref)
-            .map(Bytes::len)
-            .sum::<usize>();
-        this.allowance = this
-            .timeout
-            .min(left + TIME_PER_BYTE * u32::try_from(length).unwrap_or(u32::MAX));
+        let bytes = match &frame {
+            Some(Ok(frame)) => frame.data_ref().map_or(0, Bytes::len),
+            _ => 0,
+        };
+        self.settle(bytes);
         Poll::Ready(frame.map(|frame| frame.map_err(io::Error::other)))
     }
 
@@ -119,28 +128,36 @@ impl hyper::body::Body for Paced {
 /// The body without its content encoding; `None` if that is unknown or the data is damaged.
 pub fn decode(headers: &HeaderMap, bytes: &Bytes, limit: usize) -> Result<Option<Bytes>, Refusal> {
     let mut plain = Vec::new();
-    let mut add = |decoder: &mut dyn Read| match decoder
-        .take((limit + 1 - plain.len()) as u64)
-        .read_to_end(&mut plain)
-    {
-        _ if plain.len() > limit => Err(too_large(limit)),
-        read => Ok(read.is_ok()),
-    };
-    let is_whole = match &*header(headers, "content-encoding").to_ascii_lowercase() {
+    let decoded = match &*header(headers, "content-encoding").to_ascii_lowercase() {
         "" | "identity" => return Ok(Some(bytes.clone())),
-        "gzip" | "x-gzip" => add(&mut flate2::bufread::MultiGzDecoder::new(&bytes[..]))?,
-        "deflate" => add(&mut flate2::bufread::ZlibDecoder::new(&bytes[..]))?,
-        "zstd" => {
-            let (mut frames, mut is_whole) = (&bytes[..], true);
-            while is_whole && !frames.is_empty() {
-                is_whole = ruzstd::decoding::StreamingDecoder::new(&mut frames)
-                    .map_or(Ok(false), |mut frame| add(&mut frame))?;
-            }
-            is_whole
-        }
-        _ => false,
+        "gzip" | "x-gzip" => read_past(limit, MultiGzDecoder::new(&bytes[..]), &mut plain),
+        "deflate" => read_past(limit, ZlibDecoder::new(&bytes[..]), &mut plain),
+        "zstd" => read_zstd_past(limit, bytes, &mut plain),
+        _ => return Ok(None),
     };
-    Ok(is_whole.then(|| plain.into()))
+    if plain.len() > limit {
+        return Err(too_large(limit));
+    }
+    if decoded.is_err() {
+        return Ok(None);
+    }
+    Ok(Some(plain.into()))
+}
+
+/// Adds to `plain` until the decoder ends, or `plain` is one byte over the limit.
+fn read_past(limit: usize, decoder: impl Read, plain: &mut Vec<u8>) -> io::Result<()> {
+    let room = limit + 1 - plain.len();
+    decoder.take(room as u64).read_to_end(plain)?;
+    Ok(())
+}
+
+/// A zstd decoder reads one frame, and a body may have several.
+fn read_zstd_past(limit: usize, mut frames: &[u8], plain: &mut Vec<u8>) -> io::Result<()> {
+    while !frames.is_empty() && plain.len() <= limit {
+        let frame = StreamingDecoder::new(&mut frames).map_err(io::Error::other)?;
+        read_past(limit, frame, plain)?;
+    }
+    Ok(())
 }
 
 fn too_large(limit: usize) -> Refusal {
@@ -149,4 +166,26 @@ fn too_large(limit: usize) -> Refusal {
         limit >> 20
     );
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    #[test]
+    fn the_limit_holds_for_all_frames_together() {
+        let mut headers = HeaderMap::new();
+        headers.insert("content-encoding", "zstd".parse().unwrap());
+        let frame = compress_to_vec(&b"12345"[..], CompressionLevel::Fastest);
+        let body = Bytes::from(frame.repeat(2));
+        assert_eq!(decode(&headers, &body, 10).unwrap().unwrap(), "1234512345");
+        assert!(decode(&headers, &body, 9).is_err());
+    }
+
+    #[test]
+    fn a_body_far_over_the_limit_is_not_drained() {
+        assert!(is_worth_draining(101 * DRAIN_FACTOR - 1, 100));
+        assert!(!is_worth_draining(101 * DRAIN_FACTOR, 100));
+    }
 }

@@ -20,6 +20,8 @@ use tokio::{
 
 /// What a connection keeps while it streams, and the most that a request's head may have.
 const BUFFER_BYTES: usize = 64 << 10;
+/// After a failed accept. Most likely there is no file descriptor left, which passes.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 pub async fn accept(
     listener: TcpListener,
@@ -31,9 +33,13 @@ pub async fn accept(
     loop {
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => drop(tokio::spawn(converse(stream, state.clone(), closing.subscribe()))),
-                // Most likely there is no file descriptor left, which passes.
-                Err(_) => sleep(Duration::from_millis(50)).await,
+                Ok((stream, _)) => {
+                    tokio::spawn(converse(stream, state.clone(), closing.subscribe()));
+                }
+                Err(error) => {
+                    log::debug!("a connection was not accepted: {error}");
+                    sleep(ACCEPT_PAUSE).await;
+                }
             },
             _ = stop.recv() => break,
         }
@@ -55,6 +61,11 @@ async fn converse(stream: TcpStream, state: Arc<State>, mut closing: watch::Rece
         let answer = super::answer(state.clone(), request);
         async { Ok::<_, Infallible>(answer.await) }
     });
+    let client = Client {
+        stream,
+        timeout,
+        blocked: None,
+    };
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
@@ -62,14 +73,7 @@ async fn converse(stream: TcpStream, state: Arc<State>, mut closing: watch::Rece
             .max_buf_size(BUFFER_BYTES)
             .preserve_header_case(true)
             .auto_date_header(false)
-            .serve_connection(
-                TokioIo::new(Client {
-                    stream,
-                    timeout,
-                    blocked: None
-                }),
-                service
-            )
+            .serve_connection(TokioIo::new(client), service)
     );
     tokio::select! {
         _ = connection.as_mut() => return,
@@ -101,20 +105,14 @@ impl AsyncWrite for Client {
         context: &mut Context,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        let (written, timeout) = (
-            Pin::new(&mut self.stream).poll_write(context, bytes),
-            self.timeout,
-        );
+        let written = Pin::new(&mut self.stream).poll_write(context, bytes);
         if written.is_ready() {
             self.blocked = None;
             return written;
         }
-        ready!(
-            self.blocked
-                .get_or_insert_with(|| Box::pin(sleep(timeout)))
-                .as_mut()
-                .poll(context)
-        );
+        let timeout = self.timeout;
+        let timer = self.blocked.get_or_insert_with(|| Box::pin(sleep(timeout)));
+        ready!(timer.as_mut().poll(context));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 

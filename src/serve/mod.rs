@@ -4,27 +4,27 @@ mod access;
 mod api;
 mod body;
 mod connection;
+mod left_alone;
 mod page;
 mod proxy;
 mod relay;
 mod reply;
+mod request;
 mod rewrite;
 mod route;
 mod upstream;
 mod usage;
 
-pub use access::Token;
+pub use access::{Access, Token};
 pub use route::Provider;
 pub use upstream::Upstreams;
 
-use crate::{
-    session::current::{Current, Load},
-    settings::serve::Settings,
-};
-use access::{Access, Area};
+use crate::{pipeline::LARGEST_PAYLOAD, session::current::Current, settings::serve::Settings};
+use access::Area;
 use anyhow::{Context, Result};
 use body::{Body, Paced};
 use hyper::{Request, Response, body::Incoming};
+use left_alone::LeftAlone;
 use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -39,14 +39,25 @@ use tokio::{
 
 /// What a main thread has, so that the engines go as deep here as in the filter.
 const STACK_BYTES: usize = 8 << 20;
+/// Compression runs on few threads, so that memory stays flat, and on two at least, so that one long request does
+/// not hold up all others.
+const FEWEST_WORKERS: usize = 2;
+const MOST_WORKERS: usize = 8;
+/// A worker outlasts the pauses in a conversation.
+const WORKER_IDLE_TIME: Duration = Duration::from_secs(3600);
+/// How long a compression that is still running may delay the exit.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
+/// Connections that wait to be accepted.
+const BACKLOG: u32 = 1024;
 
 pub struct Config {
     pub address: SocketAddr,
+    pub access: Access,
     pub upstreams: Upstreams,
-    pub token: Token,
-    pub is_remote: bool,
     pub settings: Settings,
-    pub load: Load,
+    pub current: Current,
+    /// `OMNICOMPRESS_MODE=off`, which no header overrides.
+    pub is_bypassed: bool,
 }
 
 pub struct Server {
@@ -61,21 +72,20 @@ struct State {
     access: Access,
     upstreams: Upstreams,
     current: Current,
-    left_alone: rewrite::LeftAlone,
+    is_bypassed: bool,
+    left_alone: LeftAlone,
     max_body: usize,
     client_timeout: Duration,
 }
 
 impl Server {
     pub fn bind(config: Config) -> Result<Self> {
-        let current = Current::new(config.load)?;
-        // One thread moves bytes. Compression runs beside it, on few threads so that memory stays flat.
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        // One thread moves bytes, and the workers compress beside it.
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
-            .max_blocking_threads(
-                std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8)),
-            )
-            .thread_keep_alive(Duration::from_secs(3600))
+            .max_blocking_threads(cores.clamp(FEWEST_WORKERS, MOST_WORKERS))
+            .thread_keep_alive(WORKER_IDLE_TIME)
             .thread_stack_size(STACK_BYTES)
             .build()?;
         let listener = runtime
@@ -88,22 +98,16 @@ impl Server {
             })?;
         let address = listener.local_addr()?;
         config.upstreams.check_none_is(address)?;
+        let max_body_mb = config.settings.max_body_mb.clamp(1, LARGEST_PAYLOAD >> 20);
+        let timeout_seconds = config.settings.client_timeout_seconds.max(1);
         let state = State {
-            access: Access {
-                token: config.token,
-                is_remote: config.is_remote,
-            },
+            access: config.access,
             upstreams: config.upstreams,
-            current,
-            left_alone: Default::default(),
-            max_body: config
-                .settings
-                .max_body_mb
-                .clamp(1, crate::pipeline::LARGEST_PAYLOAD >> 20)
-                << 20,
-            client_timeout: Duration::from_secs(
-                config.settings.client_timeout_seconds.max(1).into(),
-            ),
+            current: config.current,
+            is_bypassed: config.is_bypassed,
+            left_alone: LeftAlone::default(),
+            max_body: max_body_mb << 20,
+            client_timeout: Duration::from_secs(timeout_seconds.into()),
         };
         Ok(Self {
             listener,
@@ -151,7 +155,8 @@ impl Server {
 
     /// A message for each request to stop that the process gets from now on.
     pub fn interrupts(&self) -> Result<UnboundedReceiver<()>> {
-        let (_context, (sender, receiver)) = (self.runtime.enter(), unbounded_channel());
+        let _context = self.runtime.enter();
+        let (sender, receiver) = unbounded_channel();
         #[cfg(unix)]
         let signals = {
             use tokio::signal::unix::{SignalKind, signal};
@@ -165,7 +170,11 @@ impl Server {
         for mut signal in signals {
             let sender = sender.clone();
             tokio::spawn(async move {
-                while signal.recv().await.is_some() && sender.send(()).is_ok() {}
+                while signal.recv().await.is_some() {
+                    if sender.send(()).is_err() {
+                        break;
+                    }
+                }
             });
         }
         Ok(receiver)
@@ -175,20 +184,20 @@ impl Server {
     pub fn run(self, stop: UnboundedReceiver<()>, grace: Option<Duration>) {
         self.runtime
             .block_on(connection::accept(self.listener, self.state, stop, grace));
-        self.runtime.shutdown_timeout(Duration::from_secs(1));
+        self.runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
     }
 }
 
 fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     let socket = if address.is_ipv4() {
-        TcpSocket::new_v4()
+        TcpSocket::new_v4()?
     } else {
-        TcpSocket::new_v6()
-    }?;
+        TcpSocket::new_v6()?
+    };
     // On Windows the same option would let another program take the port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
-    socket.listen(1024)
+    socket.listen(BACKLOG)
 }
 
 async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body> {

@@ -4,12 +4,14 @@ use super::{
     State,
     body::{self, Body, Paced},
     relay::{Meter, Relay},
-    reply::{Refusal, header},
-    rewrite::{self, Prepared},
+    reply::Refusal,
+    request::header,
+    rewrite::{self, Prepared, Receipt},
     route::Chat,
     upstream::Upstream,
     usage,
 };
+use crate::compat::header::NAME as PLAN_HEADER;
 use http_body_util::{BodyExt, Limited};
 use hyper::{
     HeaderMap, Response, StatusCode, Version,
@@ -21,8 +23,7 @@ use hyper::{
 };
 use std::sync::Arc;
 
-/// Asks for a plan in a request, and names the plan in its response.
-const PLAN_HEADER: &str = "x-omniroute-compression";
+/// Headers about one connection, which a proxy must not pass on.
 const HOP_BY_HOP: [&str; 8] = [
     "connection",
     "keep-alive",
@@ -52,28 +53,26 @@ async fn exchange(
             "WebSockets are not relayed; use HTTP",
         ));
     }
-    let (upstream, asked) = (
-        state.upstreams.for_request(&head)?,
-        header(&head.headers, PLAN_HEADER).to_string(),
-    );
+    let upstream = state.upstreams.for_request(&head)?;
+    let asked = header(&head.headers, PLAN_HEADER).to_string();
     remove_hop_by_hop(&mut head.headers);
     for name in [HOST.as_str(), EXPECT.as_str(), PLAN_HEADER] {
         head.headers.remove(name);
     }
     head.version = Version::HTTP_11;
     let Some(chat) = Chat::of(&head) else {
-        return Ok(relayed(
-            upstream.send(head, body.boxed_unsync()).await?,
-            None,
-        ));
+        let response = upstream.send(head, body.boxed_unsync()).await?;
+        return Ok(relayed(response, None));
     };
 
     let original = body.read(state.max_body).await?;
-    let (shared, headers, bytes) = (state.clone(), head.headers.clone(), original.clone());
-    let mut prepared = tokio::task::spawn_blocking(move || {
-        rewrite::prepare(&shared, &chat, &asked, &headers, &bytes)
-    })
-    .await??;
+    let prepare = {
+        let state = state.clone();
+        let headers = head.headers.clone();
+        let original = original.clone();
+        move || rewrite::prepare(&state, &chat, &asked, &headers, &original)
+    };
+    let mut prepared = tokio::task::spawn_blocking(prepare).await??;
     if let Some(readable) = usage::readable_encodings(header(&head.headers, "accept-encoding")) {
         head.headers
             .insert(ACCEPT_ENCODING, HeaderValue::try_from(readable)?);
@@ -97,13 +96,16 @@ async fn deliver(
         upstream.send(head, body::whole(bytes))
     };
     let Some(rewritten) = prepared.rewritten.take() else {
-        return Ok(relayed(send(head, original).await?, Some(prepared)));
+        return Ok(relayed(
+            send(head, original).await?,
+            prepared.receipt.take(),
+        ));
     };
     let mut plain = head.clone();
     plain.headers.remove(CONTENT_ENCODING);
     let first = send(plain, rewritten).await?;
     if first.status() != StatusCode::BAD_REQUEST {
-        return Ok(relayed(first, Some(prepared)));
+        return Ok(relayed(first, prepared.receipt.take()));
     }
 
     // The provider may be refusing our changes, as it does where thinking was signed without them.
@@ -114,8 +116,9 @@ async fn deliver(
         .to_bytes();
     match send(head, original).await {
         Ok(second) if second.status().is_success() => {
+            log::debug!("the provider refused the changed body, and took the original");
             prepared.leave_alone(&state.left_alone);
-            Ok(relayed(second, Some(prepared)))
+            Ok(relayed(second, prepared.receipt.take()))
         }
         _ => {
             remove_hop_by_hop(&mut refusal.headers);
@@ -124,18 +127,18 @@ async fn deliver(
     }
 }
 
-fn relayed(response: Response<Incoming>, prepared: Option<&mut Prepared>) -> Response<Body> {
+fn relayed(response: Response<Incoming>, receipt: Option<Receipt>) -> Response<Body> {
     let (mut head, body) = response.into_parts();
     remove_hop_by_hop(&mut head.headers);
     // HTTP/1.0 has no chunks, and so no way to tell a broken stream from a whole one.
     head.version = Version::HTTP_11;
-    let call = prepared
-        .filter(|_| head.status.is_success())
-        .and_then(|prepared| prepared.call.take());
-    let meter = call.map(|call| Meter {
-        call,
-        reader: usage::Reader::new(&head.headers),
-    });
+    let meter = match receipt {
+        Some(receipt) if head.status.is_success() => Some(Meter {
+            receipt,
+            reader: usage::Reader::new(&head.headers),
+        }),
+        _ => None,
+    };
     Response::from_parts(head, Relay::new(body, meter).boxed_unsync())
 }
 

@@ -1,6 +1,6 @@
 //! A response's body on its way back: each piece goes on as it comes.
 
-use super::{rewrite::Call, usage};
+use super::{rewrite::Receipt, usage};
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
 use std::{
     io,
@@ -10,7 +10,7 @@ use std::{
 
 /// Reads the provider's usage off a response, for the ledger.
 pub struct Meter {
-    pub call: Call,
+    pub receipt: Receipt,
     pub reader: usage::Reader,
 }
 
@@ -50,8 +50,8 @@ impl Body for Relay {
                 return Poll::Pending;
             }
         };
-        if let (Some(meter), Some(data)) =
-            (&mut self.meter, frame.as_ref().and_then(Frame::data_ref))
+        if let Some(meter) = &mut self.meter
+            && let Some(data) = frame.as_ref().and_then(Frame::data_ref)
         {
             meter.reader.read(data);
         }
@@ -70,8 +70,8 @@ impl Body for Relay {
 /// A stream that was cut short has been paid for too.
 impl Drop for Relay {
     fn drop(&mut self) {
-        if let Some(Meter { call, reader }) = self.meter.take() {
-            call.record(reader.finish());
+        if let Some(Meter { receipt, reader }) = self.meter.take() {
+            receipt.record(reader.finish());
         }
     }
 }

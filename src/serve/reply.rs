@@ -1,8 +1,9 @@
-//! Answers that are our own, and small readers for requests.
+//! Answers that are our own.
 
 use super::body::{self, Body};
+use crate::compat::Rejection;
 use hyper::{
-    HeaderMap, Response, StatusCode, Uri,
+    Response, StatusCode,
     body::Bytes,
     header::{CACHE_CONTROL, CONTENT_TYPE, HeaderValue, X_CONTENT_TYPE_OPTIONS},
 };
@@ -48,6 +49,16 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
     }
 }
 
+impl From<Rejection> for Refusal {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::Invalid(message) => Self::new(StatusCode::BAD_REQUEST, message),
+            Rejection::NotFound(message) => Self::new(StatusCode::NOT_FOUND, message),
+            Rejection::Conflict(message) => Self::new(StatusCode::CONFLICT, message),
+        }
+    }
+}
+
 impl From<Refusal> for Response<Body> {
     fn from(refusal: Refusal) -> Self {
         json(refusal.status, &json!({ "error": refusal.message }))
@@ -65,36 +76,9 @@ pub fn of_type(
 ) -> Response<Body> {
     let mut response = Response::new(body::whole(bytes.into()));
     *response.status_mut() = status;
-    let headers = [
-        (CONTENT_TYPE, media_type),
-        (CACHE_CONTROL, "no-store"),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    ];
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
-        .headers_mut()
-        .extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response
-}
-
-/// Empty if the header is absent or no text.
-pub fn header<'h>(headers: &'h HeaderMap, name: &str) -> &'h str {
-    headers
-        .get(name)
-        .and_then(|value| str::from_utf8(value.as_bytes()).ok())
-        .unwrap_or_default()
-        .trim()
-}
-
-pub fn parameter(uri: &Uri, name: &str) -> Option<String> {
-    let value = uri
-        .query()?
-        .split('&')
-        .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-    Some(unescape(&value.replace('+', " ")))
-}
-
-pub fn unescape(text: &str) -> String {
-    percent_encoding::percent_decode_str(text)
-        .decode_utf8_lossy()
-        .into_owned()
 }

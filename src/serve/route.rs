@@ -1,8 +1,10 @@
 //! What a request's path and headers say: whose API it speaks, and whether it holds a conversation.
 
-use super::reply::{header, parameter, unescape};
+use super::request::{header, parameter, unescape};
 use crate::Input;
 use hyper::{Method, http::request::Parts};
+
+const GOOGLE_PATHS: [&str; 3] = ["/v1beta", "/v1alpha", "/upload/"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Provider {
@@ -15,24 +17,28 @@ impl Provider {
     pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::Gemini];
 
     pub fn name(self) -> &'static str {
-        ["anthropic", "openai", "gemini"][self as usize]
+        match self {
+            Self::Anthropic => "anthropic",
+            Self::OpenAi => "openai",
+            Self::Gemini => "gemini",
+        }
     }
 
     /// The variable from which the SDK takes its base URL.
     pub fn variable(self) -> &'static str {
-        [
-            "ANTHROPIC_BASE_URL",
-            "OPENAI_BASE_URL",
-            "GOOGLE_GEMINI_BASE_URL",
-        ][self as usize]
+        match self {
+            Self::Anthropic => "ANTHROPIC_BASE_URL",
+            Self::OpenAi => "OPENAI_BASE_URL",
+            Self::Gemini => "GOOGLE_GEMINI_BASE_URL",
+        }
     }
 
     pub fn own_url(self) -> &'static str {
-        [
-            "https://api.anthropic.com",
-            "https://api.openai.com/v1",
-            "https://generativelanguage.googleapis.com",
-        ][self as usize]
+        match self {
+            Self::Anthropic => "https://api.anthropic.com",
+            Self::OpenAi => "https://api.openai.com/v1",
+            Self::Gemini => "https://generativelanguage.googleapis.com",
+        }
     }
 
     /// The part of each path that the SDK expects in its base URL.
@@ -42,32 +48,31 @@ impl Provider {
 
     /// `None` where nothing marks the request, as with most of OpenAI's.
     pub fn of(head: &Parts) -> Option<Self> {
-        let has = |name: &str| head.headers.contains_key(name);
-        let (path, agent) = (
-            head.uri.path(),
-            header(&head.headers, "user-agent").to_ascii_lowercase(),
-        );
-        let is_google_path = ["/v1beta", "/v1alpha", "/upload/"]
-            .iter()
-            .any(|start| path.starts_with(start));
-        match Chat::at(path) {
-            Some(chat) => Some(chat.provider),
-            _ if has("anthropic-version")
-                || has("anthropic-beta")
-                || path.starts_with("/v1/messages") =>
-            {
-                Some(Self::Anthropic)
-            }
-            _ if has("x-goog-api-key") || has("x-goog-api-client") || is_google_path => {
-                Some(Self::Gemini)
-            }
-            _ if agent.starts_with("openai") => Some(Self::OpenAi),
-            _ if has("x-api-key") || agent.starts_with("claude") => Some(Self::Anthropic),
-            _ if header(&head.headers, "authorization").contains(" sk-ant-") => {
-                Some(Self::Anthropic)
-            }
-            _ => parameter(&head.uri, "key").map(|_| Self::Gemini),
+        let path = head.uri.path();
+        if let Some(chat) = Chat::at(path) {
+            return Some(chat.provider);
         }
+        let has = |name: &str| head.headers.contains_key(name);
+        if has("anthropic-version") || has("anthropic-beta") || path.starts_with("/v1/messages") {
+            return Some(Self::Anthropic);
+        }
+        let is_google_path = GOOGLE_PATHS.iter().any(|start| path.starts_with(start));
+        if has("x-goog-api-key") || has("x-goog-api-client") || is_google_path {
+            return Some(Self::Gemini);
+        }
+        // The marks from here on are weaker, since other services use them too.
+        let agent = header(&head.headers, "user-agent").to_ascii_lowercase();
+        if agent.starts_with("openai") {
+            return Some(Self::OpenAi);
+        }
+        let has_anthropic_key = header(&head.headers, "authorization").contains(" sk-ant-");
+        if has("x-api-key") || agent.starts_with("claude") || has_anthropic_key {
+            return Some(Self::Anthropic);
+        }
+        if parameter(&head.uri, "key").is_some() {
+            return Some(Self::Gemini);
+        }
+        None
     }
 }
 
@@ -78,55 +83,78 @@ pub struct Chat {
     pub input: Input,
     /// Gemini names it in the path.
     pub model: Option<String>,
-    /// No model reads the body, so the ledger leaves it out.
-    pub only_counts: bool,
+    pub purpose: Purpose,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    Generate,
+    /// No model reads the body, so the ledger leaves it out.
+    CountTokens,
+}
+
+/// The routes of one wire format, by the endings of their paths.
+struct Routes {
+    provider: Provider,
+    input: Input,
+    endings: &'static [(&'static str, Purpose)],
+}
+
+const ROUTES: [Routes; 4] = [
+    Routes {
+        provider: Provider::Anthropic,
+        input: Input::Anthropic,
+        endings: &[
+            ("/v1/messages", Purpose::Generate),
+            ("/v1/messages/count_tokens", Purpose::CountTokens),
+        ],
+    },
+    Routes {
+        provider: Provider::OpenAi,
+        input: Input::Chat,
+        endings: &[("/chat/completions", Purpose::Generate)],
+    },
+    Routes {
+        provider: Provider::OpenAi,
+        input: Input::Responses,
+        endings: &[
+            ("/responses", Purpose::Generate),
+            ("/responses/input_tokens", Purpose::CountTokens),
+        ],
+    },
+    Routes {
+        provider: Provider::Gemini,
+        input: Input::Gemini,
+        endings: &[
+            (":generateContent", Purpose::Generate),
+            (":streamGenerateContent", Purpose::Generate),
+            (":countTokens", Purpose::CountTokens),
+        ],
+    },
+];
 
 impl Chat {
     pub fn of(head: &Parts) -> Option<Self> {
-        Self::at(head.uri.path()).filter(|_| head.method == Method::POST)
+        if head.method != Method::POST {
+            return None;
+        }
+        Self::at(head.uri.path())
     }
 
     fn at(path: &str) -> Option<Self> {
-        const ENDINGS: [(&str, Provider, Input, bool); 8] = [
-            ("/v1/messages", Provider::Anthropic, Input::Anthropic, false),
-            (
-                "/v1/messages/count_tokens",
-                Provider::Anthropic,
-                Input::Anthropic,
-                true,
-            ),
-            ("/chat/completions", Provider::OpenAi, Input::Chat, false),
-            ("/responses", Provider::OpenAi, Input::Responses, false),
-            (
-                "/responses/input_tokens",
-                Provider::OpenAi,
-                Input::Responses,
-                true,
-            ),
-            (":generateContent", Provider::Gemini, Input::Gemini, false),
-            (
-                ":streamGenerateContent",
-                Provider::Gemini,
-                Input::Gemini,
-                false,
-            ),
-            (":countTokens", Provider::Gemini, Input::Gemini, true),
-        ];
         let path = unescape(path.trim_end_matches('/'));
-        ENDINGS
-            .into_iter()
-            .find_map(|(ending, provider, input, only_counts)| {
-                let model = path
-                    .strip_suffix(ending)?
-                    .rsplit_once("/models/")
-                    .map(|(_, model)| model.into());
-                Some(Self {
-                    provider,
-                    input,
-                    model,
-                    only_counts,
-                })
-            })
+        for routes in &ROUTES {
+            for &(ending, purpose) in routes.endings {
+                if let Some(start) = path.strip_suffix(ending) {
+                    return Some(Self {
+                        provider: routes.provider,
+                        input: routes.input,
+                        model: start.rsplit_once("/models/").map(|(_, model)| model.into()),
+                        purpose,
+                    });
+                }
+            }
+        }
+        None
     }
 }

@@ -16,12 +16,18 @@ use hyper_util::{
 };
 use std::{fmt, net::SocketAddr, sync::OnceLock, time::Duration};
 
+/// Without it, a host that drops packets would hold a request for as long as the system tries.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Shorter than providers keep an idle connection, so that few requests meet one that is closing.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(50);
+/// Probes keep a connection alive through routers while a model thinks in silence.
+const KEEPALIVE: Duration = Duration::from_secs(60);
+/// Bounds the sockets that stay open after a burst of requests.
+const MOST_IDLE_CONNECTIONS: usize = 32;
 
 type Sender = Box<dyn Fn(Request<Body>) -> ResponseFuture + Send + Sync>;
 
+/// One for each provider, in the order of `Provider::ALL`.
 pub struct Upstreams(Vec<Upstream>);
 
 pub struct Upstream {
@@ -39,39 +45,35 @@ impl Upstreams {
         flags: &[String],
         configured: impl Fn(Provider) -> Option<String>,
     ) -> Result<Self> {
-        let (mut named, mut for_all) = ([None; 3], None);
+        let mut named = [None; Provider::ALL.len()];
+        let mut for_all = None;
         for flag in flags {
-            match flag.split_once('=').filter(|(name, _)| !name.contains('/')) {
-                Some((name, url)) => {
+            match flag.split_once('=') {
+                Some((name, url)) if !name.contains('/') => {
                     let provider = Provider::ALL
-                        .iter()
-                        .position(|known| known.name().eq_ignore_ascii_case(name));
-                    named[provider
-                        .context("--upstream: the providers are anthropic, openai and gemini")?] =
-                        Some(url);
+                        .into_iter()
+                        .find(|known| known.name().eq_ignore_ascii_case(name))
+                        .context("--upstream: the providers are anthropic, openai and gemini")?;
+                    named[provider as usize] = Some(url);
                 }
-                None => for_all = Some(flag),
+                _ => for_all = Some(flag),
             }
         }
-        let upstreams = Provider::ALL
-            .into_iter()
-            .zip(named)
-            .map(|(provider, named)| {
-                let upstream = match (named.map(String::from), for_all) {
-                    (None, Some(root)) => Upstream::at(root, ""),
-                    (named, _) => match named.or_else(|| configured(provider)) {
-                        Some(base) => Upstream::at(&base, provider.base_path()),
-                        None => Upstream::at(provider.own_url(), provider.base_path()).map(|own| {
-                            Upstream {
-                                is_default: true,
-                                ..own
-                            }
-                        }),
-                    },
-                };
-                upstream.with_context(|| format!("the upstream for {}", provider.name()))
-            });
-        upstreams.collect::<Result<_>>().map(Self)
+        let mut upstreams = Vec::new();
+        for provider in Provider::ALL {
+            let upstream = if let Some(base) = named[provider as usize] {
+                Upstream::at(base, provider.base_path())
+            } else if let Some(root) = for_all {
+                Upstream::at(root, "")
+            } else if let Some(base) = configured(provider) {
+                Upstream::at(&base, provider.base_path())
+            } else {
+                Upstream::default_for(provider)
+            };
+            upstreams
+                .push(upstream.with_context(|| format!("the upstream for {}", provider.name()))?);
+        }
+        Ok(Self(upstreams))
     }
 
     pub fn of(&self, provider: Provider) -> &Upstream {
@@ -80,12 +82,15 @@ impl Upstreams {
 
     /// A request that could be anyone's does not go to OpenAI on a guess, for it may carry another's key.
     pub fn for_request(&self, head: &Parts) -> Result<&Upstream, Refusal> {
-        let is_plausible =
-            head.uri.path().starts_with("/v1/") || !self.of(Provider::OpenAi).is_default;
-        let provider = Provider::of(head).or(is_plausible.then_some(Provider::OpenAi));
-        provider
-            .map(|provider| self.of(provider))
-            .ok_or_else(|| Refusal::not_found("this path belongs to no known provider"))
+        if let Some(provider) = Provider::of(head) {
+            return Ok(self.of(provider));
+        }
+        let openai = self.of(Provider::OpenAi);
+        if openai.is_default && !head.uri.path().starts_with("/v1/") {
+            return Err(Refusal::not_found("this path belongs to no known provider"));
+        }
+        log::debug!("nothing marks the request's provider, so it goes to the OpenAI upstream");
+        Ok(openai)
     }
 
     pub fn check_none_is(&self, own: SocketAddr) -> Result<()> {
@@ -129,27 +134,32 @@ impl Upstream {
         })
     }
 
+    fn default_for(provider: Provider) -> Result<Self> {
+        Ok(Self {
+            is_default: true,
+            ..Self::at(provider.own_url(), provider.base_path())?
+        })
+    }
+
     fn url_for(&self, request: &Uri) -> String {
-        let (base, target) = (
-            self.to_string(),
-            request
-                .path_and_query()
-                .map_or("/", |target| target.as_str()),
-        );
-        let after = |start: &str| {
-            target
-                .strip_prefix(start)
-                .filter(|rest| !start.is_empty() && rest.starts_with('/'))
-        };
+        let base = self.to_string();
+        let target = request
+            .path_and_query()
+            .map_or("/", |target| target.as_str());
         // `/v1` at the end of the URL and at the start of the request is said once.
-        let last = base
-            .rfind("/v")
-            .filter(|_| self.url.path() != "/")
-            .map_or("", |at| &base[at..]);
-        format!(
-            "{base}{}",
-            after(self.replaces).or(after(last)).unwrap_or(target)
-        )
+        let version = match base.rfind("/v") {
+            Some(at) if self.url.path() != "/" => &base[at..],
+            _ => "",
+        };
+        for start in [self.replaces, version] {
+            if !start.is_empty()
+                && let Some(rest) = target.strip_prefix(start)
+                && rest.starts_with('/')
+            {
+                return format!("{base}{rest}");
+            }
+        }
+        format!("{base}{target}")
     }
 
     /// Waits as long as the client does: a model may think for many minutes.
@@ -177,9 +187,10 @@ impl Upstream {
 
     /// What `HTTPS_PROXY` and `NO_PROXY` say. No proxy could reach this machine's loopback.
     fn proxy(&self) -> Option<Intercept> {
-        Matcher::from_env()
-            .intercept(&self.url)
-            .filter(|_| !self.url.host().is_some_and(is_loopback))
+        if self.url.host().is_some_and(is_loopback) {
+            return None;
+        }
+        Matcher::from_env().intercept(&self.url)
     }
 
     fn connect(&self, proxy: Option<Intercept>) -> Result<Sender> {
@@ -187,23 +198,18 @@ impl Upstream {
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
-        tcp.set_keepalive(Some(Duration::from_secs(60)));
+        tcp.set_keepalive(Some(KEEPALIVE));
         if self.url.scheme_str() == Some("http") {
             return Ok(sender(tcp));
         }
         let Some(proxy) = proxy else {
             return Ok(sender(tls()?.wrap_connector(tcp)));
         };
-        let tunnel = Tunnel::new(proxy.uri().clone(), tls()?.wrap_connector(tcp));
-        Ok(sender(
-            tls()?.wrap_connector(
-                proxy
-                    .basic_auth()
-                    .cloned()
-                    .into_iter()
-                    .fold(tunnel, Tunnel::with_auth),
-            ),
-        ))
+        let mut tunnel = Tunnel::new(proxy.uri().clone(), tls()?.wrap_connector(tcp));
+        if let Some(credentials) = proxy.basic_auth() {
+            tunnel = tunnel.with_auth(credentials.clone());
+        }
+        Ok(sender(tls()?.wrap_connector(tunnel)))
     }
 }
 
@@ -230,7 +236,7 @@ fn sender(connector: impl Connect + Clone + Send + Sync + 'static) -> Sender {
     let client = Client::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(IDLE_TIMEOUT)
-        .pool_max_idle_per_host(32)
+        .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         .http1_preserve_header_case(true)
         .build(connector);
     Box::new(move |request| client.request(request))
@@ -242,15 +248,12 @@ mod tests {
 
     fn url(flags: &[&str], target: &str, headers: &[(&str, &str)]) -> Option<String> {
         let flags: Vec<String> = flags.iter().map(|flag| flag.to_string()).collect();
-        let request = headers
-            .iter()
-            .fold(Request::post(target), |request, (name, value)| {
-                request.header(*name, *value)
-            });
-        let (head, upstreams) = (
-            request.body(()).unwrap().into_parts().0,
-            Upstreams::choose(&flags, |_| None).unwrap(),
-        );
+        let mut request = Request::post(target);
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
+        let (head, ()) = request.body(()).unwrap().into_parts();
+        let upstreams = Upstreams::choose(&flags, |_| None).unwrap();
         upstreams
             .for_request(&head)
             .ok()

@@ -1,6 +1,6 @@
 //! Finds the usage that a provider reports, in JSON or in a stream of events, without keeping the response.
 
-use super::reply::header;
+use super::request::header;
 use crate::store::ledger::ProviderUsage;
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use hyper::HeaderMap;
@@ -10,25 +10,29 @@ use std::io::{self, Write};
 const KEYS: [&[u8]; 2] = [b"usage", b"usageMetadata"];
 /// Usage is a member of the response, or of an event's `message` or `response`. Deeper lie a tool call's arguments.
 const DEEPEST: usize = 2;
+/// Longer than each of `KEYS`, so that the start of a longer string never equals one.
 const LONGEST_KEY: usize = 16;
+/// A report is a few numbers. A longer one is cut, and so is not read.
 const LONGEST_REPORT: usize = 16 << 10;
+const READABLE_ENCODINGS: [&str; 4] = ["", "gzip", "deflate", "identity"];
 
 /// An `Accept-Encoding` without the encodings that cannot be read here; `None` if it has none of those.
 pub fn readable_encodings(accepted: &str) -> Option<String> {
+    let is_readable = |item: &&str| {
+        let name = item.split(';').next().unwrap_or_default().trim();
+        READABLE_ENCODINGS
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(name))
+    };
     let (readable, others): (Vec<&str>, Vec<&str>) =
-        accepted.split(',').map(str::trim).partition(|item| {
-            let name = item.split(';').next().unwrap_or_default().trim();
-            ["", "gzip", "deflate", "identity"]
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(name))
-        });
-    (!others.is_empty()).then(|| {
-        if readable.is_empty() {
-            "identity".into()
-        } else {
-            readable.join(", ")
-        }
-    })
+        accepted.split(',').map(str::trim).partition(is_readable);
+    if others.is_empty() {
+        return None;
+    }
+    if readable.is_empty() {
+        return Some("identity".into());
+    }
+    Some(readable.join(", "))
 }
 
 pub enum Reader {
@@ -40,10 +44,10 @@ pub enum Reader {
 
 impl Reader {
     pub fn new(headers: &HeaderMap) -> Self {
-        let scanner = Scanner {
-            is_events: header(headers, "content-type").contains("event-stream"),
-            ..Scanner::default()
-        };
+        let mut scanner = Scanner::default();
+        if header(headers, "content-type").contains("event-stream") {
+            scanner.framing = Framing::Events;
+        }
         match &*header(headers, "content-encoding").to_ascii_lowercase() {
             "" | "identity" => Self::Plain(scanner),
             "gzip" => Self::Gzip(MultiGzDecoder::new(scanner).into()),
@@ -75,34 +79,46 @@ impl Reader {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Framing {
+    #[default]
+    Json,
+    /// Server-sent events, with one JSON value a line.
+    Events,
+}
+
 #[derive(Default)]
 pub struct Scanner {
-    is_events: bool,
+    framing: Framing,
     /// How many objects are open.
     depth: usize,
     in_string: bool,
     is_escaped: bool,
     /// The start of the last string, until something other than a colon follows it.
     key: Vec<u8>,
-    /// The usage object so far, and the depth at which it ends.
-    report: Option<(Vec<u8>, usize)>,
+    report: Option<OpenReport>,
     usage: ProviderUsage,
+}
+
+/// A usage object that has begun.
+struct OpenReport {
+    json: Vec<u8>,
+    /// The depth at which it ends.
+    depth: usize,
 }
 
 impl Scanner {
     fn step(&mut self, byte: u8) {
-        if let Some((report, _)) = self
-            .report
-            .as_mut()
-            .filter(|(report, _)| report.len() < LONGEST_REPORT)
+        if let Some(report) = &mut self.report
+            && report.json.len() < LONGEST_REPORT
         {
-            report.push(byte);
+            report.json.push(byte);
         }
         match byte {
             // An event's name or a comment is no JSON, and must not spoil the next line.
-            b'\n' if self.is_events => {
+            b'\n' if self.framing == Framing::Events => {
                 *self = Self {
-                    is_events: true,
+                    framing: self.framing,
                     usage: self.usage,
                     ..Self::default()
                 }
@@ -111,8 +127,9 @@ impl Scanner {
             b'"' if self.in_string => self.in_string = false,
             _ if self.in_string => {
                 self.is_escaped = byte == b'\\';
-                self.key
-                    .extend((self.key.len() < LONGEST_KEY).then_some(byte));
+                if self.key.len() < LONGEST_KEY {
+                    self.key.push(byte);
+                }
             }
             b':' | b' ' | b'\t' | b'\r' | b'\n' => {}
             _ => {
@@ -127,17 +144,19 @@ impl Scanner {
             b'"' => self.in_string = true,
             b'{' => {
                 if self.report.is_none() && self.depth <= DEEPEST && KEYS.contains(&&self.key[..]) {
-                    self.report = Some((vec![byte], self.depth));
+                    self.report = Some(OpenReport {
+                        json: vec![byte],
+                        depth: self.depth,
+                    });
                 }
                 self.depth += 1;
             }
             b'}' => {
                 self.depth = self.depth.saturating_sub(1);
-                if let Some((report, _)) = self.report.take_if(|(_, depth)| *depth == self.depth) {
-                    self.usage = updated(
-                        self.usage,
-                        &serde_json::from_slice(&report).unwrap_or_default(),
-                    );
+                if let Some(report) = self.report.take_if(|report| report.depth == self.depth)
+                    && let Ok(report) = serde_json::from_slice(&report.json)
+                {
+                    self.usage = updated(self.usage, &report);
                 }
             }
             _ => {}
@@ -147,7 +166,9 @@ impl Scanner {
 
 impl Write for Scanner {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        bytes.iter().for_each(|&byte| self.step(byte));
+        for &byte in bytes {
+            self.step(byte);
+        }
         Ok(bytes.len())
     }
 
@@ -165,31 +186,25 @@ fn updated(known: ProviderUsage, report: &Value) -> ProviderUsage {
             .find_map(|of| report[of][key].as_u64())
     };
     // Anthropic counts the cache beside the input; the others count it as part of it.
-    let (read, written) = (
-        detail("cached_tokens").or(first(&["cachedContentTokenCount"])),
-        detail("cache_write_tokens"),
-    );
-    let input = first(&["input_tokens", "prompt_tokens", "promptTokenCount"]);
-    let output = first(&["output_tokens", "completion_tokens", "candidatesTokenCount"]);
+    let read_in_input = detail("cached_tokens").or(first(&["cachedContentTokenCount"]));
+    let written_in_input = detail("cache_write_tokens");
+    let input = first(&["input_tokens", "prompt_tokens", "promptTokenCount"]).map(|input| {
+        input
+            .saturating_sub(read_in_input.unwrap_or(0))
+            .saturating_sub(written_in_input.unwrap_or(0))
+    });
+    let cache_read = read_in_input.or(first(&["cache_read_input_tokens"]));
+    let cache_write = written_in_input.or(first(&["cache_creation_input_tokens"]));
+    let mut output = first(&["output_tokens", "completion_tokens", "candidatesTokenCount"]);
+    // Gemini counts thinking beside the output.
+    if let Some(thoughts) = first(&["thoughtsTokenCount"]) {
+        output = Some(output.unwrap_or(0).saturating_add(thoughts));
+    }
     ProviderUsage {
-        input: input
-            .map(|input| {
-                read.into_iter()
-                    .chain(written)
-                    .fold(input, u64::saturating_sub)
-            })
-            .or(known.input),
-        cache_read: read
-            .or(first(&["cache_read_input_tokens"]))
-            .or(known.cache_read),
-        cache_write: written
-            .or(first(&["cache_creation_input_tokens"]))
-            .or(known.cache_write),
-        output: output
-            .into_iter()
-            .chain(first(&["thoughtsTokenCount"]))
-            .reduce(u64::saturating_add)
-            .or(known.output),
+        input: input.or(known.input),
+        cache_read: cache_read.or(known.cache_read),
+        cache_write: cache_write.or(known.cache_write),
+        output: output.or(known.output),
     }
 }
 
@@ -198,15 +213,14 @@ mod tests {
     use super::*;
 
     /// Input, cache read, cache write and output, with the response coming a byte at a time.
-    fn figures(is_events: bool, response: &str) -> Option<[Option<u64>; 4]> {
+    fn figures(framing: Framing, response: &str) -> Option<[Option<u64>; 4]> {
         let mut reader = Reader::Plain(Scanner {
-            is_events,
+            framing,
             ..Scanner::default()
         });
-        response
-            .as_bytes()
-            .chunks(1)
-            .for_each(|byte| reader.read(byte));
+        for byte in response.bytes() {
+            reader.read(&[byte]);
+        }
         reader.finish().map(|usage| {
             [
                 usage.input,
@@ -226,30 +240,42 @@ mod tests {
             r#"data: {"usage":{"input_tokens":null,"output_tokens":12}}"#,
         );
         assert_eq!(
-            figures(true, anthropic),
+            figures(Framing::Events, anthropic),
             Some([Some(5), Some(90), Some(7), Some(12)])
         );
         let chat = r#"{"usage": {"prompt_tokens":100,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":60}}}"#;
         assert_eq!(
-            figures(false, chat),
+            figures(Framing::Json, chat),
             Some([Some(40), Some(60), None, Some(3)])
         );
         let responses = r#"data: {"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},"output_tokens":4}}}"#;
         assert_eq!(
-            figures(true, responses),
+            figures(Framing::Events, responses),
             Some([Some(10), Some(60), Some(30), Some(4)])
         );
         let gemini = "[{\"usageMetadata\":{\"promptTokenCount\":9}},\n{\"usageMetadata\":\n{\"promptTokenCount\":9,\
             \"cachedContentTokenCount\":4,\"candidatesTokenCount\":2,\"thoughtsTokenCount\":6}}]";
         assert_eq!(
-            figures(false, gemini),
+            figures(Framing::Json, gemini),
             Some([Some(5), Some(4), None, Some(8)])
         );
     }
 
     #[test]
+    fn a_report_is_read_up_to_its_greatest_depth_and_length() {
+        let is_read = |depth: usize, length: usize| {
+            let report = format!("{:1$}}}", r#"{"input_tokens":1"#, length - 1);
+            let response = format!(r#"{}{{"usage":{report}"#, r#"{"a":"#.repeat(depth - 1));
+            figures(Framing::Json, &response).is_some()
+        };
+        assert!(is_read(DEEPEST, LONGEST_REPORT));
+        assert!(!is_read(DEEPEST + 1, LONGEST_REPORT));
+        assert!(!is_read(DEEPEST, LONGEST_REPORT + 1));
+    }
+
+    #[test]
     fn what_the_model_wrote_is_no_report() {
         let response = r#"{"content":[{"text":"\"usage\":{\"input_tokens\":1}\\"},{"input":{"usage":{"input_tokens":2}}}],"usage":null}"#;
-        assert_eq!(figures(false, response), None);
+        assert_eq!(figures(Framing::Json, response), None);
     }
 }

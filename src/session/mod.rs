@@ -1,6 +1,6 @@
 //! What the interfaces share: finding the user's files, loading and reloading them, and recording calls.
 
-#[cfg(feature = "serve")]
+#[cfg(feature = "cli")]
 pub mod current;
 mod filter_file;
 #[cfg(feature = "cli")]

@@ -1,11 +1,11 @@
 //! Changes a settings file, keeping its comments and order.
 
-use super::{FORMAT_VERSION, Settings, files};
+use super::{FORMAT_VERSION, Settings};
 use crate::{
-    store::{self, Home},
+    store,
     text::{encoding::text_of, mistakes::parse_toml},
 };
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 use std::path::Path;
@@ -29,40 +29,30 @@ pub fn apply(path: &Path, changes: &Value) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Changes the global file and loads it again. Both `changes` and `reload` run under its lock.
-pub fn save<T, E: From<anyhow::Error>>(
-    changes: impl FnOnce() -> Result<Value, E>,
-    refused: impl FnOnce(anyhow::Error) -> E,
-    reload: impl FnOnce() -> T,
-) -> Result<T, E> {
-    let path = files::global(&Home::require().map_err(anyhow::Error::from)?);
-    let _lock = store::lock(&path)?;
-    apply(&path, &changes()?).map_err(refused)?;
-    Ok(reload())
-}
-
 fn set(table: &mut dyn TableLike, changes: &Value) -> Result<()> {
     for (key, value) in changes.as_object().into_iter().flatten() {
-        if value.is_null() {
-            table.remove(key);
-        } else if value.is_object() {
-            let mut fresh = toml_edit::Table::new();
-            fresh.set_implicit(true);
-            set(
-                table
-                    .entry(key)
-                    .or_insert(Item::Table(fresh))
-                    .as_table_like_mut()
-                    .ok_or(anyhow!("{key} is not a table"))?,
-                value,
-            )?;
-        } else {
-            let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
-            let item = table.entry(key).or_insert(Item::None);
-            item.as_value()
-                .inspect(|old| *new.decor_mut() = old.decor().clone());
-            *item = Item::Value(new);
+        match value {
+            Value::Null => _ = table.remove(key),
+            Value::Object(_) => set(inner_table(table, key)?, value)?,
+            _ => {
+                let mut new = value.serialize(toml_edit::ser::ValueSerializer::new())?;
+                let item = table.entry(key).or_insert(Item::None);
+                if let Some(old) = item.as_value() {
+                    // The comment after the value stays.
+                    *new.decor_mut() = old.decor().clone();
+                }
+                *item = Item::Value(new);
+            }
         }
     }
     Ok(())
+}
+
+/// The table under `key`. One that is new gets a heading only once it has a value.
+fn inner_table<'t>(table: &'t mut dyn TableLike, key: &str) -> Result<&'t mut dyn TableLike> {
+    let mut new = toml_edit::Table::new();
+    new.set_implicit(true);
+    let item = table.entry(key).or_insert(Item::Table(new));
+    item.as_table_like_mut()
+        .with_context(|| format!("{key} is not a table"))
 }

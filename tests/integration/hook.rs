@@ -272,10 +272,8 @@ fn the_ledger_counts_what_the_agent_would_have_read() {
 #[test]
 fn claudes_exit_trap_filters_failures_and_changes_nothing_else() {
     let sandbox = Sandbox::new();
-    let (lines, output) = (
-        sandbox.path("env.sh"),
-        sandbox.path("claude-1/session/tasks/b1.output"),
-    );
+    let lines = sandbox.path("env.sh");
+    let output = sandbox.path("claude-1/session/tasks/b1.output");
     finish(
         sandbox
             .program(BINARY)
@@ -409,10 +407,8 @@ fn copilot_keeps_its_status_line_and_only_its_own_spill_files_are_read() {
                 .ends_with("\n<shellId: 0 completed with exit code 1>")
         );
     }
-    let (private, link) = (
-        sandbox.write("tmp/private.txt", test_report()),
-        sandbox.path("tmp/3-copilot-tool-output-4.txt"),
-    );
+    let private = sandbox.write("tmp/private.txt", test_report());
+    let link = sandbox.path("tmp/3-copilot-tool-output-4.txt");
     std::os::unix::fs::symlink(&private, &link).unwrap();
     for path in [
         &private,
@@ -445,10 +441,8 @@ fn opencode_and_cursor_get_their_replies() {
 
 #[test]
 fn numbers_come_back_as_they_were_written() {
-    let (sandbox, numbers) = (
-        Sandbox::new(),
-        "[123456789012345678901234,0.10000000000000000001,1.50]",
-    );
+    let sandbox = Sandbox::new();
+    let numbers = "[123456789012345678901234,0.10000000000000000001,1.50]";
     let blocks =
         json!([{ "type": "text", "text": records()[0]["text"], "_meta": { "id": "NUMBERS" } }]);
     let spelled = |value: Value| value.to_string().replace("\"NUMBERS\"", numbers);
@@ -484,7 +478,8 @@ fn numbers_come_back_as_they_were_written() {
 
 #[test]
 fn a_budget_that_equals_the_default_is_still_the_users() {
-    let (sandbox, event) = (Sandbox::new(), bash("./report", &prose(29_500)).to_string());
+    let sandbox = Sandbox::new();
+    let event = bash("./report", &prose(29_500)).to_string();
     let length = |arguments: &[&str]| {
         let reply = sandbox.run(arguments, &event).json();
         reply["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
@@ -499,7 +494,8 @@ fn a_budget_that_equals_the_default_is_still_the_users() {
 
 #[test]
 fn our_tools_are_known_under_any_server_name() {
-    let (sandbox, result) = (Sandbox::new(), json!({ "content": records() }).to_string());
+    let sandbox = Sandbox::new();
+    let result = json!({ "content": records() }).to_string();
     for tool in [
         "mcp__oc__retrieve",
         "mcp__oc__compress",

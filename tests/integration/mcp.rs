@@ -2,35 +2,74 @@
 
 use crate::support::{BINARY, Sandbox};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Child, ChildStdout},
+};
+
+struct Client {
+    server: Child,
+    responses: BufReader<ChildStdout>,
+    last_id: usize,
+}
+
+impl Client {
+    fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
+        let mut server = sandbox
+            .program(BINARY)
+            .arg("mcp")
+            .args(flags)
+            .spawn()
+            .unwrap();
+        let responses = BufReader::new(server.stdout.take().unwrap());
+        let mut client = Self {
+            server,
+            responses,
+            last_id: 0,
+        };
+        let info = json!({ "name": "test", "version": "1" });
+        let hello =
+            json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info });
+        client.request("initialize", &hello);
+        client.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        client
+    }
+
+    fn send(&mut self, message: &Value) {
+        writeln!(self.server.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: &Value) -> Value {
+        self.last_id += 1;
+        self.send(
+            &json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }),
+        );
+        let mut response = String::new();
+        self.responses.read_line(&mut response).unwrap();
+        serde_json::from_str(&response).unwrap()
+    }
+
+    fn call(&mut self, tool: &str, arguments: &Value) -> Value {
+        self.request(
+            "tools/call",
+            &json!({ "name": tool, "arguments": arguments }),
+        )
+    }
+
+    /// Closes the server's input, which tells it to stop.
+    fn finish(mut self) {
+        assert!(self.server.wait().unwrap().success());
+    }
+}
 
 /// Makes the calls one after another, and gives each response.
 fn session(sandbox: &Sandbox, flags: &[&str], calls: &[(&str, Value)]) -> Vec<Value> {
-    let mut server = sandbox
-        .program(BINARY)
-        .arg("mcp")
-        .args(flags)
-        .spawn()
-        .unwrap();
-    let (mut input, mut output) = (
-        server.stdin.take().unwrap(),
-        BufReader::new(server.stdout.take().unwrap()).lines(),
-    );
-    let mut send = |message: Value| {
-        writeln!(input, "{message}").unwrap();
-        message
-            .get("id")
-            .map(|_| serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap())
-    };
-    let client = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
-    send(json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client }));
-    send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
-    let responses = calls.iter().zip(1..).filter_map(|((name, arguments), id)| {
-        send(json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": { "name": name, "arguments": arguments } }))
-    });
-    let responses = responses.collect();
-    drop(input);
-    assert!(server.wait().unwrap().success());
+    let mut client = Client::start(sandbox, flags);
+    let mut responses = Vec::new();
+    for (tool, arguments) in calls {
+        responses.push(client.call(tool, arguments));
+    }
+    client.finish();
     responses
 }
 
@@ -46,7 +85,8 @@ fn answer(response: &Value) -> Value {
 
 #[test]
 fn retrieves_what_the_filter_cut_within_bounds() {
-    let (sandbox, log) = (Sandbox::new(), crate::support::log(8000) + "again\nagain");
+    let sandbox = Sandbox::new();
+    let log = crate::support::log(8000) + "again\nagain";
     let filtered = sandbox.run(&[], &log);
     let id = filtered.id();
     let calls = [
@@ -84,7 +124,8 @@ fn retrieves_what_the_filter_cut_within_bounds() {
 
 #[test]
 fn changes_settings_only_when_allowed_and_valid() {
-    let (sandbox, original) = (Sandbox::new(), "# mine\nversion = 1\n");
+    let sandbox = Sandbox::new();
+    let original = "# mine\nversion = 1\n";
     let path = sandbox.write("home/config.toml", original);
     let refused = session(
         &sandbox,
@@ -151,6 +192,51 @@ fn changes_settings_only_when_allowed_and_valid() {
     );
 }
 
+#[test]
+fn an_original_is_given_in_full_up_to_256_kib() {
+    let sandbox = Sandbox::new();
+    let log = crate::support::log(8000);
+    for (bytes, is_given) in [(256 << 10, true), ((256 << 10) + 1, false)] {
+        let filtered = sandbox.run(&[], &log[..bytes]);
+        let responses = session(
+            &sandbox,
+            &[],
+            &[("retrieve", json!({ "hash": filtered.id() }))],
+        );
+        let answer = answer(&responses[0]);
+        assert_eq!(answer["content"] == log[..bytes], is_given);
+        assert!(answer["truncated"].is_null());
+    }
+}
+
+#[test]
+fn omniroutes_target_ratio_is_accepted_and_named_as_ignored() {
+    let call = (
+        "compression_configure",
+        json!({ "strategy": "safe", "targetRatio": 0.5 }),
+    );
+    let answer = answer(&session(&Sandbox::new(), &["--allow-write"], &[call])[0]);
+    assert_eq!(answer["changed"], json!({ "defaultMode": "safe" }));
+    assert_eq!(answer["ignored"], json!(["targetRatio"]));
+}
+
+#[test]
+fn a_settings_file_that_comes_changes_or_goes_applies_to_the_next_call() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::start(&sandbox, &[]);
+    let mut mode = || answer(&client.call("compression_status", &json!({})))["strategy"].take();
+    assert_eq!(mode(), "auto");
+    sandbox.write("home/config.toml", "defaultMode = 'safe'");
+    assert_eq!(mode(), "safe");
+    let global = sandbox.write("home/config.toml", "defaultMode = 'rtk'");
+    assert_eq!(mode(), "rtk");
+    std::fs::remove_file(global).unwrap();
+    assert_eq!(mode(), "auto");
+    sandbox.run(&["config", "set", "--project", "defaultMode", "lite"], "");
+    assert_eq!(mode(), "lite");
+    client.finish();
+}
+
 /// `cat` as the server sends every line back, so the input plays both sides.
 #[cfg(unix)]
 #[test]
@@ -195,6 +281,24 @@ fn the_wrapper_changes_only_the_results_that_it_awaits() {
         last.contains("src/cart.rs:88:9") && !last.contains("adds_item_7"),
         "{last}"
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn the_wrapper_leaves_alone_a_command_that_asks_for_no_filter() {
+    let sandbox = Sandbox::new();
+    let content = json!([{ "type": "text", "text": crate::support::test_report() }]);
+    for (command, is_exact) in [
+        ("cargo test", false),
+        ("omnicompress run --mode off -- cargo test", true),
+    ] {
+        let params = json!({ "name": "bash", "arguments": { "command": command } });
+        let call = json!({ "id": 1, "method": "tools/call", "params": params });
+        let result = json!({ "id": 1, "result": { "content": content } });
+        let input = format!("{call}\n{result}\n");
+        let ran = sandbox.run(&["mcp", "--", "cat"], &input);
+        assert_eq!(ran.stdout == input, is_exact, "{command}");
+    }
 }
 
 #[cfg(unix)]

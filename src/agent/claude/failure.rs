@@ -5,7 +5,10 @@
 //! The command, its approval, its status and its live output are all as they would be without us.
 
 use crate::{
-    agent::shrink::{self, Output, Shrinker},
+    agent::{
+        shrink::{Output, Shrinker},
+        spill,
+    },
     document::command::Command,
 };
 use std::{
@@ -22,7 +25,10 @@ const MAY_EXIT_1: [&str; 9] = [
 ];
 
 pub fn set_trap() -> Option<()> {
-    let file = std::env::var_os("CLAUDE_ENV_FILE").filter(|_| cfg!(unix))?;
+    if !cfg!(unix) {
+        return None;
+    }
+    let path = std::env::var_os("CLAUDE_ENV_FILE")?;
     let program = std::env::current_exe().ok()?;
     let mut call = vec![program.to_str()?.to_string()];
     // The hook's own options, such as a mode, hold for failures too.
@@ -38,29 +44,18 @@ pub fn set_trap() -> Option<()> {
         "\n{is_taken} || trap {} EXIT\n",
         shlex::try_quote(&action).ok()?
     );
-    OpenOptions::new()
+    let mut file = OpenOptions::new()
         .create(true)
         .append(true)
-        .open(file)
-        .ok()?
-        .write_all(line.as_bytes())
-        .ok()
+        .open(path)
+        .ok()?;
+    file.write_all(line.as_bytes()).ok()
 }
 
 /// Filters the file that standard output goes to, given the script of the shell that is ending.
-pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) -> Option<()> {
+pub fn shrink_in_place(shrinker: &Shrinker, exit_code: i32, script: &str) -> Option<()> {
     let command = command_in(script)?;
-    let is_benign = |last: &String| {
-        MAY_EXIT_1
-            .iter()
-            .any(|name| format!("{last} ").starts_with(&format!("{name} ")))
-    };
-    if exit_code == 1
-        && Command::parse(&command)
-            .spellings
-            .last()
-            .is_some_and(is_benign)
-    {
+    if exit_code == 1 && may_exit_1(&command) {
         return None;
     }
     let (mut file, path) = standard_output()?;
@@ -68,16 +63,24 @@ pub fn shrink_in_place(shrinker: &mut Shrinker, exit_code: i32, script: &str) ->
     if path.extension()? != "output" || !path.parent()?.ends_with("tasks") {
         return None;
     }
-    let bytes = shrink::read_spill(&path)?;
+    let bytes = spill::read(&path)?;
     let text = shrinker.output(Output::uncut(&bytes, &command, LIMIT).exited(Some(exit_code)))?;
     // A background process may have written more meanwhile.
     if file.metadata().ok()?.len() != bytes.len() as u64 {
         return None;
     }
-    file.set_len(0)
-        .and_then(|()| file.rewind())
-        .and_then(|()| file.write_all(text.as_bytes()))
-        .ok()
+    file.set_len(0).ok()?;
+    file.rewind().ok()?;
+    file.write_all(text.as_bytes()).ok()
+}
+
+fn may_exit_1(command: &str) -> bool {
+    let command = Command::parse(command);
+    let Some(last) = command.spellings.last() else {
+        return false;
+    };
+    let mut after_names = MAY_EXIT_1.iter().filter_map(|name| last.strip_prefix(name));
+    after_names.any(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 
 /// The command in `… && eval 'COMMAND' < /dev/null && pwd -P >| FILE`.
@@ -93,24 +96,19 @@ fn command_in(script: &str) -> Option<String> {
 
 #[cfg(unix)]
 fn standard_output() -> Option<(File, PathBuf)> {
-    let file = File::from(
-        std::os::fd::AsFd::as_fd(&std::io::stdout())
-            .try_clone_to_owned()
-            .ok()?,
-    );
+    use std::os::fd::AsFd;
+    let file = File::from(std::io::stdout().as_fd().try_clone_to_owned().ok()?);
     #[cfg(not(target_vendor = "apple"))]
     let path = std::fs::read_link("/proc/self/fd/1").ok()?;
     #[cfg(target_vendor = "apple")]
     let path = {
         let mut name = [0u8; libc::PATH_MAX as usize];
         // SAFETY: the buffer has the size that `F_GETPATH` asks for.
-        (unsafe { libc::fcntl(1, libc::F_GETPATH, name.as_mut_ptr()) } != -1).then_some(())?;
-        PathBuf::from(
-            std::ffi::CStr::from_bytes_until_nul(&name)
-                .ok()?
-                .to_str()
-                .ok()?,
-        )
+        if unsafe { libc::fcntl(1, libc::F_GETPATH, name.as_mut_ptr()) } == -1 {
+            return None;
+        }
+        let name = std::ffi::CStr::from_bytes_until_nul(&name).ok()?;
+        PathBuf::from(name.to_str().ok()?)
     };
     Some((file, path))
 }

@@ -1,8 +1,9 @@
 //! What there is to choose from: filters, language packs, modes and styles.
 
-use super::{Answer, Refusal, joined};
+use super::{Answer, Refusal};
 use crate::{
     Compressor,
+    compat::reports,
     engine::ENGINES,
     plan::MODES,
     prose::{rules::builtin, styles},
@@ -10,68 +11,52 @@ use crate::{
         inventory::{self, Entry},
         rule_files,
     },
+    text::keys,
 };
-use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 pub fn filters(compressor: &Compressor) -> Answer {
     let (entries, problems) =
         inventory::take(compressor.home(), &compressor.settings().engines.rtk);
-    Ok(
-        json!({ "filters": entries.iter().map(described).collect::<Answer>()?, "problems": problems }),
-    )
+    let filters = entries.iter().map(described).collect::<Answer>()?;
+    Ok(json!({ "filters": filters, "problems": problems }))
 }
 
 /// `path` picks among filters of one name, and is empty for the built-in one.
-pub fn filter(compressor: &Compressor, name: &str, path: Option<String>) -> Answer {
-    let is_there = |entry: &Entry| {
-        path.as_ref()
-            .is_none_or(|path| entry.path.clone().unwrap_or_default().as_os_str() == &**path)
-    };
-    let entry = inventory::take(compressor.home(), &compressor.settings().engines.rtk)
-        .0
-        .into_iter()
-        .find(|entry| entry.name == name && is_there(entry));
-    let entry =
-        entry.ok_or_else(|| Refusal::not_found(format_args!("no filter is called \"{name}\"")))?;
-    Ok(joined(
-        described(&entry)?,
-        json!({ "definition": *entry.definition }),
-    ))
+pub fn filter(compressor: &Compressor, name: &str, path: Option<&str>) -> Answer {
+    let (entries, _problems) =
+        inventory::take(compressor.home(), &compressor.settings().engines.rtk);
+    for entry in entries {
+        let own_path = entry.path.clone().unwrap_or_default();
+        if entry.name == name && path.is_none_or(|path| own_path.as_os_str() == path) {
+            let mut filter = described(&entry)?;
+            filter["definition"] = json!(*entry.definition);
+            return Ok(filter);
+        }
+    }
+    Err(Refusal::not_found(format_args!(
+        "no filter is called \"{name}\""
+    )))
 }
 
 fn described(entry: &Entry) -> Answer {
-    Ok(joined(
-        json!({ "id": entry.name }),
-        serde_json::to_value(entry)?,
-    ))
+    let mut filter = json!({ "id": entry.name });
+    keys::merge(&mut filter, serde_json::to_value(entry)?);
+    Ok(filter)
 }
 
 pub fn language_packs(compressor: &Compressor) -> Value {
-    let own = rule_files::find(compressor.home())
-        .into_iter()
-        .filter_map(|path| rule_files::read(&path).ok());
-    let mut languages = IndexMap::<String, (usize, Vec<Value>)>::new();
-    for pack in builtin::ALL
-        .iter()
-        .flat_map(|language| language.packs())
-        .chain(own)
-    {
-        let (rules, categories) = languages.entry(pack.language).or_default();
-        *rules += pack.rules.len();
-        categories
-            .extend(Some(json!(pack.category)).filter(|category| !categories.contains(category)));
-    }
-    let packs = languages.iter().map(
-        |(language, (rules, categories))| json!({ "language": language, "ruleCount": rules, "categories": categories }),
-    );
-    json!({ "languages": languages.keys().collect::<Vec<_>>(), "packs": packs.collect::<Value>() })
+    let built_in = builtin::ALL.iter().flat_map(|language| language.packs());
+    let paths = rule_files::find(compressor.home());
+    let users = paths.iter().filter_map(|path| rule_files::read(path).ok());
+    reports::language_packs(built_in.chain(users))
 }
 
 pub fn choices() -> Value {
-    json!({
-        "modes": MODES.iter().map(|mode| mode.name).collect::<Value>(),
-        "engines": ENGINES.iter().map(|engine| json!({ "id": engine.id, "summary": engine.summary })).collect::<Value>(),
-        "styles": styles::catalog(),
-    })
+    let modes: Value = MODES.iter().map(|mode| mode.name).collect();
+    let engines: Value = ENGINES
+        .iter()
+        .map(|engine| json!({ "id": engine.id, "summary": engine.summary }))
+        .collect();
+    json!({ "modes": modes, "engines": engines, "styles": styles::catalog() })
 }

@@ -1,23 +1,24 @@
-//! The management API: OmniRoute's routes and shapes, over what the commands do.
+//! The routes of the management API. They are OmniRoute's, and `compat` has their shapes.
 
 mod catalogs;
-mod combos;
-mod preview;
 mod settings;
 
 use super::{
     State,
     body::{self, Body, Paced},
-    reply::{self, Refusal, parameter, unescape},
+    reply::{self, Refusal},
+    request::{parameter, unescape},
 };
 use crate::{
     Compressor,
-    session::Usage,
+    compat::{self, combos, preview, reports, settings::Section},
+    session::{Usage, current::Current},
     store::{excerpt::Selection, ledger::summary},
+    text::{encoding, mistakes},
 };
 use hyper::{Response, StatusCode, http::request::Parts};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::sync::Arc;
 
 type Answer = Result<Value, Refusal>;
@@ -29,93 +30,86 @@ pub async fn answer(
 ) -> Result<Response<Body>, Refusal> {
     let bytes = body.read(state.max_body).await?;
     tokio::task::spawn_blocking(move || {
-        let plain = body::decode(&head.headers, &bytes, state.max_body)?;
-        route(
-            &state,
-            &head,
-            &plain.ok_or_else(|| Refusal::bad_request("cannot decode the body"))?,
-        )
+        let Some(plain) = body::decode(&head.headers, &bytes, state.max_body)? else {
+            return Err(Refusal::bad_request("cannot decode the body"));
+        };
+        route(&state.current, &head, &plain)
     })
     .await?
 }
 
-fn route(state: &State, head: &Parts, body: &[u8]) -> Result<Response<Body>, Refusal> {
-    let steps: Vec<String> = head
-        .uri
-        .path()
-        .trim_end_matches('/')
-        .split('/')
-        .skip(2)
-        .map(unescape)
-        .collect();
+fn route(current: &Current, head: &Parts, body: &[u8]) -> Result<Response<Body>, Refusal> {
+    let path = head.uri.path().trim_end_matches('/');
+    let below_api = path.strip_prefix("/api/").unwrap_or_default();
+    let steps: Vec<String> = below_api.split('/').map(unescape).collect();
     let steps: Vec<&str> = steps.iter().map(String::as_str).collect();
-    let (current, loaded) = (&state.current, state.current.get());
-    let (compressor, own) = (&loaded.compressor, loaded.compressor.settings());
-    let section = match steps[..] {
-        ["settings", "compression"] | ["context", "caveman", "config"] => Some(""),
-        ["context", "rtk", "config"] => Some("/rtkConfig"),
+    let loaded = current.get();
+    let compressor = &loaded.compressor;
+    let in_force = loaded.settings();
+    let mut status = StatusCode::OK;
+    let value =
+        match (head.method.as_str(), &steps[..]) {
+            ("GET", steps) if let Some(section) = section_at(steps) => {
+                compat::settings::view(in_force, section)
+            }
+            ("PUT" | "PATCH", steps) if let Some(section) = section_at(steps) => {
+                settings::update(current, section, parse(body)?)?
+            }
+            ("POST", ["compression", "preview"]) => parse::<preview::Messages>(body)?
+                .answer(current.fresh().compressor, &loaded.options)?,
+            ("POST", ["context", "rtk", "test"]) => parse::<preview::Output>(body)?
+                .answer(current.fresh().compressor, &loaded.options)?,
+            ("GET", ["compression", "language-packs"]) => catalogs::language_packs(compressor),
+            ("GET", ["compression", "choices"]) => catalogs::choices(),
+            ("GET", ["context", "rtk", "filters"]) => catalogs::filters(compressor)?,
+            ("GET", ["context", "rtk", "filters", name]) => {
+                catalogs::filter(compressor, name, parameter(&head.uri, "path").as_deref())?
+            }
+            ("GET", ["context", "rtk", "raw-output", id]) => return original(compressor, id),
+            ("GET", ["context", "analytics"]) => analytics(compressor, head)?,
+            ("GET", ["context", "combos"]) => combos::list(in_force),
+            ("POST", ["context", "combos"]) => {
+                status = StatusCode::CREATED;
+                settings::create_combo(current, parse(body)?)?
+            }
+            ("GET", ["context", "combos", id]) => combos::show(in_force, id)?,
+            ("PUT" | "PATCH", ["context", "combos", id]) => {
+                settings::update_combo(current, id, parse(body)?)?
+            }
+            ("DELETE", ["context", "combos", id]) => settings::delete_combo(current, id)?,
+            ("GET", ["context", "combos", id, "assignments"]) => combos::assignments(in_force, id)?,
+            ("PUT", ["context", "combos", id, "assignments"]) => {
+                settings::assign_combo(current, id, &parse(body)?)?
+            }
+            (method, _) => {
+                let message = format!("there is no route {method} {}", head.uri.path());
+                return Err(Refusal::not_found(message));
+            }
+        };
+    Ok(reply::json(status, &value))
+}
+
+fn section_at(steps: &[&str]) -> Option<Section> {
+    match steps {
+        ["settings", "compression"] | ["context", "caveman", "config"] => Some(Section::All),
+        ["context", "rtk", "config"] => Some(Section::Rtk),
         _ => None,
-    };
-    let value = match (head.method.as_str(), &steps[..], section) {
-        ("GET", _, Some(section)) => settings::show(own, section)?,
-        ("PUT" | "PATCH", _, Some(section)) => settings::update(current, section, parse(body)?)?,
-        ("POST", ["compression", "preview"], _) => preview::of_messages(current, parse(body)?)?,
-        ("POST", ["context", "rtk", "test"], _) => preview::of_output(current, parse(body)?)?,
-        ("GET", ["compression", "language-packs"], _) => catalogs::language_packs(compressor),
-        ("GET", ["compression", "choices"], _) => catalogs::choices(),
-        ("GET", ["context", "rtk", "filters"], _) => catalogs::filters(compressor)?,
-        ("GET", ["context", "rtk", "filters", name], _) => {
-            catalogs::filter(compressor, name, parameter(&head.uri, "path"))?
-        }
-        ("GET", ["context", "rtk", "raw-output", id], _) => return original(compressor, id),
-        ("GET", ["context", "analytics"], _) => analytics(compressor, head)?,
-        ("GET", ["context", "combos"], _) => combos::list(own),
-        ("POST", ["context", "combos"], _) => {
-            return Ok(reply::json(
-                StatusCode::CREATED,
-                &combos::create(current, parse(body)?)?,
-            ));
-        }
-        ("GET", ["context", "combos", id], _) => combos::show(own, id)?,
-        ("PUT" | "PATCH", ["context", "combos", id], _) => {
-            combos::update(current, id, parse(body)?)?
-        }
-        ("DELETE", ["context", "combos", id], _) => combos::delete(current, id)?,
-        ("GET", ["context", "combos", id, "assignments"], _) => combos::assignments(own, id)?,
-        ("PUT", ["context", "combos", id, "assignments"], _) => {
-            combos::assign(current, id, parse(body)?)?
-        }
-        (method, ..) => {
-            return Err(Refusal::not_found(format_args!(
-                "there is no route {method} {}",
-                head.uri.path()
-            )));
-        }
-    };
-    Ok(reply::json(StatusCode::OK, &value))
+    }
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refusal> {
-    serde_json::from_str(&crate::text::encoding::text_of(body)).map_err(|error| {
-        Refusal::bad_request(format_args!(
-            "invalid body: {}",
-            crate::text::mistakes::explain(&error.to_string())
-        ))
+    serde_json::from_str(&encoding::text_of(body)).map_err(|error| {
+        let cause = mistakes::explain(&error.to_string());
+        Refusal::bad_request(format_args!("invalid body: {cause}"))
     })
 }
 
-/// `base` with the members of `more`.
-fn joined(mut base: Value, more: Value) -> Value {
-    crate::text::keys::merge(&mut base, more);
-    base
-}
-
 fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal> {
-    let mut text = Vec::new();
     let mut original = compressor
         .originals()?
         .open(id)
         .map_err(Refusal::not_found)?;
+    let mut text = Vec::new();
     Usage::of(compressor)
         .fetch(&mut original, &Selection::default(), Some(0), &mut text)
         .map_err(Refusal::not_found)?;
@@ -127,17 +121,10 @@ fn original(compressor: &Compressor, id: &str) -> Result<Response<Body>, Refusal
 }
 
 fn analytics(compressor: &Compressor, head: &Parts) -> Answer {
-    let since = summary::since(parameter(&head.uri, "since").as_deref().unwrap_or("all"))
-        .map_err(Refusal::bad_request)?;
+    let since = parameter(&head.uri, "since");
+    let since = summary::since(since.as_deref().unwrap_or("all")).map_err(Refusal::bad_request)?;
     let profile = parameter(&head.uri, "comboId");
-    let summary = Usage::of(compressor)
-        .ledger()?
-        .summary(since, |entry| profile.is_none() || entry.profile == profile)?;
-    let theirs = json!({
-        "totalRequests": summary.total.calls,
-        "totalTokensSaved": summary.total.saved_tokens,
-        "avgSavingsPct": summary.total.savings_percent,
-        "avgDurationMs": summary.average_duration_ms,
-    });
-    Ok(joined(theirs, serde_json::to_value(summary)?))
+    let ledger = Usage::of(compressor).ledger()?;
+    let summary = ledger.summary(since, |call| profile.is_none() || call.profile == profile)?;
+    Ok(reports::analytics(&summary))
 }

@@ -20,7 +20,8 @@ pub fn answer(head: &Parts) -> Result<Response<Body>, Refusal> {
     }
     let nonce = Token::random()?;
     let nonce = nonce.as_str();
-    let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+    let style = include_str!("page.css");
+    let script = include_str!("page.js");
     let page = include_str!("page.html")
         .replace(
             "<!-- style -->",
@@ -35,11 +36,8 @@ pub fn answer(head: &Parts) -> Result<Response<Body>, Refusal> {
          base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
     );
     let mut response = reply::of_type(StatusCode::OK, "text/html; charset=utf-8", page);
-    response
-        .headers_mut()
-        .insert(CONTENT_SECURITY_POLICY, HeaderValue::try_from(policy)?);
-    response
-        .headers_mut()
-        .insert(REFERRER_POLICY, HeaderValue::from_static("strict-origin"));
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_SECURITY_POLICY, HeaderValue::try_from(policy)?);
+    headers.insert(REFERRER_POLICY, HeaderValue::from_static("strict-origin"));
     Ok(response)
 }

@@ -1,7 +1,7 @@
 //! The management API.
 
 use crate::{
-    serve::rig::{MESSAGES, Rig, conversation, url},
+    serve::rig::{ApiAnswer, MESSAGES, Rig, conversation, url},
     support::{log, test_report},
 };
 use serde_json::{Value, json};
@@ -15,17 +15,15 @@ fn file(rig: &Rig) -> String {
 
 fn plan(rig: &Rig) -> String {
     rig.exchange(MESSAGES, &[], conversation("anthropic", 1))
-        .1
+        .answer
         .plan()
         .into()
 }
 
 #[test]
 fn a_preview_has_omniroutes_shape_and_leaves_no_trace() {
-    let (rig, messages) = (
-        Rig::new(),
-        json!([{ "role": "tool", "content": test_report() }]),
-    );
+    let rig = Rig::new();
+    let messages = json!([{ "role": "tool", "content": test_report() }]);
     let preview = |more: Value| {
         let mut body = json!({ "messages": messages });
         body.as_object_mut()
@@ -33,12 +31,16 @@ fn a_preview_has_omniroutes_shape_and_leaves_no_trace() {
             .extend(more.as_object().unwrap().clone());
         rig.api("POST /api/compression/preview", body)
     };
-    let (status, result) = preview(json!({}));
+    let ApiAnswer {
+        status,
+        json: result,
+    } = preview(json!({}));
     let keys = "original compressed originalTokens compressedTokens tokensSaved savingsPct techniquesUsed engineBreakdown \
         durationMs mode intensity outputMode skippedReasons diff preservedBlocks ruleRemovals rulesApplied validationWarnings \
         validationErrors fallbackApplied fallbackReason fallbackReasons encoderComparison riskGate quantumLock validation";
-    keys.split(' ')
-        .for_each(|key| assert!(result.get(key).is_some(), "{key}"));
+    for key in keys.split(' ') {
+        assert!(result.get(key).is_some(), "{key}");
+    }
     assert_eq!(
         (status, &result["mode"], &result["original"]),
         (
@@ -66,7 +68,7 @@ fn a_preview_has_omniroutes_shape_and_leaves_no_trace() {
         json!({ "pipeline": ["headroom"] }),
         json!({ "config": { "rtkConfig": { "applyToToolResults": false } } }),
     ] {
-        assert_eq!(preview(idle).1["tokensSaved"], 0);
+        assert_eq!(preview(idle).json["tokensSaved"], 0);
     }
     for wrong in [
         json!({ "messages": [] }),
@@ -74,7 +76,10 @@ fn a_preview_has_omniroutes_shape_and_leaves_no_trace() {
         json!({ "mode": "x" }),
         json!({ "config": { "x": 1 } }),
     ] {
-        let (status, answer) = preview(wrong);
+        let ApiAnswer {
+            status,
+            json: answer,
+        } = preview(wrong);
         assert!(status == 400 && answer["error"].is_string(), "{answer}");
     }
     assert_eq!(rig.get("/api/context/analytics")["totalRequests"], 0);
@@ -88,17 +93,15 @@ fn filters_are_listed_and_tried_and_originals_fetched() {
             "POST /api/context/rtk/test",
             json!({ "text": test_report(), "command": "cargo test" }),
         )
-        .1;
+        .json;
     assert_eq!(
         result["text"],
         rig.sandbox
             .run(&["--mode", "rtk", "--command", "cargo test"], test_report())
             .stdout
     );
-    let (id, filters) = (
-        result["detection"]["type"].as_str().unwrap(),
-        rig.get("/api/context/rtk/filters"),
-    );
+    let id = result["detection"]["type"].as_str().unwrap();
+    let filters = rig.get("/api/context/rtk/filters");
     assert!(
         result["compressed"] == true
             && filters["filters"]
@@ -116,7 +119,7 @@ fn filters_are_listed_and_tried_and_originals_fetched() {
             "POST /api/context/rtk/test",
             json!({ "text": "", "other": 1 })
         )
-        .0,
+        .status,
         400
     );
     assert!(
@@ -138,7 +141,7 @@ fn filters_are_listed_and_tried_and_originals_fetched() {
                 &format!("GET /api/context/rtk/raw-output/{id}"),
                 Value::Null
             )
-            .0,
+            .status,
             404
         );
     }
@@ -150,7 +153,13 @@ fn settings_change_the_file_and_the_next_request() {
     let put = |path: &str, body: Value| rig.api(&format!("PUT {path}"), body);
     let mut all = rig.get(SETTINGS);
     all["defaultMode"] = "safe".into();
-    assert_eq!(put(SETTINGS, all.clone()), (200, all));
+    assert_eq!(
+        put(SETTINGS, all.clone()),
+        ApiAnswer {
+            status: 200,
+            json: all
+        }
+    );
     assert!(
         file(&rig).contains("# Mine.") && file(&rig).lines().count() == 5,
         "{}",
@@ -165,7 +174,7 @@ fn settings_change_the_file_and_the_next_request() {
         "/api/context/rtk/config",
         json!({ "intensity": "minimal", "maxCharsPerResult": 900, "enableGrouping": true }),
     )
-    .1;
+    .json;
     assert_eq!(
         (&rtk["intensity"], &rtk["ignored"]),
         (&json!("minimal"), &json!(["rtkConfig.enableGrouping"]))
@@ -177,7 +186,7 @@ fn settings_change_the_file_and_the_next_request() {
         "900\n"
     );
     let caveman = json!({ "cavemanConfig": { "intensity": "lite" }, "cavemanOutputMode": { "enabled": true } });
-    let shown = put("/api/context/caveman/config", caveman).1;
+    let shown = put("/api/context/caveman/config", caveman).json;
     assert_eq!(
         (
             &shown["cavemanConfig"]["intensity"],
@@ -190,7 +199,7 @@ fn settings_change_the_file_and_the_next_request() {
             SETTINGS,
             json!({ "cavemanOutputMode": { "enabled": false } })
         )
-        .1["outputStyles"],
+        .json["outputStyles"],
         json!([])
     );
 
@@ -204,7 +213,7 @@ fn settings_change_the_file_and_the_next_request() {
         json!([]),
     ] {
         assert_eq!(
-            (put(SETTINGS, wrong.clone()).0, file(&rig)),
+            (put(SETTINGS, wrong.clone()).status, file(&rig)),
             (400, before.clone()),
             "{wrong}"
         );
@@ -213,9 +222,10 @@ fn settings_change_the_file_and_the_next_request() {
 
 #[test]
 fn combos_are_profiles() {
-    let (rig, path) = (Rig::new(), "/api/context/combos/For%20v4.5%20%22tests%22");
+    let rig = Rig::new();
+    let path = "/api/context/combos/For%20v4.5%20%22tests%22";
     let combo = json!({ "name": "For v4.5 \"tests\"", "pipeline": [{ "engine": "rtk", "intensity": "standard" }], "outputMode": true });
-    let (status, made) = rig.api("POST /api/context/combos", combo.clone());
+    let ApiAnswer { status, json: made } = rig.api("POST /api/context/combos", combo.clone());
     assert_eq!(
         (status, &made["pipeline"], &made["outputMode"]),
         (201, &combo["pipeline"], &json!(true)),
@@ -231,7 +241,7 @@ fn combos_are_profiles() {
         (json!({}), 400),
         (json!({ "name": "a", "pipeline": ["x"] }), 400),
     ] {
-        assert_eq!(rig.api("POST /api/context/combos", wrong).0, status);
+        assert_eq!(rig.api("POST /api/context/combos", wrong).status, status);
     }
 
     rig.api(
@@ -248,7 +258,7 @@ fn combos_are_profiles() {
             &format!("PUT {path}"),
             json!({ "name": "tests", "models": [], "isDefault": true }),
         )
-        .1;
+        .json;
     assert_eq!(
         (&renamed["pipeline"], &rig.get(SETTINGS)["activeComboId"]),
         (&made["pipeline"], &json!("tests"))
@@ -260,7 +270,9 @@ fn combos_are_profiles() {
     );
 
     assert_eq!(
-        [0, 1].map(|_| rig.api("DELETE /api/context/combos/tests", Value::Null).0),
+        [0, 1].map(|_| rig
+            .api("DELETE /api/context/combos/tests", Value::Null)
+            .status),
         [200, 404]
     );
     assert_eq!(

@@ -5,10 +5,8 @@ use super::rig::{MESSAGES, Rig, gzip, zstd};
 #[test]
 fn the_page_and_the_api_need_the_token() {
     let rig = Rig::new();
-    let (own, in_query) = (
-        format!("x-omnicompress-token: {}", rig.token),
-        format!("GET /api/context/combos?token={}", rig.token),
-    );
+    let own = format!("x-omnicompress-token: {}", rig.token);
+    let in_query = format!("GET /api/context/combos?token={}", rig.token);
     for line in [
         "GET /",
         "GET /?token=",
@@ -50,7 +48,7 @@ fn the_page_and_the_api_need_the_token() {
             &[&own, &format!("authorization: Bearer {}", rig.token)],
             "",
         )
-        .0;
+        .seen;
     assert!(!seen.head.contains(&rig.token));
 }
 
@@ -99,13 +97,17 @@ fn a_web_page_reaches_nothing_even_with_the_token() {
     );
     assert!(rig.upstream_is_untouched());
     for host in ["host: localhost:1", "host: [::1]:1"] {
-        assert_eq!(rig.exchange("GET /v1/models", &[host], "").1.status(), 200);
+        assert_eq!(
+            rig.exchange("GET /v1/models", &[host], "").answer.status(),
+            200
+        );
     }
 }
 
 #[test]
 fn open_to_other_machines_the_proxy_needs_the_token_and_does_not_pass_it_on() {
-    let (token, host) = ("0123456789abcdef", "host: proxy.example.com");
+    let token = "0123456789abcdef";
+    let host = "host: proxy.example.com";
     let rig = Rig::with("", &["--allow-remote"], &[("OMNICOMPRESS_TOKEN", token)]);
     for target in [
         "/v1/messages",
@@ -128,14 +130,14 @@ fn open_to_other_machines_the_proxy_needs_the_token_and_does_not_pass_it_on() {
             &[host],
             "{}",
         )
-        .0;
+        .seen;
     let in_header = rig
         .exchange(
             "POST /v1/messages?beta=true",
             &[host, &format!("x-omnicompress-token: {token}")],
             "{}",
         )
-        .0;
+        .seen;
     for seen in [in_path, in_header] {
         assert!(
             seen.head.starts_with("POST /v1/messages?beta=true ") && !seen.head.contains(token),
@@ -147,10 +149,8 @@ fn open_to_other_machines_the_proxy_needs_the_token_and_does_not_pass_it_on() {
 
 #[test]
 fn bodies_have_a_limit_after_decompression_too() {
-    let (rig, large) = (
-        Rig::with("serve.maxBodyMb = 1", &[], &[]),
-        vec![b' '; (1 << 20) + 1],
-    );
+    let rig = Rig::with("serve.maxBodyMb = 1", &[], &[]);
+    let large = vec![b' '; (1 << 20) + 1];
     let own = format!("x-omnicompress-token: {}", rig.token);
     for (encoding, bytes) in [
         ("identity", large.clone()),
@@ -175,11 +175,13 @@ fn bodies_have_a_limit_after_decompression_too() {
     chunked.write(
         "POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n",
     );
-    [str::from_utf8(&large).unwrap(), ""]
-        .into_iter()
-        .for_each(|chunk| chunked.write_chunk(chunk));
+    chunked.write_chunk(str::from_utf8(&large).unwrap());
+    chunked.write_chunk("");
     assert!(chunked.message().status() == 413 && rig.upstream_is_untouched());
-    assert_eq!(rig.exchange(MESSAGES, &[], &large[1..]).1.status(), 200);
+    assert_eq!(
+        rig.exchange(MESSAGES, &[], &large[1..]).answer.status(),
+        200
+    );
 }
 
 #[test]
@@ -192,7 +194,7 @@ fn the_token_is_not_forwarded_from_a_query_or_another_header() {
         let line = format!("GET /v1/models{}", query.replace("TOKEN", &rig.token));
         let seen = rig
             .exchange(&line, &[&format!("api-key: {}", rig.token)], "")
-            .0;
+            .seen;
         assert!(
             seen.head
                 .starts_with(&format!("GET /v1/models{forwarded} ")),

@@ -15,8 +15,10 @@ fn mock() -> TcpListener {
 
 #[test]
 fn a_start_that_is_unsafe_or_wrong_is_refused_with_its_cause() {
-    let (sandbox, upstream) = (Sandbox::new(), mock());
-    let (taken, root) = (upstream.local_addr().unwrap().to_string(), url(&upstream));
+    let sandbox = Sandbox::new();
+    let upstream = mock();
+    let taken = upstream.local_addr().unwrap().to_string();
+    let root = url(&upstream);
     let refusal = |args: &[&str], token: &str| {
         let mut command = sandbox.program(BINARY);
         command
@@ -45,7 +47,8 @@ fn a_start_that_is_unsafe_or_wrong_is_refused_with_its_cause() {
 
 #[test]
 fn the_command_gets_the_variables_and_gives_the_status() {
-    let (sandbox, upstream) = (Sandbox::new(), mock());
+    let sandbox = Sandbox::new();
+    let upstream = mock();
     let serve = |words: &str| {
         sandbox.shell(&format!(
             "OMNICOMPRESS_TOKEN=0123456789abcdef omnicompress serve --upstream {} -- {words}",
@@ -71,7 +74,9 @@ fn the_command_gets_the_variables_and_gives_the_status() {
 
 #[test]
 fn the_commands_own_base_url_becomes_the_upstream_and_a_signal_reaches_it() {
-    let (sandbox, inherited, configured) = (Sandbox::new(), mock(), mock());
+    let sandbox = Sandbox::new();
+    let inherited = mock();
+    let configured = mock();
     let settings = ["anthropic", "openai", "gemini"]
         .map(|name| format!("serve.{name}Upstream = \"{}/set\"\n", url(&configured)));
     sandbox.write("home/config.toml", settings.concat());

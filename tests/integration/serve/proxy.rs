@@ -1,7 +1,7 @@
 //! What reaches the upstream, and what comes back.
 
 use crate::{
-    serve::rig::{MESSAGES, Rig, conversation, gzip, url, wait_for, zstd},
+    serve::rig::{Exchange, MESSAGES, Rig, conversation, gzip, url, wait_for, zstd},
     support::payloads,
 };
 use serde_json::{Value, json};
@@ -26,7 +26,7 @@ fn each_chat_route_sends_what_the_filter_would_print() {
     let rig = Rig::new();
     for (format, path) in ROUTES {
         let body = conversation(format, 2);
-        let (seen, answer) = rig.exchange(&format!("POST {path}"), &[], &body);
+        let Exchange { seen, answer } = rig.exchange(&format!("POST {path}"), &[], &body);
         assert!(
             seen.head.starts_with(&format!("POST {path} HTTP/1.1")),
             "{}",
@@ -46,7 +46,7 @@ fn a_growing_conversation_keeps_its_prefix() {
         for runs in 1..4 {
             let seen = rig
                 .exchange(&format!("POST {path}"), &[], conversation(format, runs))
-                .0;
+                .seen;
             let turns = payloads::turns(&serde_json::from_slice(&seen.body).unwrap()).clone();
             assert!(
                 turns.len() > before.len() && turns.starts_with(&before),
@@ -59,7 +59,8 @@ fn a_growing_conversation_keeps_its_prefix() {
 
 #[test]
 fn other_routes_pass_untouched() {
-    let (rig, body) = (Rig::new(), conversation("chat", 2));
+    let rig = Rig::new();
+    let body = conversation("chat", 2);
     for line in [
         "POST /v1/embeddings",
         "POST /v1/threads/t/messages",
@@ -67,7 +68,7 @@ fn other_routes_pass_untouched() {
         "PUT /v1/responses",
         "GET /v1/models?a=%20",
     ] {
-        let (seen, answer) = rig.exchange(line, &["accept-encoding: br"], &body);
+        let Exchange { seen, answer } = rig.exchange(line, &["accept-encoding: br"], &body);
         assert!(seen.head.starts_with(line) && seen.text() == body, "{line}");
         assert_eq!(
             (seen.header("accept-encoding"), answer.plan()),
@@ -78,11 +79,10 @@ fn other_routes_pass_untouched() {
 
 #[test]
 fn encoded_bodies_are_compressed_too() {
-    let (rig, body) = (Rig::new(), conversation("anthropic", 2));
-    let (expected, (start, end)) = (
-        rig.exchange(MESSAGES, &[], &body).0.text(),
-        body.split_at(500),
-    );
+    let rig = Rig::new();
+    let body = conversation("anthropic", 2);
+    let expected = rig.exchange(MESSAGES, &[], &body).seen.text();
+    let (start, end) = body.split_at(500);
     for (encoding, bytes) in [
         ("gzip", gzip(&body)),
         ("zstd", zstd(&body)),
@@ -90,7 +90,7 @@ fn encoded_bodies_are_compressed_too() {
     ] {
         let seen = rig
             .exchange(MESSAGES, &[&format!("content-encoding: {encoding}")], bytes)
-            .0;
+            .seen;
         assert_eq!(
             (seen.text(), seen.header("content-encoding")),
             (expected.clone(), None)
@@ -100,7 +100,8 @@ fn encoded_bodies_are_compressed_too() {
 
 #[test]
 fn what_cannot_be_compressed_goes_as_it_came() {
-    let (rig, body) = (Rig::new(), conversation("anthropic", 2).into_bytes());
+    let rig = Rig::new();
+    let body = conversation("anthropic", 2).into_bytes();
     for (header, bytes) in [
         ("content-type: application/json", body[..900].to_vec()),
         ("content-type: application/json", Vec::new()),
@@ -109,7 +110,7 @@ fn what_cannot_be_compressed_goes_as_it_came() {
         ("content-encoding: br", body.clone()),
         ("content-md5: Q2hlY2s=", body.clone()),
     ] {
-        let (seen, answer) = rig.exchange(MESSAGES, &[header], &bytes);
+        let Exchange { seen, answer } = rig.exchange(MESSAGES, &[header], &bytes);
         assert!(seen.body == bytes && seen.head.contains(header), "{header}");
         assert_eq!(
             (answer.status(), answer.plan()),
@@ -163,7 +164,8 @@ fn headers_go_both_ways_and_a_429_comes_back_whole() {
 fn the_header_picks_the_plan() {
     let settings = "activeProfile = \"tidy\"\nexclusions = [\"gemini-3-*\"]\nprofiles.tidy.pipeline = [\"lite\"]\n\
                     profiles.Tests = { pipeline = [\"rtk\"], models = [\"gpt-*\"] }";
-    let (rig, body) = (Rig::with(settings, &[], &[]), conversation("anthropic", 1));
+    let rig = Rig::with(settings, &[], &[]);
+    let body = conversation("anthropic", 1);
     for (asked, plan, changes) in [
         ("off", "off; source=request-header", false),
         ("default", "auto; source=request-header", true),
@@ -174,7 +176,7 @@ fn the_header_picks_the_plan() {
         ("engine:nothing", "stacked; source=active-profile", false),
         ("näught", "stacked; source=active-profile", false),
     ] {
-        let (seen, answer) = rig.exchange(
+        let Exchange { seen, answer } = rig.exchange(
             MESSAGES,
             &[&format!("x-omniroute-compression: {asked}")],
             &body,
@@ -187,7 +189,7 @@ fn the_header_picks_the_plan() {
     }
     let plan_of = |(format, path)| {
         rig.exchange(&format!("POST {path}"), &[], conversation(format, 1))
-            .1
+            .answer
             .plan()
             .to_string()
     };
@@ -200,7 +202,7 @@ fn the_header_picks_the_plan() {
     assert_eq!(
         bypassed
             .exchange(MESSAGES, &["x-omniroute-compression: rtk"], &body)
-            .0
+            .seen
             .text(),
         body
     );
@@ -208,7 +210,8 @@ fn the_header_picks_the_plan() {
 
 #[test]
 fn a_conversation_is_left_alone_once_only_its_original_is_accepted() {
-    let (rig, original) = (Rig::new(), gzip(conversation("anthropic", 2)));
+    let rig = Rig::new();
+    let original = gzip(conversation("anthropic", 2));
     let mut client = rig.send(MESSAGES, &["content-encoding: gzip"], &original);
     assert_ne!(
         rig.answer("400 Bad Request", &[], "bound to a different conversation")
@@ -225,10 +228,10 @@ fn a_conversation_is_left_alone_once_only_its_original_is_accepted() {
 
     let later =
         conversation("anthropic", 3).replace("careful engineer", "careful engineer, on a new day");
-    assert_eq!(rig.exchange(MESSAGES, &[], &later).0.text(), later);
+    assert_eq!(rig.exchange(MESSAGES, &[], &later).seen.text(), later);
     let same_task = later.replace("cargo test", "cargo test --all");
     assert_eq!(
-        rig.exchange(MESSAGES, &[], same_task).1.plan(),
+        rig.exchange(MESSAGES, &[], same_task).answer.plan(),
         "auto; source=default"
     );
     let modes = rig.get("/api/context/analytics")["byMode"].take();
@@ -244,7 +247,8 @@ fn a_conversation_is_left_alone_once_only_its_original_is_accepted() {
 
 #[test]
 fn if_the_original_fails_too_the_first_400_stands_and_nothing_changes() {
-    let (rig, body) = (Rig::new(), conversation("anthropic", 2));
+    let rig = Rig::new();
+    let body = conversation("anthropic", 2);
     for status in [Some("400 Bad Request"), Some("529 Overloaded"), None] {
         let mut client = rig.send(MESSAGES, &[], &body);
         assert_ne!(
@@ -253,7 +257,7 @@ fn if_the_original_fails_too_the_first_400_stands_and_nothing_changes() {
             body
         );
         let second = status.map_or_else(
-            || rig.receive().0,
+            || rig.receive().request,
             |status| rig.answer(status, &[], "the second"),
         );
         let answer = client.message();
@@ -274,7 +278,8 @@ fn if_the_original_fails_too_the_first_400_stands_and_nothing_changes() {
 
 #[test]
 fn reported_usage_reaches_the_ledger_and_credentials_reach_no_file() {
-    let (mut rig, body) = (Rig::new(), conversation("anthropic", 2));
+    let mut rig = Rig::new();
+    let body = conversation("anthropic", 2);
     let report =
         gzip(r#"{"usage":{"input_tokens":11,"cache_read_input_tokens":900,"output_tokens":5}}"#);
     for (path, status) in [
@@ -330,7 +335,7 @@ fn each_provider_has_its_own_upstream_whatever_the_request_says() {
     let forwarded = format!("x-forwarded-host: {}", other.local_addr().unwrap());
     let seen = rig
         .exchange(&format!("GET {}/v1/models", url(&other)), &[&forwarded], "")
-        .0;
+        .seen;
     assert!(seen.head.starts_with("GET /v1/models ") && other.accept().is_err());
     let _client = rig.send("GET /v1beta/models", &[], "");
     wait_for(|| other.accept().ok());

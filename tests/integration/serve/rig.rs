@@ -28,13 +28,33 @@ pub struct Message {
     pub body: Vec<u8>,
 }
 
+/// A request at the upstream, and the socket to answer on.
+pub struct Received {
+    pub request: Message,
+    pub wire: Wire,
+}
+
+pub struct Exchange {
+    /// What the upstream gets.
+    pub seen: Message,
+    /// What the client gets.
+    pub answer: Message,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ApiAnswer {
+    pub status: u16,
+    pub json: Value,
+}
+
 impl Rig {
     pub fn new() -> Self {
         Self::with("", &[], &[])
     }
 
     pub fn with(settings: &str, args: &[&str], variables: &[(&str, &str)]) -> Self {
-        let (sandbox, upstream) = (Sandbox::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let sandbox = Sandbox::new();
+        let upstream = TcpListener::bind("127.0.0.1:0").unwrap();
         upstream.set_nonblocking(true).unwrap();
         sandbox.write(
             "home/config.toml",
@@ -68,25 +88,25 @@ impl Rig {
 
     pub fn send(&self, line: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Wire {
         let own_host = format!("host: {}", self.address);
-        let host =
-            (!headers.iter().any(|header| header.starts_with("host:"))).then_some(&*own_host);
+        let mut headers = headers.to_vec();
+        if !headers.iter().any(|header| header.starts_with("host:")) {
+            headers.push(&own_host);
+        }
         let mut client = self.connect();
-        client.write_message(
-            &format!("{line} HTTP/1.1"),
-            &[headers, host.as_slice()].concat(),
-            body.as_ref(),
-        );
+        client.write_message(&format!("{line} HTTP/1.1"), &headers, body.as_ref());
         client
     }
 
-    /// The next request that reaches the upstream, and the socket to answer on.
-    pub fn receive(&self) -> (Message, Wire) {
-        let mut wire = Wire::new(wait_for(|| self.upstream.accept().ok()).0);
-        (wire.message(), wire)
+    /// The next request that reaches the upstream.
+    pub fn receive(&self) -> Received {
+        let (stream, _) = wait_for(|| self.upstream.accept().ok());
+        let mut wire = Wire::new(stream);
+        let request = wire.message();
+        Received { request, wire }
     }
 
     pub fn answer(&self, status: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Message {
-        let (request, mut wire) = self.receive();
+        let Received { request, mut wire } = self.receive();
         wire.write_message(
             &format!("HTTP/1.1 {status}"),
             &[headers, &["connection: close"]].concat(),
@@ -95,22 +115,20 @@ impl Rig {
         request
     }
 
-    /// What the upstream and then the client get, when the upstream is content.
-    pub fn exchange(
-        &self,
-        line: &str,
-        headers: &[&str],
-        body: impl AsRef<[u8]>,
-    ) -> (Message, Message) {
+    /// Sends a request that the upstream accepts.
+    pub fn exchange(&self, line: &str, headers: &[&str], body: impl AsRef<[u8]>) -> Exchange {
         let mut client = self.send(line, headers, body);
-        (self.answer("200 OK", &[], "{}"), client.message())
+        Exchange {
+            seen: self.answer("200 OK", &[], "{}"),
+            answer: client.message(),
+        }
     }
 
     pub fn upstream_is_untouched(&self) -> bool {
         self.upstream.accept().is_err()
     }
 
-    pub fn api(&self, line: &str, body: Value) -> (u16, Value) {
+    pub fn api(&self, line: &str, body: Value) -> ApiAnswer {
         let answer = self
             .send(
                 line,
@@ -118,16 +136,16 @@ impl Rig {
                 body.to_string(),
             )
             .message();
-        (
-            answer.status(),
-            serde_json::from_slice(&answer.body).unwrap_or_else(|_| answer.text().into()),
-        )
+        ApiAnswer {
+            status: answer.status(),
+            json: serde_json::from_slice(&answer.body).unwrap_or_else(|_| answer.text().into()),
+        }
     }
 
     pub fn get(&self, path: &str) -> Value {
-        let (status, value) = self.api(&format!("GET {path}"), Value::Null);
-        assert_eq!(status, 200, "{value}");
-        value
+        let ApiAnswer { status, json } = self.api(&format!("GET {path}"), Value::Null);
+        assert_eq!(status, 200, "{json}");
+        json
     }
 }
 

@@ -9,7 +9,7 @@ const EVENT: &str =
 /// The client's and the upstream's end of a stream whose first event has arrived.
 fn open_stream(rig: &Rig) -> (Wire, Wire) {
     let mut client = rig.send(MESSAGES, &[], conversation("anthropic", 1));
-    let mut upstream = rig.receive().1;
+    let mut upstream = rig.receive().wire;
     upstream.write(
         "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n",
     );
@@ -46,7 +46,7 @@ fn two_hundred_streams_are_open_at_once_and_each_piece_arrives_before_the_next_i
 fn a_client_that_leaves_cancels_the_upstream_request() {
     let rig = Rig::new();
     let waiting = rig.send(MESSAGES, &[], conversation("anthropic", 1));
-    let mut upstream = rig.receive().1;
+    let mut upstream = rig.receive().wire;
     drop(waiting);
     assert!(upstream.closes());
 
@@ -87,9 +87,10 @@ fn slow_clients_time_out_and_a_stalled_upstream_does_not() {
     let rig = Rig::with("serve.clientTimeoutSeconds = 2", &[], &[]);
     let (mut patient, mut stalled) = open_stream(&rig);
     let mut waiting = rig.send(MESSAGES, &[], "{}");
-    let mut thinking = rig.receive().1;
+    let mut thinking = rig.receive().wire;
 
-    let (mut half_a_head, mut half_a_body) = (rig.connect(), rig.connect());
+    let mut half_a_head = rig.connect();
+    let mut half_a_body = rig.connect();
     half_a_head.write("POST /v1/mess");
     half_a_body
         .write("POST /v1/messages HTTP/1.1\r\nhost: localhost\r\ncontent-length: 100\r\n\r\n{");
@@ -111,7 +112,8 @@ fn slow_clients_time_out_and_a_stalled_upstream_does_not() {
 fn shutdown_lets_streams_finish_unless_it_is_asked_for_twice() {
     for is_asked_twice in [false, true] {
         let mut rig = Rig::new();
-        let (mut idle, (mut client, mut upstream)) = (rig.connect(), open_stream(&rig));
+        let mut idle = rig.connect();
+        let (mut client, mut upstream) = open_stream(&rig);
         terminate(&rig);
         assert!(idle.closes() && TcpStream::connect(&rig.address).is_err());
         upstream.write_chunk("data: more\n\n");
