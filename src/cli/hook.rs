@@ -24,7 +24,10 @@ const EVENT_CAPACITY: usize = 16 << 10;
 #[derive(Parser)]
 #[command(
     bin_name = "omnicompress hook",
-    about = "Answer a coding agent's hook; `init` sets this up"
+    about = "Answer a coding agent's hook; `init` sets this up",
+    // A tool's result takes neither a budget in tokens nor an instruction.
+    mut_arg("budget", |arg| arg.hide(true)),
+    mut_arg("style", |arg| arg.hide(true))
 )]
 pub struct Args {
     /// The agent whose event is on standard input
@@ -58,7 +61,7 @@ fn parse_and_answer() {
 
 fn answer(args: &Args) -> Result<()> {
     if let [status, script] = args.failed.as_slice() {
-        agent::shrink_in_place(&mut shrinker(args)?, status.parse()?, script);
+        agent::shrink_in_place(&shrinker(args)?, status.parse()?, script);
         return Ok(());
     }
     if io::stdin().is_terminal() {
@@ -71,7 +74,7 @@ fn answer(args: &Args) -> Result<()> {
     io::stdin()
         .read_to_end(&mut event)
         .context("cannot read the event")?;
-    if let Some(reply) = args.agent.answer(&mut shrinker(args)?, &text_of(&event))? {
+    if let Some(reply) = args.agent.answer(&shrinker(args)?, &text_of(&event))? {
         io::stdout().write_all(format!("{reply}\n").as_bytes())?;
     }
     Ok(())

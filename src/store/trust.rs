@@ -68,6 +68,7 @@ impl Trust {
             .map(|entry| entry.sha256.eq_ignore_ascii_case(&digest(bytes)))
     }
 
+    #[cfg(feature = "cli")]
     pub fn grant(&mut self, file: &Path, bytes: &[u8]) {
         let trusted_at = format!("{:.0}", jiff::Timestamp::now());
         self.trusted.insert(

@@ -104,12 +104,6 @@ impl<'a> Node<'a> {
         matches!(self.children, Children::Object(_))
     }
 
-    pub fn is_number(&self) -> bool {
-        self.raw
-            .starts_with(|first: char| first == '-' || first.is_ascii_digit())
-    }
-
-    /// Whether the member is the literal `true`.
     pub fn is_true_at(&self, key: &str) -> bool {
         self.get(key).is_some_and(|flag| flag.raw == "true")
     }
