@@ -48,7 +48,7 @@ impl Default for Settings {
             output_styles: Vec::new(),
             auto_clarity: true,
             profiles: IndexMap::new(),
-            context_budget: Default::default(),
+            context_budget: budget::Settings::default(),
         }
     }
 }

@@ -104,6 +104,7 @@ impl<'a> Node<'a> {
         matches!(self.children, Children::Object(_))
     }
 
+    /// Whether the member is the literal `true`.
     pub fn is_true_at(&self, key: &str) -> bool {
         self.get(key).is_some_and(|flag| flag.raw == "true")
     }
