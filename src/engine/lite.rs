@@ -7,7 +7,7 @@ use crate::{
         content::{self, Content},
     },
     output::{self, Depth, Job},
-    text::{gutter::Gutter, json},
+    text::{fence, gutter::Gutter, json},
 };
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -169,23 +169,15 @@ fn unpad(text: &str) -> Option<String> {
 
 /// Drops trailing spaces and surplus blank lines, outside fences, indented code and what reads as a file.
 fn collapse_whitespace(text: &str) -> Option<String> {
-    let mut fence: Option<&str> = None;
-    let mut fenced = |line| {
-        let marker = str::trim_start(line)
-            .get(..3)
-            .filter(|start| ["```", "~~~"].contains(start));
-        let inside = fence.is_some() || marker.is_some();
-        fence = if fence.is_some() && fence == marker {
-            None
-        } else {
-            fence.or(marker)
-        };
-        inside
-    };
-    let lines: Vec<(&str, bool)> = text
-        .split_inclusive('\n')
-        .map(|line| (line, fenced(line)))
-        .collect();
+    let mut blocks = fence::blocks(text).peekable();
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        while blocks.next_if(|block| block.range.end <= start).is_some() {}
+        start += line.len();
+        let is_fenced = blocks.peek().is_some_and(|block| block.range.start < start);
+        lines.push((line, is_fenced));
+    }
     let open: Vec<&str> = lines
         .iter()
         .filter(|(_, fenced)| !fenced)
@@ -212,4 +204,17 @@ fn collapse_whitespace(text: &str) -> Option<String> {
         }
     }
     Some(out)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn white_space_stays_inside_nested_fences() {
+        let block = "````md\n```\nkept  \n\n\n```\n````\n";
+        let text = format!("See this  \n{block}and tell me  \n\n\nwhy\nit\nis\nso\n");
+        let collapsed = format!("See this\n{block}and tell me\n\nwhy\nit\nis\nso\n");
+        assert_eq!(collapse_whitespace(&text), Some(collapsed));
+    }
 }

@@ -1,6 +1,6 @@
 //! Protected lines: code with or without a fence, data, headings, quotations and error messages.
 
-use crate::pattern::sets;
+use crate::{pattern::sets, text::fence};
 use std::ops::Range;
 
 const PROGRAMS: &str = "apt apt-get awk brew cargo cat cd chmod chown conda cp curl docker dotnet echo gcc gh git grep \
@@ -95,65 +95,34 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 
 /// Fences, block comments, long strings, display maths, here-documents and elements, in order.
 fn enclosed(text: &str) -> Vec<Range<usize>> {
-    let (mut found, mut at, mut failures) = (Vec::new(), 0, 0);
+    let mut found = Vec::new();
+    let mut at = 0;
+    let mut failures = 0;
     while let Some(offset) = text[at..].find(['`', '~', '"', '\'', '/', '<', '$', '\\']) {
-        let (start, rest) = (at + offset, &text[at + offset..]);
-        let run = rest.len() - rest.trim_start_matches(&rest[..1]).len();
-        let starts_line = starts_line(text, start);
-        let length =
-            if run >= 3 && (rest.starts_with('`') || (rest.starts_with('~') && starts_line)) {
-                Some(fence_length(rest, run, starts_line))
-            } else if let Some((opened, closer)) =
-                closer_of(rest, starts_line).filter(|_| failures < MOST_FAILED_SEARCHES)
-            {
-                let length = rest[opened..]
-                    .find(&closer)
-                    .map(|end| opened + end + closer.len());
-                failures += usize::from(length.is_none());
-                length
-            } else {
-                None
-            };
-        found.extend(length.map(|length| start..start + length));
-        at = start + length.unwrap_or(run);
+        let start = at + offset;
+        let rest = &text[start..];
+        at = text.len() - rest.trim_start_matches(&rest[..1]).len();
+        if let Some(block) = fence::Block::at(text, start) {
+            at = block.range.end;
+            found.push(block.range);
+        } else if failures < MOST_FAILED_SEARCHES
+            && let Some((opened, closer)) = closer_of(text, start)
+        {
+            match rest[opened..].find(&closer) {
+                Some(inside) => {
+                    at = start + opened + inside + closer.len();
+                    found.push(start..at);
+                }
+                None => failures += 1,
+            }
+        }
     }
     found
 }
 
-fn starts_line(text: &str, at: usize) -> bool {
-    text[..at]
-        .trim_end_matches([' ', '\t', '\u{feff}'])
-        .chars()
-        .next_back()
-        .is_none_or(|last| last == '\n')
-}
-
-/// A fence on a line of its own is closed only at a line's start or end. One that is never closed runs on.
-fn fence_length(text: &str, run: usize, is_block: bool) -> usize {
-    let (marker, mark) = (&text[..run], &text[..1]);
-    let first_line = if is_block {
-        text.find('\n').unwrap_or(text.len())
-    } else {
-        0
-    };
-    let closes = |&at: &usize| {
-        let ends_line = text[at..]
-            .trim_start_matches(mark)
-            .trim_start_matches(' ')
-            .starts_with(['\r', '\n']);
-        !is_block || at < first_line || starts_line(text, at) || ends_line
-    };
-    let closer = text[run..]
-        .match_indices(marker)
-        .map(|(at, _)| run + at)
-        .find(closes);
-    closer.map_or(text.len(), |at| {
-        text.len() - text[at..].trim_start_matches(mark).len()
-    })
-}
-
-/// The length of the opener that `text` starts with, and what closes it.
-fn closer_of(text: &str, starts_line: bool) -> Option<(usize, String)> {
+/// The length of the opener at byte `start`, and what closes it.
+fn closer_of(whole: &str, start: usize) -> Option<(usize, String)> {
+    let text = &whole[start..];
     let name = |text: &'_ str| -> String {
         text.chars()
             .take_while(|&c| c.is_ascii_alphanumeric() || "_-:".contains(c))
@@ -174,7 +143,7 @@ fn closer_of(text: &str, starts_line: bool) -> Option<(usize, String)> {
             .then(|| (2, format!("\n{word}")))
     } else {
         let tag = name(text.strip_prefix('<')?);
-        (!tag.is_empty() && (starts_line || ["code", "pre"].contains(&&*tag)))
+        (!tag.is_empty() && (fence::starts_line(whole, start) || ["code", "pre"].contains(&&*tag)))
             .then(|| (1, format!("</{tag}>")))
     }
 }
