@@ -5,6 +5,7 @@ mod table;
 use super::{Context, Engine, Kind, Rewrite, Traits};
 use crate::{
     document::{Document, Role, Segment, content::Content},
+    pattern::sets,
     text::{
         json::{self, Node},
         line::{self, Mark, Part},
@@ -12,6 +13,12 @@ use crate::{
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
+use table::Brackets;
+
+/// The JSON may follow a few lines of something else, such as a warning or HTTP headers.
+const LINES_SEARCHED: usize = 40;
+/// A header for one row saves nothing, whatever the settings say.
+const FEWEST_ROWS: usize = 2;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -41,79 +48,135 @@ struct Headroom(Settings);
 
 impl Engine for Headroom {
     fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
-        let outputs = document.segments.iter().enumerate().filter(|(_, segment)| {
-            segment.role == Role::Tool && segment.content == Content::Output
-        });
-        outputs
-            .filter_map(|(index, segment)| rewrite(index, segment, self.0.min_rows))
-            .collect()
+        let mut rewrites = Vec::new();
+        for (index, segment) in document.of_role(Role::Tool) {
+            if segment.content == Content::Output {
+                rewrites.extend(rewrite(index, segment, self.0.min_rows));
+            }
+        }
+        rewrites
     }
 }
 
 fn rewrite(index: usize, segment: &Segment, min_rows: usize) -> Option<Rewrite> {
     let text = segment.text().trim_start_matches('\u{feff}');
-    // The JSON may follow a few lines of something else, such as a warning or HTTP headers.
-    let starts = line::split(text, 0).take(40).scan(0, |at, line| {
-        Some((
-            std::mem::replace(at, *at + line.text.len() + 1 + usize::from(line.mark.crlf)),
-            line,
-        ))
-    });
-    let (start, _) = starts
-        .into_iter()
-        .find(|(_, line)| matches!(line.text.as_bytes(), [b'{', ..] | [b'[', b'{', ..] | [b'[']))?;
+    let start = json_start(text)?;
     let (values, rest) = json::parse_sequence(&text[start..]);
-    if values.is_empty() || (start + rest.len()) * 2 > text.len() {
+    let is_mostly_json = start + rest.len() <= text.len() / 2;
+    if values.is_empty() || !is_mostly_json {
         return None;
     }
     let mut out = text[..start].to_string();
-    let tabled = write(&values, min_rows.max(2), &mut out);
-    // With no sign of a program, a document without records is taken for a file.
-    let is_output = segment.work.rewritten.is_some()
-        || segment
-            .source
-            .command
-            .programs
-            .iter()
-            .any(|program| crate::pattern::sets::JSON_PRINTER.is_match(program));
-    if !tabled && !is_output {
+    let headers = write(&values, min_rows.max(FEWEST_ROWS), &mut out);
+    let technique = if !headers.is_empty() {
+        "json-table"
+    } else if is_from_program(segment) {
+        "json-minify"
+    } else {
+        log::debug!("headroom: segment {index} has no records, and may be a file");
         return None;
-    }
-    out.push_str(rest);
-
-    let mark = |line: line::Line| Mark {
-        part: if line.text.contains(table::ROWS) {
-            Part::Heading
-        } else {
-            Part::Row
-        },
-        ..Mark::default()
     };
-    let marks = line::split(&out, 0).map(mark).collect();
+    out.push_str(rest);
     Some(Rewrite {
-        marks,
-        ..Rewrite::new(
-            index,
-            out,
-            if tabled { "json-table" } else { "json-minify" },
-        )
+        marks: marks(&out, &headers),
+        ..Rewrite::new(index, out, technique)
     })
 }
 
-/// Writes the values, and says whether any became a table.
-fn write(values: &[Node], min_rows: usize, out: &mut String) -> bool {
-    if values.len() >= min_rows && table::write(values, ["", ""], out) {
-        return true;
+fn json_start(text: &str) -> Option<usize> {
+    let mut start = 0;
+    for line in line::split(text, 0).take(LINES_SEARCHED) {
+        if matches!(line.text.as_bytes(), [b'{', ..] | [b'[', b'{', ..] | [b'[']) {
+            return Some(start);
+        }
+        start += line.size();
     }
-    let mut tabled = false;
+    None
+}
+
+fn is_from_program(segment: &Segment) -> bool {
+    let mut programs = segment.source.command.programs.iter();
+    segment.work.rewritten.is_some() || programs.any(|program| sets::JSON_PRINTER.is_match(program))
+}
+
+/// Writes the values, and gives the offset in `out` of each table's header.
+fn write(values: &[Node], min_rows: usize, out: &mut String) -> Vec<usize> {
+    let start = out.len();
+    if values.len() >= min_rows && table::write(values, Brackets::None, out) {
+        return vec![start];
+    }
+    let mut headers = Vec::new();
     for (position, value) in values.iter().enumerate() {
-        out.push_str(if position > 0 { "\n" } else { "" });
+        if position > 0 {
+            out.push('\n');
+        }
         value.write_compact(out, &mut |node, out| {
-            let written =
-                node.items().len() >= min_rows && table::write(node.items(), ["[", "\n]"], out);
-            tabled |= written;
-            written
+            let start = out.len();
+            let rows = node.items();
+            let is_table = rows.len() >= min_rows && table::write(rows, Brackets::Square, out);
+            if is_table {
+                headers.push(start);
+            }
+            is_table
         });
     }
-    tabled
+    headers
+}
+
+/// Tells a later cut which lines are headers, so that it keeps them above their rows.
+fn marks(text: &str, headers: &[usize]) -> Vec<Mark> {
+    let mut headers = headers.iter().peekable();
+    let mut marks = Vec::new();
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let part = match headers.next_if(|&&header| header < end) {
+            Some(_) => Part::Heading,
+            None => Part::Row,
+        };
+        marks.push(Mark {
+            part,
+            ..Mark::default()
+        });
+    }
+    marks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RECORDS: &str = r#"[{"id":1,"note":"read 5 rows"},{"id":2,"note":"idle"}]"#;
+
+    fn rewritten(text: &str) -> Option<Rewrite> {
+        let document = Document::raw(text.into(), Arc::default());
+        rewrite(0, &document.segments[0], 0)
+    }
+
+    #[test]
+    fn a_row_that_speaks_of_rows_is_no_header() {
+        let marks = rewritten(&format!("got 2 rows\n{RECORDS}")).unwrap().marks;
+        let parts: Vec<Part> = marks.iter().map(|mark| mark.part).collect();
+        assert_eq!(parts[..4], [Part::Row, Part::Heading, Part::Row, Part::Row]);
+    }
+
+    #[test]
+    fn the_json_starts_near_the_top() {
+        let after = |lines| json_start(&("a\r\n".repeat(lines) + RECORDS));
+        assert_eq!(after(LINES_SEARCHED - 1), Some(3 * (LINES_SEARCHED - 1)));
+        assert_eq!(after(LINES_SEARCHED), None);
+    }
+
+    #[test]
+    fn the_json_is_half_of_the_text_or_more() {
+        let after = |bytes| rewritten(&format!("{:>bytes$}{RECORDS}", "a\n"));
+        assert!(after(RECORDS.len()).is_some());
+        assert!(after(RECORDS.len() + 1).is_none());
+    }
+
+    #[test]
+    fn one_record_is_no_table() {
+        assert!(rewritten(r#"[{"id":1}]"#).is_none());
+        assert!(rewritten(r#"[{"id":1},{"id":2}]"#).is_some());
+    }
 }

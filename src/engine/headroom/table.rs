@@ -8,54 +8,81 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use std::borrow::Cow;
 
-pub const ROWS: &str = " rows";
+/// Objects with more keys between them are maps and not records, so the search for columns stops.
 const MOST_COLUMNS: usize = 200;
+/// An emptier table is mostly commas.
+const LEAST_FILLED_PERCENT: usize = 50;
 
-type Columns<'n, 'a> = IndexMap<String, Vec<(usize, &'n Node<'a>)>, FxBuildHasher>;
+/// A column's values, each with the number of its row.
+type Cells<'n, 'a> = Vec<(usize, &'n Node<'a>)>;
+type Columns<'n, 'a> = IndexMap<String, Cells<'n, 'a>, FxBuildHasher>;
 
-/// Writes `objects` between `brackets` if they are alike enough, and says whether it did.
-pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
-    let mut columns = Columns::default();
-    let flattened = objects
-        .iter()
-        .enumerate()
-        .all(|(row, object)| object.is_object() && flatten(object, "", row, &mut columns));
-    let cells: usize = columns.values().map(Vec::len).sum();
-    if !flattened || cells == 0 || cells * 2 < columns.len() * objects.len() {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Brackets {
+    /// For JSON Lines.
+    None,
+    /// For an array.
+    Square,
+}
+
+/// Writes `objects` as a table if they are alike enough, and says whether it did.
+pub fn write(objects: &[Node], brackets: Brackets, out: &mut String) -> bool {
+    let Some(columns) = columns(objects) else {
         return false;
-    }
-    let is_constant = |cells: &[(usize, &Node)]| {
+    };
+    let is_constant = |cells: &Cells| {
         cells.len() == objects.len() && cells.iter().all(|(_, node)| node.raw == cells[0].1.raw)
     };
-    let (mut constant, mut varying): (Vec<_>, Vec<_>) =
-        columns.iter().partition(|(_, cells)| is_constant(cells));
+    let (mut constant, mut varying): (Columns, Columns) = columns
+        .into_iter()
+        .partition(|(_, cells)| is_constant(cells));
     // A row must show something.
     if varying.is_empty() {
         varying = std::mem::take(&mut constant);
     }
 
-    out.push_str(&format!("{}{}{ROWS}", brackets[0], objects.len()));
-    for ((name, cells), position) in constant.iter().zip(0..) {
-        out.extend([
-            if position == 0 { ", each with " } else { "," },
-            name,
-            "=",
-            &cells[0].1.compact(),
-        ]);
+    if brackets == Brackets::Square {
+        out.push('[');
     }
-    out.push_str(": ");
-    out.push_str(
-        &varying
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .collect::<Vec<_>>()
-            .join(","),
-    );
-    let mut columns: Vec<_> = varying
-        .iter()
-        .map(|(_, cells)| cells.iter().peekable())
+    write_header(objects.len(), &constant, &varying, out);
+    write_rows(objects.len(), &varying, out);
+    if brackets == Brackets::Square {
+        out.push_str("\n]");
+    }
+    true
+}
+
+fn columns<'n, 'a>(objects: &'n [Node<'a>]) -> Option<Columns<'n, 'a>> {
+    let mut columns = Columns::default();
+    for (row, object) in objects.iter().enumerate() {
+        if !object.is_object() || !flatten(object, "", row, &mut columns) {
+            return None;
+        }
+    }
+    let filled: usize = columns.values().map(Vec::len).sum();
+    let all = columns.len() * objects.len();
+    (filled > 0 && filled * 100 >= all * LEAST_FILLED_PERCENT).then_some(columns)
+}
+
+fn write_header(rows: usize, constant: &Columns, varying: &Columns, out: &mut String) {
+    out.push_str(&format!("{rows} rows"));
+    for (position, (name, cells)) in constant.iter().enumerate() {
+        let (_, value) = cells[0];
+        out.push_str(if position == 0 { ", each with " } else { "," });
+        out.extend([name, "=", &value.compact()]);
+    }
+    for (position, name) in varying.keys().enumerate() {
+        out.push_str(if position == 0 { ": " } else { "," });
+        out.push_str(name);
+    }
+}
+
+fn write_rows(rows: usize, columns: &Columns, out: &mut String) {
+    let mut columns: Vec<_> = columns
+        .values()
+        .map(|cells| cells.iter().peekable())
         .collect();
-    for row in 0..objects.len() {
+    for row in 0..rows {
         for (position, column) in columns.iter_mut().enumerate() {
             out.push(if position == 0 { '\n' } else { ',' });
             if let Some((_, node)) = column.next_if(|(own, _)| *own == row) {
@@ -63,8 +90,6 @@ pub fn write(objects: &[Node], brackets: [&str; 2], out: &mut String) -> bool {
             }
         }
     }
-    out.push_str(brackets[1]);
-    true
 }
 
 /// Adds the leaves of `object` to their columns. Fails on a repeated key, or when the columns grow too many.
@@ -75,58 +100,67 @@ fn flatten<'n, 'a>(
     columns: &mut Columns<'n, 'a>,
 ) -> bool {
     let mut name = prefix.to_string();
-    object.members().iter().all(|(key, value)| {
-        let plain = !key.is_empty()
-            && key
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_-@$".contains(c));
+    for (key, value) in object.members() {
         name.truncate(prefix.len());
-        name.extend(if plain {
-            ["", key, ""]
+        if is_plain_key(key) {
+            name.push_str(key);
         } else {
-            ["\"", key, "\""]
-        });
+            name.extend(["\"", key, "\""]);
+        }
         if !value.members().is_empty() {
             name.push('.');
-            return flatten(value, &name, row, columns);
+            if !flatten(value, &name, row, columns) {
+                return false;
+            }
+            continue;
         }
         let cells = match columns.get_index_of(&name) {
             Some(known) => &mut columns[known],
             None => columns.entry(name.clone()).or_default(),
         };
-        let repeated = cells.last().is_some_and(|(last, _)| *last == row);
+        let is_repeated = cells.last().is_some_and(|(last, _)| *last == row);
         cells.push((row, value));
-        !repeated && columns.len() <= MOST_COLUMNS
-    })
+        if is_repeated || columns.len() > MOST_COLUMNS {
+            return false;
+        }
+    }
+    true
+}
+
+fn is_plain_key(key: &str) -> bool {
+    !key.is_empty()
+        && key
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-@$".contains(c))
 }
 
 fn cell<'a>(node: &Node<'a>) -> Cow<'a, str> {
-    let Some(text) = node
+    if node.is_array() || node.is_object() {
+        return node.compact().into();
+    }
+    match node
         .raw
         .strip_prefix('"')
         .and_then(|text| text.strip_suffix('"'))
-    else {
-        return if node.is_array() || node.is_object() {
-            node.compact().into()
-        } else {
-            node.raw.into()
-        };
-    };
-    let reads_as_value = matches!(text, "" | "null" | "true" | "false")
-        || text.starts_with(['[', ']', '{', ' '])
-        || text
-            .bytes()
-            .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
-            && text.parse::<f64>().is_ok();
-    if reads_as_value || text.ends_with(' ') || text.contains([',', '\\']) {
-        node.raw.into()
-    } else {
-        text.into()
+    {
+        Some(text) if !needs_quotes(text) => text.into(),
+        _ => node.raw.into(),
     }
+}
+
+/// Whether a bare string could be misread.
+fn needs_quotes(text: &str) -> bool {
+    let is_numeric = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
+    matches!(text, "" | "null" | "true" | "false")
+        || text.starts_with(['[', ']', '{', ' '])
+        || text.ends_with(' ')
+        || text.contains([',', '\\'])
+        || (text.bytes().all(is_numeric) && text.parse::<f64>().is_ok())
 }
 
 #[cfg(test)]
 mod tests {
+    use super::{Brackets, MOST_COLUMNS};
     use crate::text::json;
     use proptest::{
         collection::{btree_map, vec},
@@ -169,7 +203,8 @@ mod tests {
         let rest = &mut rest;
         let count = take(rest, &[' ']).unwrap().as_u64().unwrap();
         assert!(eat(rest, " rows"));
-        let (mut constants, mut names) = (Vec::new(), Vec::new());
+        let mut constants = Vec::new();
+        let mut names = Vec::new();
         while eat(rest, ", each with ") || eat(rest, ",") {
             let name = take_name(rest);
             assert!(eat(rest, "="));
@@ -220,11 +255,34 @@ mod tests {
 
         #[test]
         fn a_table_decodes_to_the_same_values(mut objects in vec(object(), 2..5), shared in object()) {
-            objects.iter_mut().for_each(|object| object["shared"] = shared.clone());
-            let (text, mut table) = (serde_json::to_string_pretty(&objects).unwrap(), String::new());
-            if super::write(json::parse(&text).unwrap().items(), ["", ""], &mut table) {
+            for object in &mut objects {
+                object["shared"] = shared.clone();
+            }
+            let text = serde_json::to_string_pretty(&objects).unwrap();
+            let mut table = String::new();
+            if super::write(json::parse(&text).unwrap().items(), Brackets::None, &mut table) {
                 prop_assert_eq!(decode(&table), objects, "{}", table);
             }
         }
+    }
+
+    fn is_table(array: &str) -> bool {
+        super::columns(json::parse(array).unwrap().items()).is_some()
+    }
+
+    #[test]
+    fn half_of_the_cells_are_filled() {
+        assert!(is_table(r#"[{"a":1},{"b":1}]"#));
+        assert!(!is_table(r#"[{"a":1},{"b":1},{"c":1,"a":1}]"#));
+    }
+
+    #[test]
+    fn the_columns_are_limited() {
+        let with_keys = |count: usize| {
+            let object: Map<_, _> = (0..count).map(|key| (key.to_string(), json!(1))).collect();
+            json!([object]).to_string()
+        };
+        assert!(is_table(&with_keys(MOST_COLUMNS)));
+        assert!(!is_table(&with_keys(MOST_COLUMNS + 1)));
     }
 }
