@@ -68,6 +68,7 @@ impl Engine for CodexResponses {
                 && segment.text().len() >= settings.min_bytes
                 && !is_preserved
         });
+        // Of each segment's rewrites, the shortest stays.
         candidates.sort_by_key(|rewrite| (rewrite.segment, rewrite.text.len()));
         candidates.dedup_by_key(|rewrite| rewrite.segment);
         candidates

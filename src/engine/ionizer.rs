@@ -3,7 +3,7 @@
 use super::{
     Context, Engine, Kind, Rewrite,
     retrieval::{self, Retrieval},
-    sample,
+    sample::{self, CutNote, Sample},
 };
 use crate::{
     document::{Document, Segment},
@@ -65,11 +65,11 @@ impl Engine for Ionizer {
 impl Ionizer {
     fn shorten(&self, segment: &Segment) -> Option<String> {
         let root = json::parse(segment.original.trim_start_matches('\u{feff}')).ok()?;
-        let (text, kept, had) = sample::write(
+        let Sample { text, kept, had } = sample::write(
             &root,
             self.settings.threshold,
             self.settings.target_rows,
-            false,
+            CutNote::ByCaller,
         );
         if kept >= had {
             return None;

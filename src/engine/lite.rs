@@ -13,7 +13,12 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+/// Enough of a repeated message for the reader to tell which one it is.
 const QUOTED_CHARACTERS: usize = 40;
+/// The columns to which `cat -n` and its imitators align line numbers.
+const NUMBER_WIDTH: usize = 6;
+/// One blank line parts paragraphs as well as many do.
+const MOST_BLANK_LINES: usize = 1;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -64,48 +69,81 @@ struct Lite {
 
 impl Engine for Lite {
     fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
-        let settings = &self.settings;
-        let prose = context.reach == Reach::Everything;
-        let is_blind = prose
-            && settings.replace_image_urls
-            && context.subject.is_among(&settings.models_without_vision);
-        let mut said = FxHashSet::default();
-        let rewrites = document
-            .segments
-            .iter()
-            .enumerate()
-            .filter_map(|(index, segment)| {
-                let (text, role) = (segment.text(), document.speaker(segment));
-                let rewrite = |text, technique| Some(Rewrite::new(index, text, technique));
-                let repeats = prose
-                    && matches!(role, Role::System | Role::User)
-                    && !said.insert((role == Role::System, segment.place.epoch, text));
-                let result =
-                    (segment.role == Role::Tool && settings.compress_tool_results).then(|| {
-                        tool_result(
-                            index,
-                            segment,
-                            document,
-                            context.job(&self.filtering, segment),
-                        )
-                    });
-                result.flatten().or_else(|| match role {
-                    Role::System if repeats && settings.dedup_system_prompt => {
-                        rewrite(repeat_note("system message", text), "dedupSystemPrompt")
-                    }
-                    Role::User if repeats && settings.remove_redundant_content => {
-                        rewrite(repeat_note("message", text), "removeRedundantContent")
-                    }
-                    Role::User if prose && settings.collapse_whitespace => {
-                        rewrite(collapse_whitespace(text)?, "collapseWhitespace")
-                    }
-                    Role::Image if is_blind => {
-                        rewrite(format!("[image: {text}]"), "replaceImageUrls")
-                    }
+        let mut said = Said::default();
+        let mut rewrites = Vec::new();
+        for (index, segment) in document.segments.iter().enumerate() {
+            let mut rewrite = None;
+            if segment.role == Role::Tool && self.settings.compress_tool_results {
+                let job = context.job(&self.filtering, segment);
+                rewrite = tool_result(index, segment, document, job);
+            }
+            if rewrite.is_none() && context.reach == Reach::Everything {
+                rewrite = match document.speaker(segment) {
+                    Role::System => self.system_message(index, segment, &mut said.by_system),
+                    Role::User => self.user_message(index, segment, &mut said.by_user),
+                    Role::Image => self.image(index, segment, context),
                     _ => None,
-                })
-            });
-        rewrites.collect()
+                };
+            }
+            rewrites.extend(rewrite);
+        }
+        rewrites
+    }
+}
+
+/// Texts, each with its epoch, since the reader cannot look back past a compaction.
+type Messages<'d> = FxHashSet<(usize, &'d str)>;
+
+#[derive(Default)]
+struct Said<'d> {
+    by_system: Messages<'d>,
+    by_user: Messages<'d>,
+}
+
+impl Lite {
+    fn system_message<'d>(
+        &self,
+        index: usize,
+        segment: &'d Segment,
+        said: &mut Messages<'d>,
+    ) -> Option<Rewrite> {
+        let text = segment.text();
+        let is_new = said.insert((segment.place.epoch, text));
+        if is_new || !self.settings.dedup_system_prompt {
+            return None;
+        }
+        let note = repeat_note("system message", text);
+        Some(Rewrite::new(index, note, "dedupSystemPrompt"))
+    }
+
+    fn user_message<'d>(
+        &self,
+        index: usize,
+        segment: &'d Segment,
+        said: &mut Messages<'d>,
+    ) -> Option<Rewrite> {
+        let text = segment.text();
+        let is_new = said.insert((segment.place.epoch, text));
+        if !is_new && self.settings.remove_redundant_content {
+            let note = repeat_note("message", text);
+            return Some(Rewrite::new(index, note, "removeRedundantContent"));
+        }
+        if !self.settings.collapse_whitespace {
+            return None;
+        }
+        let collapsed = collapse_whitespace(text)?;
+        Some(Rewrite::new(index, collapsed, "collapseWhitespace"))
+    }
+
+    fn image(&self, index: usize, segment: &Segment, context: &Context) -> Option<Rewrite> {
+        let settings = &self.settings;
+        if !settings.replace_image_urls
+            || !context.subject.is_among(&settings.models_without_vision)
+        {
+            return None;
+        }
+        let note = format!("[image: {}]", segment.text());
+        Some(Rewrite::new(index, note, "replaceImageUrls"))
     }
 }
 
@@ -124,7 +162,8 @@ fn repeat_note(what: &str, text: &str) -> String {
 
 fn tool_result(index: usize, segment: &Segment, document: &Document, job: Job) -> Option<Rewrite> {
     let in_payload = document.request.is_some();
-    let (text, technique) = (segment.text(), "compressToolResults");
+    let text = segment.text();
+    let technique = "compressToolResults";
     if in_payload && segment.source.numbers_lines {
         return Some(Rewrite::new(index, unpad(text)?, technique));
     }
@@ -140,25 +179,23 @@ fn tool_result(index: usize, segment: &Segment, document: &Document, job: Job) -
     if !output::has_controls(text) {
         return None;
     }
-    let rewrite = rtk::rewrite_with(
-        index,
-        segment,
-        &Job {
-            depth: Depth::Terminal,
-            ..job
-        },
-    )?;
+    let job = Job {
+        depth: Depth::Terminal,
+        ..job
+    };
+    let rewrite = rtk::rewrite_with(index, segment, &job)?;
     Some(Rewrite {
         techniques: vec![technique],
         ..rewrite
     })
 }
 
-/// Takes the spaces from before line numbers, which `cat -n` and its imitators align to six columns.
+/// Takes the spaces from before line numbers.
 fn unpad(text: &str) -> Option<String> {
     let padding = |line: &str| {
         let gutter = Gutter::of_reader(line)?;
-        (line.len() - gutter.body.len() - gutter.separator.len() == 6).then_some(gutter.padding)
+        let width = line.len() - gutter.body.len() - gutter.separator.len();
+        (width == NUMBER_WIDTH).then_some(gutter.padding)
     };
     let unpadded: String = text
         .split_inclusive('\n')
@@ -169,41 +206,56 @@ fn unpad(text: &str) -> Option<String> {
 
 /// Drops trailing spaces and surplus blank lines, outside fences, indented code and what reads as a file.
 fn collapse_whitespace(text: &str) -> Option<String> {
-    let mut blocks = fence::blocks(text).peekable();
-    let mut lines = Vec::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        while blocks.next_if(|block| block.range.end <= start).is_some() {}
-        start += line.len();
-        let is_fenced = blocks.peek().is_some_and(|block| block.range.start < start);
-        lines.push((line, is_fenced));
-    }
+    let lines = with_fencing(text);
     let open: Vec<&str> = lines
         .iter()
-        .filter(|(_, fenced)| !fenced)
-        .map(|(line, _)| line.trim_end())
+        .filter(|line| !line.is_fenced)
+        .map(|line| line.text.trim_end())
         .collect();
-    if content::looks_like_file(open.iter().copied())
-        || open.iter().any(|line| line.starts_with("@@ -"))
-    {
+    let has_hunk = open.iter().any(|line| line.starts_with("@@ -"));
+    if has_hunk || content::looks_like_file(open.into_iter()) {
+        log::debug!("lite: a message keeps its white space, because it reads as a file or a diff");
         return None;
     }
-    let (mut out, mut blanks, mut in_code) = (String::with_capacity(text.len()), 0, false);
-    for (line, fenced) in lines {
-        let trimmed = line.trim_end();
-        blanks = if trimmed.is_empty() { blanks + 1 } else { 0 };
-        in_code = if trimmed.is_empty() {
-            in_code
+    let mut out = String::with_capacity(text.len());
+    let mut blanks = 0;
+    let mut is_indented = false;
+    for MessageLine { text, is_fenced } in lines {
+        let trimmed = text.trim_end();
+        if trimmed.is_empty() {
+            blanks += 1;
         } else {
-            line.starts_with(['\t', ' '])
-        };
-        if fenced || in_code {
-            out += line;
-        } else if blanks < 2 {
-            out.extend([trimmed, &line[line.trim_end_matches(['\r', '\n']).len()..]]);
+            blanks = 0;
+            is_indented = text.starts_with(['\t', ' ']);
+        }
+        if is_fenced || is_indented {
+            out += text;
+        } else if blanks <= MOST_BLANK_LINES {
+            let ending = &text[text.trim_end_matches(['\r', '\n']).len()..];
+            out.extend([trimmed, ending]);
         }
     }
     Some(out)
+}
+
+struct MessageLine<'t> {
+    /// With its ending.
+    text: &'t str,
+    is_fenced: bool,
+}
+
+fn with_fencing(message: &str) -> Vec<MessageLine<'_>> {
+    let mut blocks = fence::blocks(message).peekable();
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for text in message.split_inclusive('\n') {
+        let end = start + text.len();
+        while blocks.next_if(|block| block.range.end <= start).is_some() {}
+        let is_fenced = blocks.peek().is_some_and(|block| block.range.start < end);
+        lines.push(MessageLine { text, is_fenced });
+        start = end;
+    }
+    lines
 }
 
 #[cfg(test)]
@@ -216,5 +268,24 @@ mod tests {
         let text = format!("See this  \n{block}and tell me  \n\n\nwhy\nit\nis\nso\n");
         let collapsed = format!("See this\n{block}and tell me\n\nwhy\nit\nis\nso\n");
         assert_eq!(collapse_whitespace(&text), Some(collapsed));
+    }
+
+    #[test]
+    fn one_blank_line_stays() {
+        assert_eq!(collapse_whitespace("a\n\nb\n\n\nc").unwrap(), "a\n\nb\n\nc");
+    }
+
+    #[test]
+    fn only_numbers_in_six_columns_lose_their_padding() {
+        assert_eq!(unpad("    1\ta\n"), None);
+        assert_eq!(unpad("     1\ta\n").unwrap(), "1\ta\n");
+        assert_eq!(unpad("      1\ta\n"), None);
+    }
+
+    #[test]
+    fn a_note_quotes_the_start_of_the_message() {
+        let quoted = "é".repeat(QUOTED_CHARACTERS);
+        let note = repeat_note("message", &format!("{quoted}a"));
+        assert!(note.ends_with(&format!("\"{quoted}\"]")));
     }
 }

@@ -46,13 +46,7 @@ impl Engine for Rtk {
             let job = context.job(settings, segment);
             if settings.apply_to_code_blocks
                 && matches!(document.speaker(segment), Role::User | Role::Assistant)
-                && let Some(text) = filter_fences(
-                    segment.text(),
-                    &Job {
-                        cuts: Cuts::Forbidden,
-                        ..job
-                    },
-                )
+                && let Some(text) = filter_fences(segment.text(), &job)
             {
                 rewrites.push(Rewrite::new(index, text, "code-blocks"));
                 continue;
@@ -134,11 +128,18 @@ pub fn rewrite_with(index: usize, segment: &Segment, job: &Job) -> Option<Rewrit
 
 /// Filters output that was pasted into a message.
 fn filter_fences(text: &str, job: &Job) -> Option<String> {
+    let job = Job {
+        cuts: Cuts::Forbidden,
+        ..*job
+    };
     fence::replace(text, |label, block| {
-        OUTPUT_LABELS
+        if !OUTPUT_LABELS
             .iter()
-            .find(|known| known.eq_ignore_ascii_case(label))?;
-        let mut filtered = output::filter(Text::whole(block), job, Account::default());
+            .any(|known| known.eq_ignore_ascii_case(label))
+        {
+            return None;
+        }
+        let mut filtered = output::filter(Text::whole(block), &job, Account::default());
         filtered.mark_if_trimmed();
         (!filtered.record.techniques.is_empty()).then(|| line::join(&filtered.lines))
     })

@@ -7,7 +7,8 @@ use crate::{
 };
 use std::sync::Arc;
 
-const EVERY: u32 = 10;
+/// Round numbers are easy to count on from.
+const NUMBER_INTERVAL: u32 = 10;
 
 pub const KIND: Kind = Kind {
     id: "sparse-numbers",
@@ -26,25 +27,45 @@ struct SparseNumbers;
 
 impl Engine for SparseNumbers {
     fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
-        // An agent that asks the shell for numbers edits by them, so only a reader tool loses any.
-        let reads = document
-            .of_role(Role::Tool)
-            .filter(|(_, segment)| segment.source.numbers_lines && segment.source.path.is_some());
-        let rewrites = reads.map(|(index, segment)| {
-            let (mut text, mut next) = (String::with_capacity(segment.text().len()), None);
-            for line in segment.text().split_inclusive('\n') {
-                let gutter = Gutter::of_reader(line);
-                match &gutter {
-                    Some(own) if next == Some(own.number) && own.number % EVERY != 0 => {
-                        text.extend(["\t", own.body]);
-                    }
-                    Some(own) => text.extend([&own.number.to_string(), "\t", own.body]),
-                    None => text += line,
-                }
-                next = gutter.and_then(|own| own.number.checked_add(1));
+        let mut rewrites = Vec::new();
+        for (index, segment) in document.of_role(Role::Tool) {
+            // An agent that asks the shell for numbers edits by them, so only a reader tool loses any.
+            if segment.source.numbers_lines && segment.source.path.is_some() {
+                let text = thin_numbers(segment.text());
+                rewrites.push(Rewrite::new(index, text, "sparse-numbers"));
             }
-            Rewrite::new(index, text, "sparse-numbers")
-        });
-        rewrites.collect()
+        }
+        rewrites
+    }
+}
+
+fn thin_numbers(read: &str) -> String {
+    let mut text = String::with_capacity(read.len());
+    let mut expected = None;
+    for line in read.split_inclusive('\n') {
+        let Some(Gutter { number, body, .. }) = Gutter::of_reader(line) else {
+            text += line;
+            expected = None;
+            continue;
+        };
+        if expected != Some(number) || number.is_multiple_of(NUMBER_INTERVAL) {
+            text += &number.to_string();
+        }
+        text.extend(["\t", body]);
+        expected = number.checked_add(1);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_number_stays_with_each_tenth_and_each_after_a_gap() {
+        assert_eq!(
+            thin_numbers("8\ta\n9\tb\n10\tc\n11\td\n13\te\n"),
+            "8\ta\n\tb\n10\tc\n\td\n13\te\n"
+        );
     }
 }

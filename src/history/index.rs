@@ -1,248 +1,257 @@
 //! The lines that the reader has seen so far, and the search for a run of them.
 
-use crate::{
-    document::{Role, Segment},
-    pattern::sets,
-    text::gutter::Gutter,
-};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::BuildHasher;
+use super::lines::{HashedLine, View};
+use crate::document::{Role, Segment};
+use rustc_hash::FxHashMap;
 
-/// The hashes of rows that can match are odd.
-const UNLIKE_ANY: u64 = 2;
+/// Runs are looked up by this many lines. Fewer often repeat by chance, as closing brackets do.
 const FEWEST_LINES: usize = 3;
-/// Of the places where a run could start, only the latest few are tried.
+/// A reference gives a range, so it hides more than one line.
+const FEWEST_HIDDEN_LINES: usize = 2;
+/// Of the places where a run could start, only the latest few are tried, so repetitive text is not quadratic.
 const CANDIDATES: usize = 8;
-
-#[derive(Clone, Copy)]
-pub struct Row<'t> {
-    /// All of it, with its ending.
-    pub line: &'t str,
-    /// Less its number and its line feed.
-    pub body: &'t str,
-    pub number: Option<u32>,
-    hash: u64,
-    /// The hash of an added line less its `+`; 0 for others.
-    added_hash: u64,
-}
-
-impl<'t> Row<'t> {
-    pub const REFERENCE: Self = Self {
-        line: "",
-        body: "",
-        number: None,
-        hash: 0,
-        added_hash: 0,
-    };
-
-    pub fn is_reference(&self) -> bool {
-        self.hash == 0
-    }
-
-    /// The text and its hash, in a diff's added line without the sign if `added`.
-    fn view(&self, added: bool) -> Option<(u64, &'t str)> {
-        let hash = if added { self.added_hash } else { self.hash };
-        (hash % 2 == 1).then(|| (hash, &self.body[usize::from(added)..]))
-    }
-
-    /// Whether the row goes on from `previous` in the same numbering.
-    fn follows(&self, previous: &Self) -> bool {
-        self.number == previous.number.and_then(|number| number.checked_add(1))
-    }
-}
-
-pub fn rows<'t>(segment: &'t Segment) -> Vec<Row<'t>> {
-    let lines: Vec<&str> = segment.text().split_inclusive('\n').collect();
-    let gutter = |at: usize| Gutter::of(lines.get(at)?).filter(|_| segment.role == Role::Tool);
-    let hash = |text: &str| FxBuildHasher.hash_one(text) | 1;
-    let mut previous: Option<u32> = None;
-    let rows = lines.iter().enumerate().map(|(at, &line)| {
-        if line.starts_with('[') && sets::REFERENCE.is_match(line) {
-            return Row {
-                line,
-                ..Row::REFERENCE
-            };
-        }
-        // One number alone may be the line's own text.
-        let counts_on = |own: &Gutter| {
-            previous == own.number.checked_sub(1)
-                || gutter(at + 1).is_some_and(|next| next.number.checked_sub(1) == Some(own.number))
-        };
-        let (number, body) = gutter(at)
-            .filter(counts_on)
-            .map_or((None, line), |own| (Some(own.number), own.body));
-        previous = number;
-        let body = body.strip_suffix('\n').unwrap_or(body);
-        if segment.role == Role::Call && segment.envelope.is_quoted() && body.contains(['"', '\\'])
-        {
-            // The model sees this line with escapes, which it would copy into an edit.
-            return Row {
-                line,
-                body,
-                number,
-                hash: UNLIKE_ANY,
-                added_hash: 0,
-            };
-        }
-        Row {
-            line,
-            body,
-            number,
-            hash: hash(body),
-            added_hash: body
-                .strip_prefix('+')
-                .filter(|_| number.is_none())
-                .map_or(0, hash),
-        }
-    });
-    rows.collect()
-}
 
 #[derive(Default)]
 pub struct Index<'t> {
-    /// Each with whether a line's number names it, as it does not where several files are shown.
-    texts: Vec<(&'t Segment<'t>, Vec<Row<'t>>, bool)>,
-    /// By the hash of its first lines, the latest place where a run starts.
+    texts: Vec<SeenText<'t>>,
+    /// By the hash of its first lines, the latest of `starts`.
     latest: FxHashMap<u64, usize>,
-    places: Vec<Place>,
+    starts: Vec<RunStart>,
 }
 
-struct Place {
+struct SeenText<'t> {
+    segment: &'t Segment<'t>,
+    lines: Vec<HashedLine<'t>>,
+    /// A line's number names it, as it does not where several files are shown.
+    numbers_rise: bool,
+}
+
+/// A node in the linked list of the places that have the same hash.
+struct RunStart {
     text: u32,
-    row: u32,
-    added: bool,
+    line: u32,
+    view: View,
     earlier: Option<usize>,
 }
 
-/// Rows that repeat those of an earlier text.
+/// Lines that repeat those of an earlier text.
 pub struct Run<'i, 't> {
     pub segment: &'t Segment<'t>,
-    /// The earlier rows, and the position of the first in their text.
-    pub rows: &'i [Row<'t>],
+    /// The earlier lines, and the position of the first in their text.
+    pub lines: &'i [HashedLine<'t>],
     pub start: usize,
-    pub length: usize,
-    /// The rows match with their numbers, which are then mere text, as those of scattered hits are.
-    pub whole: bool,
+    /// The lines match with their numbers, which are then mere text, as those of scattered hits are.
+    pub numbers_are_text: bool,
     numbers_rise: bool,
-    /// The earlier rows, or the later ones, are added lines of a diff, and match without their sign.
-    pub from_added: bool,
-    pub to_added: bool,
+    pub earlier_view: View,
+    pub later_view: View,
 }
 
 impl Run<'_, '_> {
-    pub fn is_numbered(&self) -> bool {
-        self.rows[0].number.is_some() && !self.whole && self.numbers_rise
+    /// The number of the first earlier line, if a reference can name the lines by their numbers.
+    pub fn first_number(&self) -> Option<u32> {
+        if self.numbers_are_text || !self.numbers_rise {
+            return None;
+        }
+        self.lines[0].number
     }
 
+    pub fn is_numbered(&self) -> bool {
+        self.first_number().is_some()
+    }
+
+    /// The run without this many lines at each end, if enough is left.
     pub fn trimmed(self, before: usize, after: usize) -> Option<Self> {
-        let rows = self
-            .rows
-            .get(before..self.length - after)
-            .filter(|rows| rows.len() >= 2)?;
-        Some(Self {
-            rows,
+        let lines = self.lines.get(before..self.lines.len() - after)?;
+        (lines.len() >= FEWEST_HIDDEN_LINES).then_some(Self {
+            lines,
             start: self.start + before,
-            length: rows.len(),
             ..self
         })
     }
 }
 
 impl<'t> Index<'t> {
-    pub fn add(&mut self, segment: &'t Segment<'t>, rows: Vec<Row<'t>>) {
+    pub fn add(&mut self, segment: &'t Segment<'t>, lines: Vec<HashedLine<'t>>) {
         // A reference could not say which part of a result it means.
-        let is_same_result =
-            |last: &Segment| last.role == Role::Tool && last.source.number == segment.source.number;
-        if self
-            .texts
-            .last()
-            .is_some_and(|(last, ..)| is_same_result(last))
+        if let Some(last) = self.texts.last()
+            && last.segment.role == Role::Tool
+            && last.segment.source.number == segment.source.number
         {
             return;
         }
-        for (row, added) in (0..rows.len()).flat_map(|row| [(row, false), (row, true)]) {
-            if let Some(key) = key(&rows[row..], added) {
-                let earlier = self.latest.insert(key, self.places.len());
-                self.places.push(Place {
+        for line in 0..lines.len() {
+            for view in View::ALL {
+                let Some(key) = key(&lines[line..], view) else {
+                    continue;
+                };
+                let earlier = self.latest.insert(key, self.starts.len());
+                self.starts.push(RunStart {
                     text: self.texts.len() as u32,
-                    row: row as u32,
-                    added,
+                    line: line as u32,
+                    view,
                     earlier,
                 });
             }
         }
-        let numbers_rise = rows
+        let numbers_rise = lines
             .iter()
-            .filter_map(|row| row.number)
+            .filter_map(|line| line.number)
             .is_sorted_by(|a, b| a < b);
-        self.texts.push((segment, rows, numbers_rise));
-    }
-
-    /// The longest earlier run that `rows` begin with.
-    pub fn longest_run(&self, rows: &[Row<'t>], target: &Segment) -> Option<Run<'_, 't>> {
-        let runs = [false, true].into_iter().flat_map(|to_added| {
-            let latest = key(rows, to_added)
-                .and_then(|key| self.latest.get(&key))
-                .map(|&at| &self.places[at]);
-            let places = std::iter::successors(latest, |place| Some(&self.places[place.earlier?]));
-            places.take(CANDIDATES).filter_map(move |place| {
-                let (segment, earlier, numbers_rise) = &self.texts[place.text as usize];
-                let earlier = &earlier[place.row as usize..];
-                let is_same = |&at: &usize| {
-                    let in_step = at == 0
-                        || (rows[at].follows(&rows[at - 1])
-                            && earlier[at].follows(&earlier[at - 1])
-                            && mark(&rows[at]) == mark(&rows[0]));
-                    in_step
-                        && rows[at]
-                            .view(to_added)
-                            .is_some_and(|view| earlier[at].view(place.added) == Some(view))
-                };
-                let in_step = (0..rows.len().min(earlier.len()))
-                    .take_while(is_same)
-                    .count();
-                let whole = rows
-                    .iter()
-                    .zip(earlier)
-                    .take_while(|(row, held)| {
-                        !to_added
-                            && !place.added
-                            && row.line == held.line
-                            && held.view(false).is_some()
-                    })
-                    .count();
-                let length = in_step.max(whole);
-                let run = Run {
-                    segment,
-                    rows: &earlier[..length],
-                    start: place.row as usize,
-                    length,
-                    whole: whole > in_step,
-                    numbers_rise: *numbers_rise,
-                    from_added: place.added,
-                    to_added,
-                };
-                (length >= FEWEST_LINES
-                    && segment.source.number <= target.source.number
-                    && !(place.added && to_added))
-                    .then_some(run)
-            })
+        self.texts.push(SeenText {
+            segment,
+            lines,
+            numbers_rise,
         });
-        runs.min_by_key(|run| std::cmp::Reverse(run.length))
+    }
+
+    /// The longest earlier run that `lines` begin with; of equals, the latest.
+    pub fn longest_run(&self, lines: &[HashedLine<'t>], target: &Segment) -> Option<Run<'_, 't>> {
+        let mut longest: Option<Run> = None;
+        for view in View::ALL {
+            for start in self.candidates(lines, view) {
+                // Two diffs match as plain lines.
+                if view == View::Added && start.view == View::Added {
+                    continue;
+                }
+                let run = self.run_from(start, lines, view);
+                if run.lines.len() >= FEWEST_LINES
+                    && run.segment.source.number <= target.source.number
+                    && longest
+                        .as_ref()
+                        .is_none_or(|best| run.lines.len() > best.lines.len())
+                {
+                    longest = Some(run);
+                }
+            }
+        }
+        longest
+    }
+
+    fn candidates(&self, lines: &[HashedLine], view: View) -> impl Iterator<Item = &RunStart> {
+        let latest = key(lines, view).and_then(|key| self.latest.get(&key).copied());
+        std::iter::successors(latest, |&at| self.starts[at].earlier)
+            .take(CANDIDATES)
+            .map(|at| &self.starts[at])
+    }
+
+    fn run_from(&self, start: &RunStart, later: &[HashedLine<'t>], view: View) -> Run<'_, 't> {
+        let text = &self.texts[start.text as usize];
+        let earlier = &text.lines[start.line as usize..];
+        let same_bodies = count_same_bodies(earlier, start.view, later, view);
+        let same_lines = match (start.view, view) {
+            (View::Plain, View::Plain) => count_same_lines(earlier, later),
+            _ => 0,
+        };
+        Run {
+            segment: text.segment,
+            lines: &earlier[..same_bodies.max(same_lines)],
+            start: start.line as usize,
+            numbers_are_text: same_lines > same_bodies,
+            numbers_rise: text.numbers_rise,
+            earlier_view: start.view,
+            later_view: view,
+        }
     }
 }
 
-/// The separator after a row's number, which in a search tells a hit from its context.
-fn mark(row: &Row) -> Option<u8> {
-    row.number.and_then(|_| {
-        row.line
-            .bytes()
-            .find(|byte| !byte.is_ascii_digit() && *byte != b' ')
-    })
+/// The length of the common prefix, apart from line numbers, which must count on without a gap.
+fn count_same_bodies(
+    earlier: &[HashedLine],
+    earlier_view: View,
+    later: &[HashedLine],
+    later_view: View,
+) -> usize {
+    let counts_on = |at: usize| {
+        later[at].follows(&later[at - 1])
+            && earlier[at].follows(&earlier[at - 1])
+            && later[at].separator() == later[0].separator()
+    };
+    let is_same = |at: usize| {
+        let seen = later[at].seen_as(later_view);
+        seen.is_some() && seen == earlier[at].seen_as(earlier_view)
+    };
+    (0..later.len().min(earlier.len()))
+        .take_while(|&at| (at == 0 || counts_on(at)) && is_same(at))
+        .count()
 }
 
-fn key(rows: &[Row], added: bool) -> Option<u64> {
-    rows.get(..FEWEST_LINES)?.iter().try_fold(0u64, |key, row| {
-        Some(key.rotate_left(21) ^ row.view(added)?.0)
-    })
+/// The length of the common prefix, line numbers and all.
+fn count_same_lines(earlier: &[HashedLine], later: &[HashedLine]) -> usize {
+    std::iter::zip(earlier, later)
+        .take_while(|(old, new)| old.text == new.text && old.seen_as(View::Plain).is_some())
+        .count()
+}
+
+/// The hash of the first lines. The rotation makes it depend on their order.
+fn key(lines: &[HashedLine], view: View) -> Option<u64> {
+    let mut key = 0_u64;
+    for line in lines.get(..FEWEST_LINES)? {
+        let (hash, _) = line.seen_as(view)?;
+        key = key.rotate_left(u64::BITS / FEWEST_LINES as u32) ^ hash;
+    }
+    Some(key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        document::{Source, wire::envelope::Envelope},
+        history::lines,
+    };
+
+    /// The length of the run that the last text starts with, after `trim` lines are taken from its top.
+    fn run_length(texts: &[&str], trim: usize) -> Option<usize> {
+        let mut results = Vec::new();
+        for (number, &text) in texts.iter().enumerate() {
+            let source = Source {
+                number,
+                ..Source::default()
+            };
+            results.push(Segment::new(
+                Role::Tool,
+                text.into(),
+                source.into(),
+                Envelope::default(),
+            ));
+        }
+        let (last, earlier) = results.split_last().unwrap();
+        let mut index = Index::default();
+        for result in earlier {
+            index.add(result, lines::of(result));
+        }
+        let run = index.longest_run(&lines::of(last), last)?;
+        Some(run.trimmed(trim, 0)?.lines.len())
+    }
+
+    #[test]
+    fn a_run_has_three_lines_or_more() {
+        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nd\n"], 0), None);
+        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nc\n"], 0), Some(3));
+    }
+
+    #[test]
+    fn a_trimmed_run_has_two_lines_or_more() {
+        assert_eq!(run_length(&["a\nb\nc\n"; 2], 1), Some(2));
+        assert_eq!(run_length(&["a\nb\nc\n"; 2], 2), None);
+    }
+
+    #[test]
+    fn lines_match_without_their_numbers_or_signs() {
+        assert_eq!(
+            run_length(&["+a\n+b\n+c\n", "7\ta\n8\tb\n9\tc\n"], 0),
+            Some(3)
+        );
+    }
+
+    #[test]
+    fn only_the_latest_places_are_tried() {
+        let across = |decoys| {
+            let long = vec!["a\nb\nc\nd\n"];
+            run_length(&[long.clone(), vec!["a\nb\nc\n"; decoys], long].concat(), 0)
+        };
+        assert_eq!(across(CANDIDATES - 1), Some(4));
+        assert_eq!(across(CANDIDATES), Some(3));
+    }
 }

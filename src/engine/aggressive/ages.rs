@@ -1,13 +1,18 @@
 //! How old each segment counts as. Only the turns before the last whole step are looked at,
 //! so the answer stays the same until the conversation reaches the next step.
 
-use super::Settings;
+use super::{Settings, Thresholds};
 use crate::{
     document::{Document, Role, Segment, content::Content},
     text::gutter::Gutter,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::RangeInclusive;
+
+/// A read is compared with only this many later ones, so that many reads of a file are not quadratic.
+const READS_COMPARED: usize = 64;
+/// Shorter output of `cat` may be an error message, and not the file.
+const FEWEST_FILE_LINES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Tier {
@@ -20,6 +25,18 @@ pub enum Tier {
 }
 
 impl Tier {
+    fn of_age(turns: usize, thresholds: &Thresholds) -> Self {
+        if turns <= thresholds.verbatim {
+            Self::Verbatim
+        } else if turns <= thresholds.light {
+            Self::Light
+        } else if turns <= thresholds.moderate {
+            Self::Moderate
+        } else {
+            Self::Summary
+        }
+    }
+
     /// By how much a message's room shrinks.
     pub fn divisor(self) -> usize {
         match self {
@@ -44,9 +61,10 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     };
     let step = settings.step_turns.max(1);
     let now = request.messages.last().map_or(0, |last| last.turn) / step * step;
-    let past = &document.segments[..document
+    let past_end = document
         .segments
-        .partition_point(|segment| turn(segment) <= now)];
+        .partition_point(|segment| turn(segment) <= now);
+    let past = &document.segments[..past_end];
     let latest_request = past
         .iter()
         .rfind(|segment| segment.role == Role::User)
@@ -58,50 +76,68 @@ pub fn of(document: &Document, settings: &Settings) -> Vec<Option<Tier>> {
     let named: FxHashSet<&str> = recent_calls
         .flat_map(|call| call.text().split(is_outside_name))
         .collect();
-    let is_in_use = |segment: &Segment| {
-        let mut files = segment
-            .source
-            .path
-            .as_deref()
-            .into_iter()
-            .chain(segment.source.command.files());
-        segment.content != Content::Output
-            && files.any(|file| {
-                file.rsplit(is_outside_name)
-                    .next()
-                    .is_some_and(|name| name.contains('.') && named.contains(name))
-            })
+    let may_age = |segment: &Segment| match segment.role {
+        Role::User => turn(segment) > 0 && segment.place.message != latest_request,
+        Role::Assistant | Role::Tool => true,
+        Role::System | Role::Description | Role::Image | Role::Call | Role::Fixed => false,
     };
 
-    let thresholds = &settings.thresholds;
-    let mut later_reads: FxHashMap<&str, Vec<RangeInclusive<u32>>> = FxHashMap::default();
-    let tiers = document.segments.iter().rev().map(|segment| {
-        let is_superseded = turn(segment) <= now
-            && lines_read(segment).is_some_and(|(path, own)| {
-                let later = later_reads.entry(path).or_default();
-                let is_covered = later
-                    .iter()
-                    .rev()
-                    .take(64)
-                    .any(|later| later.contains(own.start()) && later.contains(own.end()));
-                later.extend((!is_covered).then_some(own));
-                is_covered
-            });
-        match (segment.role, now.saturating_sub(turn(segment))) {
-            (Role::User, _) if turn(segment) == 0 || segment.place.message == latest_request => {
-                None
-            }
-            (Role::System | Role::Description | Role::Image | Role::Call | Role::Fixed, _) => None,
-            _ if is_superseded => Some(Tier::Superseded),
-            (_, age) if age <= thresholds.verbatim || is_in_use(segment) => Some(Tier::Verbatim),
-            (_, age) if age <= thresholds.light => Some(Tier::Light),
-            (_, age) if age <= thresholds.moderate => Some(Tier::Moderate),
-            _ => Some(Tier::Summary),
-        }
-    });
-    let mut tiers: Vec<_> = tiers.collect();
+    let mut later_reads = LaterReads::default();
+    let mut tiers = Vec::with_capacity(document.segments.len());
+    for segment in document.segments.iter().rev() {
+        let tier = if !may_age(segment) {
+            None
+        } else if turn(segment) <= now
+            && let Some((path, lines)) = lines_read(segment)
+            && !later_reads.insert(path, lines)
+        {
+            Some(Tier::Superseded)
+        } else if is_in_use(segment, &named) {
+            Some(Tier::Verbatim)
+        } else {
+            Some(Tier::of_age(
+                now.saturating_sub(turn(segment)),
+                &settings.thresholds,
+            ))
+        };
+        tiers.push(tier);
+    }
     tiers.reverse();
     tiers
+}
+
+#[derive(Default)]
+struct LaterReads<'d> {
+    by_path: FxHashMap<&'d str, Vec<RangeInclusive<u32>>>,
+}
+
+impl<'d> LaterReads<'d> {
+    /// Adds a read and returns true, unless one that is here already covers its lines.
+    fn insert(&mut self, path: &'d str, lines: RangeInclusive<u32>) -> bool {
+        let reads = self.by_path.entry(path).or_default();
+        let mut nearest = reads.iter().rev().take(READS_COMPARED);
+        if nearest.any(|read| read.contains(lines.start()) && read.contains(lines.end())) {
+            return false;
+        }
+        reads.push(lines);
+        true
+    }
+}
+
+/// Whether the segment shows a file whose name is among `named`.
+fn is_in_use(segment: &Segment, named: &FxHashSet<&str>) -> bool {
+    if segment.content == Content::Output {
+        return false;
+    }
+    let source = &segment.source;
+    let files = source
+        .path
+        .as_deref()
+        .into_iter()
+        .chain(source.command.files());
+    files
+        .filter_map(|file| file.rsplit(is_outside_name).next())
+        .any(|name| name.contains('.') && named.contains(name))
 }
 
 fn is_outside_name(character: char) -> bool {
@@ -110,35 +146,76 @@ fn is_outside_name(character: char) -> bool {
 
 /// The file that a result shows, and which of its lines, where both are certain.
 fn lines_read<'s>(segment: &'s Segment) -> Option<(&'s str, RangeInclusive<u32>)> {
-    let path = segment
-        .source
-        .only_file()
-        .filter(|_| segment.role == Role::Tool && segment.content == Content::File)?;
-    let is_whole = segment
-        .source
-        .command
-        .spellings
-        .iter()
-        .all(|program| program.starts_with("cat ") || program.starts_with("cd "));
-    match numbered_range(segment) {
-        Some(range) => Some((path, range)),
-        None => {
-            (is_whole && segment.source.path.is_none() && segment.text().lines().nth(2).is_some())
-                .then_some((path, 1..=u32::MAX))
-        }
+    if segment.role != Role::Tool || segment.content != Content::File {
+        return None;
     }
+    let source = &segment.source;
+    let path = source.only_file()?;
+    if let Some(range) = numbered_range(segment) {
+        return Some((path, range));
+    }
+    let is_cat = |spelling: &str| spelling.starts_with("cat ") || spelling.starts_with("cd ");
+    let is_whole = source.path.is_none()
+        && source
+            .command
+            .spellings
+            .iter()
+            .all(|spelling| is_cat(spelling))
+        && segment.text().lines().nth(FEWEST_FILE_LINES - 1).is_some();
+    is_whole.then_some((path, 1..=u32::MAX))
 }
 
 /// The first and last line numbers, if the tool gave numbers and skipped none.
 pub fn numbered_range(segment: &Segment) -> Option<RangeInclusive<u32>> {
+    if !segment.source.numbers_lines {
+        return None;
+    }
     let numbers: Vec<u32> = segment
         .text()
         .lines()
-        .filter(|_| segment.source.numbers_lines)
         .filter_map(|line| Some(Gutter::of(line)?.number))
         .collect();
     numbers
         .windows(2)
         .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
         .then_some(*numbers.first()?..=*numbers.last()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::Source;
+
+    #[test]
+    fn a_threshold_is_the_greatest_age_of_its_tier() {
+        assert_eq!(
+            [2, 3, 4, 5].map(|turns| Tier::of_age(turns, &Thresholds::default())),
+            [Tier::Verbatim, Tier::Light, Tier::Moderate, Tier::Summary]
+        );
+    }
+
+    #[test]
+    fn a_read_is_compared_with_the_nearest_reads_only() {
+        let is_covered_across = |others: usize| {
+            let mut reads = LaterReads::default();
+            for line in 0..=others as u32 {
+                reads.insert("a.rs", line..=line);
+            }
+            !reads.insert("a.rs", 0..=0)
+        };
+        assert!(is_covered_across(READS_COMPARED - 1));
+        assert!(!is_covered_across(READS_COMPARED));
+    }
+
+    #[test]
+    fn very_short_output_of_cat_is_not_taken_for_the_file() {
+        let is_read = |lines| {
+            let source = Source::of_command("cat a.rs").into();
+            let mut document = Document::raw("a\n".repeat(lines).into(), source);
+            document.segments[0].content = Content::File;
+            lines_read(&document.segments[0]).is_some()
+        };
+        assert!(!is_read(FEWEST_FILE_LINES - 1));
+        assert!(is_read(FEWEST_FILE_LINES));
+    }
 }

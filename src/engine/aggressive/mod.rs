@@ -1,6 +1,7 @@
 //! The `aggressive` engine: long results are shortened, and old turns fade in steps.
 
 mod ages;
+mod outline;
 mod results;
 
 use super::{Context, Engine, History, Kind, Rewrite, Traits, caveman::Caveman};
@@ -9,7 +10,7 @@ use crate::{
     prose::{Intensity, summary},
 };
 use ages::Tier;
-use rustc_hash::FxHashSet;
+use results::Shortener;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ impl Default for Settings {
             step_turns: 35,
             working_set_turns: 2,
             thresholds: Thresholds::default(),
-            tool_strategies: Default::default(),
+            tool_strategies: results::Strategies::default(),
             summarizer_enabled: true,
             max_tokens_per_message: 1024,
         }
@@ -87,50 +88,48 @@ struct Aggressive {
 impl Engine for Aggressive {
     fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
         let settings = &self.settings;
-        let ages = ages::of(document, settings);
+        let tiers = ages::of(document, settings);
         let is_barred = context.history == History::Signed
-            && ages.iter().any(|&tier| tier > Some(Tier::Verbatim));
-        let mut listed = FxHashSet::default();
-        let rewrites = document.segments.iter().zip(ages).enumerate().filter_map(
-            |(index, (segment, tier))| {
-                let tier = if is_barred {
-                    tier.map(|_| Tier::Verbatim)
-                } else {
-                    tier
-                }?;
-                let room = settings
-                    .max_tokens_per_message
-                    .saturating_mul(BYTES_PER_TOKEN)
-                    / tier.divisor();
-                let is_prose = segment.role != Role::Tool
-                    || (document.speaker(segment) == Role::User
-                        && summary::reads_as_prose(segment.text()));
-                let rewrite = match is_prose {
-                    true => self.shorten_prose(document, segment, tier, room, context),
-                    false => results::shorten(
-                        segment,
-                        tier,
-                        room,
-                        &settings.tool_strategies,
-                        context,
-                        &mut listed,
-                    ),
-                };
-                Some(Rewrite {
+            && tiers.iter().flatten().any(|&tier| tier > Tier::Verbatim);
+        let mut results = Shortener::new(&settings.tool_strategies, context);
+        let most_bytes = settings
+            .max_tokens_per_message
+            .saturating_mul(BYTES_PER_TOKEN);
+        let mut rewrites = Vec::new();
+        for (index, segment) in document.segments.iter().enumerate() {
+            let tier = match tiers[index] {
+                None => continue,
+                Some(_) if is_barred => Tier::Verbatim,
+                Some(tier) => tier,
+            };
+            let room = most_bytes / tier.divisor();
+            let shortened = if is_prose(document, segment) {
+                self.shorten_prose(document, segment, tier, room, context)
+            } else {
+                results.shorten(segment, tier, room)
+            };
+            if let Some(rewrite) = shortened {
+                log::debug!(
+                    "aggressive: segment {index} is in the tier {tier:?}, with {room} bytes of room"
+                );
+                rewrites.push(Rewrite {
                     segment: index,
                     is_digest: tier > Tier::Verbatim,
-                    ..rewrite?
-                })
-            },
-        );
-        let note = is_barred.then(|| {
-            Rewrite::note(
-                document,
-                "old turns were not aged, because signed thinking depends on them",
-            )
-        });
-        rewrites.chain(note).collect()
+                    ..rewrite
+                });
+            }
+        }
+        if is_barred {
+            let note = "old turns were not aged, because signed thinking depends on them";
+            rewrites.push(Rewrite::note(document, note));
+        }
+        rewrites
     }
+}
+
+fn is_prose(document: &Document, segment: &Segment) -> bool {
+    segment.role != Role::Tool
+        || (document.speaker(segment) == Role::User && summary::reads_as_prose(segment.text()))
 }
 
 impl Aggressive {
@@ -142,12 +141,17 @@ impl Aggressive {
         room: usize,
         context: &Context,
     ) -> Option<Rewrite> {
-        let (text, is_raw) = (segment.text(), document.request.is_none());
+        let text = segment.text();
+        let is_raw = document.request.is_none();
         if segment.content != Content::Output || (tier == Tier::Verbatim && !is_raw) {
             return None;
         }
         let may_summarise = self.settings.summarizer_enabled && (is_raw || tier == Tier::Summary);
-        let summary = may_summarise.then(|| summary::write(text, room)).flatten();
+        let summary = if may_summarise {
+            summary::write(text, room)
+        } else {
+            None
+        };
         let intensity = if tier == Tier::Light {
             Intensity::Lite
         } else {
@@ -159,7 +163,9 @@ impl Aggressive {
             intensity,
             context,
         );
-        rewrite.techniques.extend(summary.map(|_| "summary"));
+        if summary.is_some() {
+            rewrite.techniques.push("summary");
+        }
         Some(rewrite)
     }
 }

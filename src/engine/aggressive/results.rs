@@ -1,26 +1,27 @@
 //! What is left of a tool's result when it has little room, by the kind of result.
 
-use super::ages::{self, Tier};
+use super::{ages::Tier, outline::Outliner};
 use crate::{
     document::{
         Segment,
+        account::Account,
         content::{self, Content},
     },
-    engine::{Context, Rewrite, sample},
+    engine::{
+        Context, Rewrite,
+        sample::{self, CutNote},
+    },
     output::cut,
     pattern::sets,
     text::{
-        gutter::Gutter,
-        json,
-        line::{self, Hold, Line, Part, Rank, counted},
+        json::{self, Node},
+        line::{Hold, Line, Mark, Part, Rank},
     },
 };
-use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-const LONGEST_SIGNATURE: usize = 120;
-const BYTES_PER_IDENTIFIER: usize = 200;
+/// A guess at the size of a JSON row, which turns room into a number of rows.
+const BYTES_PER_ROW: usize = 200;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -44,90 +45,113 @@ impl Default for Strategies {
     }
 }
 
-/// `listed` holds the identifiers that earlier outlines have given.
-pub fn shorten<'s>(
-    segment: &'s Segment,
-    tier: Tier,
-    room: usize,
-    on: &Strategies,
-    context: &Context,
-    listed: &mut FxHashSet<&'s str>,
-) -> Option<Rewrite> {
-    let text = segment.text();
-    if text.len() <= room || (segment.is_raw() && !context.may_cut()) {
+/// Shortens the results of one document, in their order.
+pub struct Shortener<'a> {
+    strategies: &'a Strategies,
+    context: &'a Context<'a>,
+    outliner: Outliner<'a>,
+}
+
+impl<'a> Shortener<'a> {
+    pub fn new(strategies: &'a Strategies, context: &'a Context) -> Self {
+        Self {
+            strategies,
+            context,
+            outliner: Outliner::default(),
+        }
+    }
+
+    /// The rewrite's `segment` is for the caller to set.
+    pub fn shorten(&mut self, segment: &'a Segment, tier: Tier, room: usize) -> Option<Rewrite> {
+        if segment.text().len() <= room || (segment.is_raw() && !self.context.may_cut()) {
+            return None;
+        }
+        let on = self.strategies;
+        if let Some(root) = json_of(segment) {
+            return on
+                .json
+                .then(|| self.cut(segment, vec![sampled(&root, room)], room, "json"));
+        }
+        if is_file(segment) {
+            // Models copy their edits from recent reads.
+            if !on.file_content || tier < Tier::Moderate {
+                return None;
+            }
+            let outline = self.outliner.write(segment, tier);
+            return Some(Rewrite::new(0, outline, "fileContent"));
+        }
+        let lines = segment.lines();
+        let (technique, is_on) = if is_search(segment) {
+            ("grepSearch", on.grep_search)
+        } else if lines.iter().any(|line| line.rank() == Rank::Failure) {
+            ("errorMessage", on.error_message)
+        } else {
+            ("shellOutput", on.shell_output)
+        };
+        is_on.then(|| self.cut(segment, lines, room, technique))
+    }
+
+    fn cut(
+        &self,
+        segment: &Segment,
+        mut lines: Vec<Line>,
+        room: usize,
+        technique: &'static str,
+    ) -> Rewrite {
+        let has_original = self.context.may_cut();
+        for line in &mut lines {
+            line.mark.hold = Hold::Free;
+            // Where there is no original to look lines up in, their numbers are of no use.
+            if !has_original {
+                line.mark.origin = 0;
+            }
+        }
+        if is_search(segment) {
+            favour_first_hits(&mut lines);
+        }
+        let (lines, _) = cut::to_size(lines, room, Account::default());
+        let mut rewrite = Rewrite::of_lines(0, &lines, segment.text());
+        rewrite.techniques.push(technique);
+        if !has_original {
+            rewrite.marks.clear();
+        }
+        rewrite
+    }
+}
+
+fn json_of<'s>(segment: &'s Segment) -> Option<Node<'s>> {
+    if segment.content != Content::Output || !segment.original.trim_start().starts_with(['{', '['])
+    {
         return None;
     }
-    let mut lines = segment.lines();
-    let is_search = segment
-        .source
-        .command
-        .programs
-        .iter()
-        .any(|program| sets::SEARCH_COMMAND.is_match(program));
-    let is_json =
-        segment.content == Content::Output && segment.original.trim_start().starts_with(['{', '[']);
-    let (technique, is_on) = match is_json
-        .then(|| json::parse(&segment.original).ok())
-        .flatten()
-    {
-        Some(root) => {
-            let sampled = sample::write(
-                &root,
-                sample::FEWEST_ROWS,
-                (room / 200).max(sample::FEWEST_ROWS),
-                true,
-            )
-            .0;
-            lines = vec![Line {
-                text: sampled.into(),
-                mark: line::Mark {
-                    origin: 1,
-                    cut: 1,
-                    ..Default::default()
-                },
-            }];
-            ("json", on.json)
-        }
-        None if segment.content != Content::Output
-            || (!is_search
-                && content::looks_like_file(text.lines().collect::<Vec<_>>().into_iter())) =>
-        {
-            // Models copy their edits from recent reads.
-            return (on.file_content && tier >= Tier::Moderate).then(|| {
-                Rewrite::new(
-                    0,
-                    outline(segment, tier) + &identifiers(text, tier, listed),
-                    "fileContent",
-                )
-            });
-        }
-        None if is_search => ("grepSearch", on.grep_search),
-        None if lines.iter().any(|line| line.rank() == Rank::Failure) => {
-            ("errorMessage", on.error_message)
-        }
-        None => ("shellOutput", on.shell_output),
-    };
-    for line in &mut lines {
-        line.mark.hold = Hold::Free;
-        // Where there is no original to look lines up in, their numbers are of no use.
-        if !context.may_cut() {
-            line.mark.origin = 0;
-        }
+    json::parse(&segment.original).ok()
+}
+
+fn is_search(segment: &Segment) -> bool {
+    let mut programs = segment.source.command.programs.iter();
+    programs.any(|program| sets::SEARCH_COMMAND.is_match(program))
+}
+
+fn is_file(segment: &Segment) -> bool {
+    if segment.content != Content::Output {
+        return true;
     }
-    if is_search {
-        favour_first_hits(&mut lines);
-    }
-    let (lines, _) = cut::to_size(lines, room, Default::default());
-    let rewrite = Rewrite::of_lines(0, &lines, text);
-    is_on.then(|| Rewrite {
-        techniques: vec![technique],
-        marks: if context.may_cut() {
-            rewrite.marks
-        } else {
-            Vec::new()
+    let lines: Vec<&str> = segment.text().lines().collect();
+    !is_search(segment) && content::looks_like_file(lines.into_iter())
+}
+
+/// A sample of the JSON, as one line that is marked as a cut.
+fn sampled(root: &Node, room: usize) -> Line<'static> {
+    let target = (room / BYTES_PER_ROW).max(sample::FEWEST_ROWS);
+    let sample = sample::write(root, sample::FEWEST_ROWS, target, CutNote::InArray);
+    Line {
+        text: sample.text.into(),
+        mark: Mark {
+            origin: 1,
+            cut: 1,
+            ..Mark::default()
         },
-        ..rewrite
-    })
+    }
 }
 
 /// Which files match matters more than every hit in one of them.
@@ -143,93 +167,17 @@ fn favour_first_hits(lines: &mut [Line]) {
     }
 }
 
-/// A read's path and range, and its definitions: whole lines while it is recent, and later just their names.
-fn outline(segment: &Segment, tier: Tier) -> String {
-    let (text, files) = (
-        segment.text(),
-        segment.source.command.files().collect::<Vec<_>>().join(" "),
-    );
-    let path = segment
-        .source
-        .path
-        .as_deref()
-        .unwrap_or(if files.is_empty() { "a file" } else { &files });
-    let range = ages::numbered_range(segment).map_or_else(
-        || counted(text.lines().count(), "lines"),
-        |range| format!("lines {}-{}", range.start(), range.end()),
-    );
-    if tier == Tier::Superseded {
-        return format!("[{path}, {range}: removed, as a later read shows them]\n");
-    }
-    let definitions = text.lines().filter_map(|line| {
-        let gutter = Gutter::of(line).filter(|_| segment.source.numbers_lines);
-        let body = gutter.as_ref().map_or(line, |gutter| gutter.body);
-        let signature = (sets::DEFINITION.is_match(body) || sets::OUTLINED.is_match(body))
-            .then(|| body.trim().trim_end_matches(['{', ':', ' ']))?;
-        let shown: String = if tier == Tier::Moderate {
-            signature.chars().take(LONGEST_SIGNATURE).collect()
-        } else {
-            name_in(signature).into()
-        };
-        Some(gutter.map_or(String::new(), |gutter| format!("{} ", gutter.number)) + &shown)
-    });
-    let definitions = definitions
-        .collect::<Vec<_>>()
-        .join(if tier == Tier::Moderate { "\n" } else { ", " });
-    match definitions.is_empty() {
-        true => format!("[{path}, {range}: removed for age; read it again if needed]\n"),
-        false => {
-            format!("[{path}, {range}: removed for age but for this outline]\n{definitions}\n")
-        }
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The compound names that the code uses most, which a model would otherwise misspell from memory.
-fn identifiers<'t>(text: &'t str, tier: Tier, listed: &mut FxHashSet<&'t str>) -> String {
-    let is_compound = |word: &&str| {
-        word.len() > 5
-            && (word.contains(['_', '.'])
-                || word
-                    .as_bytes()
-                    .windows(2)
-                    .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
-    };
-    let code = text.lines().filter(|line| {
-        tier != Tier::Superseded
-            && !sets::DEFINITION.is_match(Gutter::of(line).map_or(line, |gutter| gutter.body))
-    });
-    let words = code
-        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.'))
-        .map(|word| word.trim_matches('.'));
-    let mut uses: IndexMap<&str, usize> = IndexMap::new();
-    words
-        .filter(is_compound)
-        .filter(|word| !listed.contains(word))
-        .for_each(|word| *uses.entry(word).or_default() += 1);
-    uses.sort_by(|_, a, _, b| b.cmp(a));
-    let most = text.len() / BYTES_PER_IDENTIFIER;
-    let names: Vec<&str> = uses.into_keys().take(most).collect();
-    listed.extend(&names);
-    if names.is_empty() {
-        String::new()
-    } else {
-        format!("uses: {}\n", names.join(" "))
-    }
-}
-
-/// The last word before a definition's parameters or body, past the receiver of a Go method.
-fn name_in(signature: &str) -> &str {
-    let own = signature
-        .strip_prefix("func (")
-        .and_then(|rest| rest.split_once(") "))
-        .map_or(signature, |(_, rest)| rest);
-    let head = own.split(['(', '<', '=', '[']).next().unwrap_or(own);
-    let mut words = head
-        .split(' ')
-        .filter(|word| !matches!(*word, "" | "struct" | "interface"));
-    if signature.starts_with('#') {
-        signature
-    } else {
-        words.next_back().unwrap_or(head)
+    #[test]
+    fn a_sample_grows_with_its_room() {
+        let array = format!("[{}]", ["true"; 100].join(","));
+        let root = json::parse(&array).unwrap();
+        let rows = |room| sampled(&root, room).text.matches("true").count();
+        assert_eq!(rows(0), sample::FEWEST_ROWS);
+        assert_eq!(rows(10 * BYTES_PER_ROW - 1), 9);
+        assert_eq!(rows(10 * BYTES_PER_ROW), 10);
     }
 }

@@ -1,6 +1,7 @@
 //! The `omniglyph` engine: bulky text as dense PNG pages, where an image is billed for less than its text.
 
 mod billing;
+mod limits;
 mod page;
 
 use super::{Context, Engine, History, Kind, Rewrite, Traits};
@@ -15,12 +16,13 @@ use crate::{
 };
 use billing::Billing;
 use indexmap::IndexSet;
+use limits::{Age, Limits};
+use page::{Font, Glyph};
 use serde::{Deserialize, Serialize};
 use std::{borrow::Cow, sync::Arc};
 
+/// So that one text does not use up the images that a request may have.
 const MOST_PAGES_PER_TEXT: usize = 10;
-const LEAST_LIVE_CHARS: usize = 6000;
-const LEAST_OLD_CHARS: usize = 2000;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -52,49 +54,6 @@ pub enum Profile {
     Balanced,
     CodingSafe,
     Passthrough,
-}
-
-struct Limits {
-    /// Fresh results become images too, and so does code.
-    is_bold: bool,
-    recent_turns: usize,
-    /// Old turns are converted this many at a time.
-    step_turns: usize,
-    /// The requests within which converting cached text must pay off.
-    horizon: f64,
-    min_chars: usize,
-}
-
-impl Limits {
-    fn of(OmniGlyph { ceiling, step }: &OmniGlyph) -> Option<Self> {
-        let (is_bold, recent_turns, step_turns, horizon) = match ceiling.profile.max(step.profile) {
-            Profile::Aggressive => (true, 4, 10, 1.0),
-            Profile::Balanced => (false, 8, 12, 3.0),
-            Profile::CodingSafe => (false, 12, 16, 4.0),
-            Profile::Passthrough => return None,
-        };
-        let recent_turns = ceiling
-            .keep_recent_turns
-            .max(step.keep_recent_turns)
-            .max(recent_turns);
-        Some(Self {
-            is_bold,
-            recent_turns,
-            step_turns,
-            horizon,
-            min_chars: ceiling.min_chars.max(step.min_chars),
-        })
-    }
-
-    /// Writing to the cache costs 1.25 a token, and reading from it 0.1.
-    fn pays(&self, text_tokens: usize, image_tokens: usize) -> bool {
-        let (text, image) = (text_tokens as f64, image_tokens as f64);
-        if self.horizon > 1.0 {
-            image * (1.25 + 0.1 * (self.horizon - 1.0)) < 0.1 * self.horizon * text
-        } else {
-            image < text
-        }
-    }
 }
 
 pub const KIND: Kind = Kind {
@@ -129,7 +88,7 @@ impl Engine for OmniGlyph {
         {
             return Some("the input is not a chat request");
         }
-        if Limits::of(self).is_none() {
+        if Limits::of(&self.ceiling, &self.step).is_none() {
             return Some("its profile is passthrough");
         }
         let mut lists = [&self.ceiling.models, &self.step.models]
@@ -142,71 +101,95 @@ impl Engine for OmniGlyph {
     }
 
     fn run(&self, document: &Document, context: &Context) -> Vec<Rewrite> {
-        let Some((request, limits)) = document.request.as_ref().zip(Limits::of(self)) else {
+        let Some(request) = &document.request else {
             return Vec::new();
         };
-        let billing = Billing {
-            format: request.format,
-            model: context.subject.model.as_deref().unwrap_or_default(),
+        let Some(limits) = Limits::of(&self.ceiling, &self.step) else {
+            return Vec::new();
         };
-        let turns = request.messages.last().map_or(0, |last| last.turn);
-        let old_turns =
-            turns.saturating_sub(limits.recent_turns) / limits.step_turns * limits.step_turns;
+        let old_turns = limits.old_turns(request.messages.last().map_or(0, |last| last.turn));
         let is_barred = old_turns > 0 && context.history == History::Signed;
-        let (mut font, mut images, latest) = (page::Font::new(), 0, document.latest_request());
-        let rewrites = document
-            .segments
-            .iter()
-            .enumerate()
-            .filter_map(|(index, segment)| {
-                images += usize::from(segment.role == Role::Image);
-                let is_old = (1..=old_turns)
-                    .contains(&request.messages[segment.place.message?].turn)
-                    && !is_barred
-                    && segment.place.message != latest;
-                let least = match segment.role {
-                    Role::Tool | Role::User if is_old => LEAST_OLD_CHARS,
-                    Role::Tool if limits.is_bold => LEAST_LIVE_CHARS,
-                    _ => return None,
-                };
-                (segment.text().len() >= least.max(limits.min_chars) && may_draw(segment, &limits))
-                    .then_some(())?;
-                let cells = font.typeset(segment.text())?;
-                let grid = billing.grid();
-                let pages: Vec<_> = cells
-                    .chunks(grid.columns * grid.rows)
-                    .map(|cells| (cells, billing.tokens(grid.size(cells.len()))))
-                    .collect();
-                let sheet = sheet(segment.text(), pages.len());
-                let tokens = segment.tokens_with(&sheet)
-                    + pages.iter().map(|(_, tokens)| tokens).sum::<usize>();
-                (pages.len() <= MOST_PAGES_PER_TEXT
-                    && images + pages.len() <= billing.most_pages()
-                    && limits.pays(segment.work.tokens, tokens))
-                .then_some(())?;
-                images += pages.len();
-                let pages = pages
-                    .into_iter()
-                    .map(|(cells, tokens)| {
-                        Some(Page {
-                            png: grid.draw(cells).ok()?,
-                            tokens,
-                        })
-                    })
-                    .collect::<Option<_>>()?;
-                Some(Rewrite {
-                    pages,
-                    is_digest: true,
-                    ..Rewrite::new(index, sheet, "pages")
-                })
+        let latest = document.latest_request();
+        let mut painter = Painter {
+            limits: &limits,
+            billing: Billing {
+                format: request.format,
+                model: context.subject.model.as_deref().unwrap_or_default(),
+            },
+            font: Font::new(),
+            images: 0,
+        };
+        let mut rewrites = Vec::new();
+        for (index, segment) in document.segments.iter().enumerate() {
+            if segment.role == Role::Image {
+                painter.images += 1;
+            }
+            let Some(message) = segment.place.message else {
+                continue;
+            };
+            let is_old = !is_barred
+                && (1..=old_turns).contains(&request.messages[message].turn)
+                && Some(message) != latest;
+            let age = match segment.role {
+                Role::Tool | Role::User if is_old => Age::Old,
+                Role::Tool if limits.is_bold => Age::Fresh,
+                _ => continue,
+            };
+            if limits.is_long_enough(segment.text().len(), age) && may_draw(segment, &limits) {
+                rewrites.extend(painter.draw(index, segment));
+            }
+        }
+        if is_barred {
+            let note = "old turns stayed text, because signed thinking depends on them";
+            rewrites.push(Rewrite::note(document, note));
+        }
+        rewrites
+    }
+}
+
+/// Draws the texts of one request.
+struct Painter<'a> {
+    limits: &'a Limits,
+    billing: Billing<'a>,
+    font: Font,
+    /// The request's images so far, the user's and these.
+    images: usize,
+}
+
+impl Painter<'_> {
+    fn draw(&mut self, index: usize, segment: &Segment) -> Option<Rewrite> {
+        let Some(cells) = self.font.typeset(segment.text()) else {
+            log::debug!("omniglyph: segment {index} has a character that the font lacks");
+            return None;
+        };
+        let grid = self.billing.grid();
+        let paged: Vec<&[Glyph]> = cells.chunks(grid.columns * grid.rows).collect();
+        let count = paged.len();
+        if count > MOST_PAGES_PER_TEXT || self.images + count > self.billing.most_pages() {
+            log::debug!("omniglyph: segment {index} needs {count} pages, which is too many");
+            return None;
+        }
+        let bill = |cells: &[Glyph]| self.billing.tokens(grid.size(cells.len()));
+        let caption = caption(segment.text(), count);
+        let page_tokens: usize = paged.iter().map(|cells| bill(cells)).sum();
+        let tokens = segment.tokens_with(&caption) + page_tokens;
+        if !self.limits.pays(segment.work.tokens, tokens) {
+            log::debug!("omniglyph: segment {index} would not pay off at {tokens} tokens");
+            return None;
+        }
+        let mut pages = Vec::new();
+        for cells in paged {
+            pages.push(Page {
+                png: grid.draw(cells).ok()?,
+                tokens: bill(cells),
             });
-        let note = is_barred.then(|| {
-            Rewrite::note(
-                document,
-                "old turns stayed text, because signed thinking depends on them",
-            )
-        });
-        rewrites.chain(note).collect()
+        }
+        self.images += count;
+        Some(Rewrite {
+            pages,
+            is_digest: true,
+            ..Rewrite::new(index, caption, "pages")
+        })
     }
 }
 
@@ -227,7 +210,7 @@ fn may_draw(segment: &Segment, limits: &Limits) -> bool {
 }
 
 /// The words that go with the pages: what they are, and the values that must not be misread.
-fn sheet(text: &str, pages: usize) -> String {
+fn caption(text: &str, pages: usize) -> String {
     let bodies = text
         .lines()
         .map(|line| Gutter::of_reader(line).map_or(line, |gutter| gutter.body));
@@ -246,4 +229,37 @@ fn sheet(text: &str, pages: usize) -> String {
         "[This text is drawn in the {} before it; ↵ ends a line.{values}]\n",
         counted(pages, "images")
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::wire::Format;
+
+    /// Whether a text of this many cells is drawn, after this many images.
+    fn is_drawn(cells: usize, images: usize) -> bool {
+        let settings = Settings::default();
+        let mut painter = Painter {
+            limits: &Limits::of(&settings, &settings).unwrap(),
+            billing: Billing {
+                format: Format::Anthropic,
+                model: "",
+            },
+            font: Font::new(),
+            images,
+        };
+        // The end of the line takes a cell.
+        let text: String = "a,".chars().cycle().take(cells - 1).collect();
+        let document = Document::raw(text.into(), Arc::default());
+        painter.draw(0, &document.segments[0]).is_some()
+    }
+
+    #[test]
+    fn pages_are_limited_for_a_text_and_for_a_request() {
+        let page = 312 * 90;
+        assert!(is_drawn(MOST_PAGES_PER_TEXT * page, 0));
+        assert!(!is_drawn(MOST_PAGES_PER_TEXT * page + 1, 0));
+        assert!(is_drawn(page, 79));
+        assert!(!is_drawn(page, 80));
+    }
 }

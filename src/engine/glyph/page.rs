@@ -4,15 +4,26 @@ use crate::text::gutter::Gutter;
 use rustc_hash::FxHashMap;
 use spleen_font::{FONT_5X8, PSF2Font};
 
-const CELL: (usize, usize) = (5, 8);
+const CELL_WIDTH: usize = 5;
+const CELL_HEIGHT: usize = 8;
+/// The bits of a glyph's row that lie inside its cell.
+const CELL_MASK: u8 = 0xff << (8 - CELL_WIDTH);
+/// In pixels.
 const MARGIN: usize = 4;
-const TAB: usize = 4;
+const TAB_STOP: usize = 4;
+/// More in a row say nothing.
 const MOST_BLANK_LINES: usize = 2;
-/// Ends each line, so that rows can be filled. The font has no such glyph.
-const LINE_END: (char, Glyph) = ('↵', [0x00, 0x10, 0x10, 0x50, 0xf0, 0x40, 0x00, 0x00]);
+/// The `↵` that ends each line, so that rows can be filled. The font has no such glyph.
+const LINE_END: Glyph = [0x00, 0x10, 0x10, 0x50, 0xf0, 0x40, 0x00, 0x00];
 
 /// A row of pixels to a byte, from the highest bit.
-type Glyph = [u8; CELL.1];
+pub type Glyph = [u8; CELL_HEIGHT];
+
+/// In pixels.
+pub struct Size {
+    pub width: usize,
+    pub height: usize,
+}
 
 /// The characters that a page holds across and down.
 #[derive(Clone, Copy)]
@@ -36,7 +47,8 @@ impl Font {
 
     /// The cells of `text`, or `None` if a character in it cannot be drawn.
     pub fn typeset(&mut self, text: &str) -> Option<Vec<Glyph>> {
-        let (mut cells, mut blanks) = (Vec::with_capacity(text.len()), 0);
+        let mut cells = Vec::with_capacity(text.len());
+        let mut blanks = 0;
         for line in text.lines().map(str::trim_end) {
             blanks = if line.is_empty() { blanks + 1 } else { 0 };
             let start = cells.len();
@@ -47,15 +59,16 @@ impl Font {
                 line
             };
             for character in line.chars() {
-                match character {
-                    '\t' => cells.resize(
-                        cells.len() + TAB - (cells.len() - start) % TAB,
-                        Glyph::default(),
-                    ),
-                    _ => cells.push(self.glyph(character)?),
+                if character == '\t' {
+                    let column = (cells.len() - start + 1).next_multiple_of(TAB_STOP);
+                    cells.resize(start + column, Glyph::default());
+                } else {
+                    cells.push(self.glyph(character)?);
                 }
             }
-            cells.extend((blanks <= MOST_BLANK_LINES).then_some(LINE_END.1));
+            if blanks <= MOST_BLANK_LINES {
+                cells.push(LINE_END);
+            }
         }
         Some(cells)
     }
@@ -75,30 +88,27 @@ impl Font {
 }
 
 impl Grid {
-    /// The width and height of a page with this many cells.
-    pub fn size(self, cells: usize) -> (usize, usize) {
-        (
-            self.columns * CELL.0 + 2 * MARGIN,
-            cells.div_ceil(self.columns) * CELL.1 + 2 * MARGIN,
-        )
+    /// The size of a page with this many cells.
+    pub fn size(self, cells: usize) -> Size {
+        Size {
+            width: self.columns * CELL_WIDTH + 2 * MARGIN,
+            height: cells.div_ceil(self.columns) * CELL_HEIGHT + 2 * MARGIN,
+        }
     }
 
     pub fn draw(self, cells: &[Glyph]) -> Result<Vec<u8>, png::EncodingError> {
-        let (width, height) = self.size(cells.len());
+        let Size { width, height } = self.size(cells.len());
         let stride = width.div_ceil(8);
+        // A set bit is white. A glyph's row is written to two bytes, so there is one to spare.
         let mut pixels = vec![0xff_u8; stride * height + 1];
         for (at, glyph) in cells.iter().enumerate() {
-            let (x, y) = (
-                MARGIN + at % self.columns * CELL.0,
-                MARGIN + at / self.columns * CELL.1,
-            );
+            let x = MARGIN + at % self.columns * CELL_WIDTH;
+            let y = MARGIN + at / self.columns * CELL_HEIGHT;
             for (row, &ink) in glyph.iter().enumerate() {
-                let (byte, [left, right]) = (
-                    (y + row) * stride + x / 8,
-                    (u16::from(ink & 0xf8) << (8 - x % 8)).to_be_bytes(),
-                );
-                (pixels[byte], pixels[byte + 1]) =
-                    (pixels[byte] & !left, pixels[byte + 1] & !right);
+                let byte = (y + row) * stride + x / 8;
+                let [left, right] = (u16::from(ink & CELL_MASK) << (8 - x % 8)).to_be_bytes();
+                pixels[byte] &= !left;
+                pixels[byte + 1] &= !right;
             }
         }
         let mut file = Vec::new();
@@ -120,20 +130,13 @@ mod tests {
     #[test]
     fn a_page_decodes_cell_by_cell_to_its_text() {
         let printable: String = (' '..='~').collect();
-        let (mut font, grid) = (
-            Font::new(),
-            Grid {
-                columns: 312,
-                rows: 90,
-            },
-        );
-        let file = grid
-            .draw(
-                &font
-                    .typeset(&format!("{printable}  \r\n\n\n\n\na\tb\n").repeat(200))
-                    .unwrap(),
-            )
-            .unwrap();
+        let mut font = Font::new();
+        let grid = Grid {
+            columns: 312,
+            rows: 90,
+        };
+        let text = format!("{printable}  \r\n\n\n\n\na\tb\n").repeat(200);
+        let file = grid.draw(&font.typeset(&text).unwrap()).unwrap();
 
         let mut reader = png::Decoder::new(std::io::Cursor::new(file))
             .read_info()
@@ -144,7 +147,7 @@ mod tests {
         let characters: FxHashMap<Glyph, char> = printable
             .chars()
             .map(|c| (font.glyph(c).unwrap(), c))
-            .chain([(LINE_END.1, '\n')])
+            .chain([(LINE_END, '\n')])
             .collect();
         let is_ink =
             |x: usize, y: usize| pixels[y * frame.line_size + x / 8] & (0x80 >> (x % 8)) == 0;
