@@ -8,7 +8,7 @@ mod dfa;
 #[path = "src/tokens/layout.rs"]
 mod layout;
 #[allow(dead_code)]
-#[path = "src/prose/rules/spec.rs"]
+#[path = "src/prose/rules/spec/mod.rs"]
 mod rule_spec;
 #[path = "build/rules.rs"]
 mod rules;

@@ -26,141 +26,187 @@ const RARITY_OF_NAMES: f64 = 0.7;
 const RANKS: Range<f64> = 250.0..200_000.0;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum WordKind {
     Function,
     Content,
     /// Protected, or a name.
     Fixed,
 }
 
-struct Word {
+struct ClassedWord {
     range: Range<usize>,
-    kind: Kind,
+    kind: WordKind,
     /// Punctuation follows.
     ends_clause: bool,
 }
 
+/// A word or a comma that may go.
+struct Candidate {
+    range: Range<usize>,
+    score: f64,
+    is_comma: bool,
+}
+
 /// Deletes words that score below `threshold`, until only `rate` of all words is left.
 pub fn prune(prose: &Prose, rate: Share, threshold: Share) -> String {
-    let (mut scored, words) = score(prose);
-    scored.retain(|(score, _)| *score < threshold.0);
-    scored.sort_by(|one, other| one.0.total_cmp(&other.0));
-    let mut surplus = words - (words as f64 * rate.0).ceil() as usize;
-    let is_comma = |range: &Range<usize>| &prose.text[range.clone()] == ",";
-    let within_rate = |range: &Range<usize>| {
-        let has_room = surplus > 0;
-        surplus -= usize::from(has_room && !is_comma(range));
-        has_room
+    let mut scoring = Scoring {
+        prose,
+        uses: FxHashMap::default(),
+        candidates: Vec::new(),
+        words: 0,
     };
-    let mut doomed: Vec<_> = scored
-        .into_iter()
-        .map(|(_, range)| range)
-        .take_while(within_rate)
-        .collect();
-    doomed.sort_by_key(|range| range.start);
+    for (nth, sentence) in prose.prunable_sentences().enumerate() {
+        let bonus = if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
+        scoring.add_sentence(sentence.range.clone(), bonus);
+    }
+    let Scoring {
+        mut candidates,
+        words,
+        ..
+    } = scoring;
+    candidates.retain(|candidate| candidate.score < threshold.0);
+    candidates.sort_by(|one, other| one.score.total_cmp(&other.score));
+
+    let mut surplus = words - (words as f64 * rate.0).ceil() as usize;
+    let mut doomed = Vec::new();
+    for candidate in candidates {
+        if surplus == 0 {
+            break;
+        }
+        if !candidate.is_comma {
+            surplus -= 1;
+        }
+        doomed.push(candidate);
+    }
+    doomed.sort_by_key(|candidate| candidate.range.start);
+
     let mut editor = Editor::new(prose);
-    for range in doomed {
-        match range.start >= editor.done {
-            true if is_comma(&range) => _ = editor.swap(range, ""),
-            true => editor.delete(range),
-            false => {}
+    for Candidate {
+        range, is_comma, ..
+    } in doomed
+    {
+        if range.start < editor.done {
+            continue;
+        }
+        if is_comma {
+            editor.swap(range, "");
+        } else {
+            editor.delete(range);
         }
     }
     editor.finish()
 }
 
-/// The words and commas that may go, and the number of all words. A language whose negations are unknown has none.
-fn score(prose: &Prose) -> (Vec<(f64, Range<usize>)>, usize) {
-    let (text, mut repeats, mut scored, mut total) =
-        (prose.text, FxHashMap::default(), Vec::new(), 0);
-    let known = prose
-        .sentences
-        .iter()
-        .filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()));
-    for (nth, sentence) in known.enumerate() {
-        let words = words(prose, sentence.range.clone());
-        total += words.len();
+struct Scoring<'p> {
+    prose: &'p Prose<'p>,
+    /// How often each content word has come so far, in lower case.
+    uses: FxHashMap<String, f64>,
+    candidates: Vec<Candidate>,
+    /// All words so far, candidates or not.
+    words: usize,
+}
+
+impl Scoring<'_> {
+    /// `bonus` is added to the score of each content word.
+    fn add_sentence(&mut self, sentence: Range<usize>, bonus: f64) {
+        let words = words(self.prose, sentence);
+        self.words += words.len();
+        let mut before = None;
         for (at, word) in words.iter().enumerate() {
-            let (range, next) = (word.range.clone(), words.get(at + 1));
-            let before = at
-                .checked_sub(1)
-                .map(|at| &words[at])
-                .filter(|before| !before.ends_clause);
-            let after = next.filter(|_| !word.ends_clause).map(|after| after.kind);
-            let is_unit = before.is_some_and(|before| {
-                text[before.range.clone()].ends_with(|c: char| c.is_numeric())
-            }) && (word.kind == Kind::Content || after.is_none());
-            let score = match (before.map(|before| before.kind), word.kind, after) {
-                // Without the word between them, two names or numbers would read as one.
-                (_, Kind::Fixed, _) | (Some(Kind::Fixed), _, Some(Kind::Fixed)) => None,
-                _ if is_unit => None,
-                (
-                    Some(Kind::Content | Kind::Fixed),
-                    Kind::Function,
-                    Some(Kind::Content | Kind::Fixed),
-                ) if prose.is_link(range.clone()) => Some(LINK),
-                (_, Kind::Function, _) => Some(FUNCTION_WORD),
-                (_, Kind::Content, _) => {
-                    let spelling = text[range.clone()].to_lowercase();
-                    let place = match after {
-                        None => AT_CLAUSE_END,
-                        Some(Kind::Function) => BEFORE_FUNCTION_WORD,
-                        Some(_) => IN_COMPOUND,
-                    };
-                    let worth = RARITY_WEIGHT * rarity(&spelling)
-                        + place
-                        + if nth == 0 { IN_FIRST_SENTENCE } else { 0.0 };
-                    let times = repeats
-                        .entry(spelling)
-                        .and_modify(|times| *times += 1.0)
-                        .or_insert(1.0);
-                    Some(worth / f64::powf(*times, FADING))
-                }
-            };
-            scored.extend(score.map(|score| (score, range.clone())));
-            let parts_names =
-                word.kind == Kind::Fixed && next.is_none_or(|next| next.kind == Kind::Fixed);
-            if text[range.end..].starts_with(", ") && !parts_names {
-                scored.push((COMMA, range.end..range.end + 1));
+            let next = words.get(at + 1);
+            let after = if word.ends_clause { None } else { next };
+            if let Some(score) = self.score(before, word, after, bonus) {
+                self.candidates.push(Candidate {
+                    range: word.range.clone(),
+                    score,
+                    is_comma: false,
+                });
+            }
+            let end = word.range.end;
+            let parts_names = word.kind == WordKind::Fixed
+                && next.is_none_or(|next| next.kind == WordKind::Fixed);
+            if self.prose.text[end..].starts_with(", ") && !parts_names {
+                self.candidates.push(Candidate {
+                    range: end..end + 1,
+                    score: COMMA,
+                    is_comma: true,
+                });
+            }
+            before = if word.ends_clause { None } else { Some(word) };
+        }
+    }
+
+    /// `None` for a word that must stay. `before` and `after` are its neighbours in its clause.
+    fn score(
+        &mut self,
+        before: Option<&ClassedWord>,
+        word: &ClassedWord,
+        after: Option<&ClassedWord>,
+        bonus: f64,
+    ) -> Option<f64> {
+        use WordKind::{Content, Fixed, Function};
+        let text = self.prose.text;
+        let follows_number =
+            before.is_some_and(|before| text[before.range.clone()].ends_with(char::is_numeric));
+        let is_unit = follows_number && (word.kind == Content || after.is_none());
+        if is_unit {
+            return None;
+        }
+        let before = before.map(|before| before.kind);
+        let after = after.map(|after| after.kind);
+        match (before, word.kind, after) {
+            // Without the word between them, two names or numbers would read as one.
+            (_, Fixed, _) | (Some(Fixed), _, Some(Fixed)) => None,
+            (Some(Content | Fixed), Function, Some(Content | Fixed))
+                if self.prose.is_link(word.range.clone()) =>
+            {
+                Some(LINK)
+            }
+            (_, Function, _) => Some(FUNCTION_WORD),
+            (_, Content, _) => {
+                let spelling = text[word.range.clone()].to_lowercase();
+                let place = match after {
+                    None => AT_CLAUSE_END,
+                    Some(Function) => BEFORE_FUNCTION_WORD,
+                    Some(Content | Fixed) => IN_COMPOUND,
+                };
+                let worth = RARITY_WEIGHT * rarity(&spelling) + place + bonus;
+                let uses = self.uses.entry(spelling).or_default();
+                *uses += 1.0;
+                Some(worth / uses.powf(FADING))
             }
         }
     }
-    (scored, total)
 }
 
-fn words(prose: &Prose, sentence: Range<usize>) -> Vec<Word> {
-    let text = prose.text;
-    let chunks = inline::chunks(&text[sentence.clone()])
-        .map(|at| sentence.start + at.start..sentence.start + at.end);
-    let words = chunks.enumerate().map(|(nth, chunk)| {
-        let range = inline::core(text, chunk.clone());
-        let word = &text[range.clone()];
-        let is_name = word.starts_with(char::is_uppercase)
-            && nth > 0
-            && !word.starts_with("I'")
-            && word != "I";
-        let kind = match () {
-            _ if is_name
-                || !word.starts_with(char::is_alphabetic)
-                || prose.is_protected(range.clone()) =>
-            {
-                Kind::Fixed
-            }
-            _ if prose.is_common(range.clone()) => Kind::Function,
-            _ if word.starts_with(char::is_uppercase)
-                && rarity(&word.to_lowercase()) > RARITY_OF_NAMES =>
-            {
-                Kind::Fixed
-            }
-            _ => Kind::Content,
-        };
-        Word {
+fn words(prose: &Prose, sentence: Range<usize>) -> Vec<ClassedWord> {
+    let mut words = Vec::new();
+    for (nth, chunk) in inline::chunks(&prose.text[sentence.clone()]).enumerate() {
+        let chunk = sentence.start + chunk.start..sentence.start + chunk.end;
+        let range = inline::core(prose.text, chunk.clone());
+        words.push(ClassedWord {
+            kind: kind_of(prose, range.clone(), nth),
             ends_clause: range.end < chunk.end,
             range,
-            kind,
-        }
-    });
-    words.collect()
+        });
+    }
+    words
+}
+
+/// The kind of the `nth` word of a sentence, from 0.
+fn kind_of(prose: &Prose, range: Range<usize>, nth: usize) -> WordKind {
+    let word = &prose.text[range.clone()];
+    let has_capital = word.starts_with(char::is_uppercase);
+    let is_name = has_capital && nth > 0 && !word.starts_with("I'") && word != "I";
+    if is_name || !word.starts_with(char::is_alphabetic) || prose.is_protected(range.clone()) {
+        WordKind::Fixed
+    } else if prose.is_common(range) {
+        WordKind::Function
+    } else if has_capital && rarity(&word.to_lowercase()) > RARITY_OF_NAMES {
+        WordKind::Fixed
+    } else {
+        WordKind::Content
+    }
 }
 
 /// From 0 for the most frequent word to 1 for one that the vocabulary lacks. Its ranks stand in for frequencies.
@@ -169,4 +215,24 @@ fn rarity(word: &str) -> f64 {
         .map_or(RANKS.end, f64::from)
         .clamp(RANKS.start, RANKS.end);
     (rank / RANKS.start).ln() / (RANKS.end / RANKS.start).ln()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_that_scores_the_threshold_stays() {
+        let text = "We have seen the results and we are happy with the work.";
+        let pruned = |threshold| prune(&Prose::read(text), Share(0.0), Share(threshold));
+        assert!(pruned(FUNCTION_WORD).contains(" the "));
+        assert!(!pruned(FUNCTION_WORD.next_up()).contains(" the "));
+    }
+
+    #[test]
+    fn a_rare_word_that_opens_a_sentence_is_a_name() {
+        let is_name = |word: &str| kind_of(&Prose::read(word), 0..word.len(), 0) == WordKind::Fixed;
+        assert!(!is_name("Water"));
+        assert!(is_name("Zanzibar"));
+    }
 }

@@ -49,13 +49,16 @@ impl Speaker {
 /// A JavaScript pattern for more text to protect.
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Preserved(String, Arc<UserRegex>);
+pub struct Preserved {
+    source: String,
+    regex: Arc<UserRegex>,
+}
 
 impl Preserved {
     /// A pattern that is too slow to say protects everything.
     pub fn ranges(&self, text: &str) -> Vec<Range<usize>> {
         let matches = self
-            .1
+            .regex
             .replacements(text, "")
             .unwrap_or_else(|_| vec![(0..text.len(), String::new())]);
         matches.into_iter().map(|(range, _)| range).collect()
@@ -68,19 +71,22 @@ impl TryFrom<String> for Preserved {
     fn try_from(source: String) -> Result<Self, String> {
         let regex = UserRegex::javascript(&source, "m")
             .map_err(|cause| format!("pattern {source}: {cause}"))?;
-        Ok(Self(source, regex.into()))
+        Ok(Self {
+            source,
+            regex: regex.into(),
+        })
     }
 }
 
 impl From<Preserved> for String {
     fn from(pattern: Preserved) -> Self {
-        pattern.0
+        pattern.source
     }
 }
 
 impl fmt::Debug for Preserved {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(formatter)
+        self.source.fmt(formatter)
     }
 }
 
@@ -110,10 +116,10 @@ impl Default for Languages {
 impl Languages {
     pub fn enables(&self, language: Language) -> bool {
         let is_it = |code: &Code| code.language() == Some(language);
-        match self.enabled && self.auto_detect {
-            true => self.enabled_packs.is_empty() || self.enabled_packs.iter().any(is_it),
-            false => is_it(&self.default_language),
+        if !self.enabled || !self.auto_detect {
+            return is_it(&self.default_language);
         }
+        self.enabled_packs.is_empty() || self.enabled_packs.iter().any(is_it)
     }
 }
 

@@ -1,6 +1,9 @@
 //! Output styles: an instruction that asks the model for shorter answers. It adds input tokens on purpose.
 
-use super::{Intensity, Languages, protected};
+use super::{
+    Intensity, Languages,
+    protected::{Prose, language::Language},
+};
 use crate::{
     document::{Document, Role, wire::Slot},
     error::{Error, NameKind},
@@ -99,25 +102,26 @@ pub fn instruction(
 ) -> Option<(String, Vec<String>)> {
     let (_, file) = LANGUAGES.iter().find(|(code, _)| *code == language)?;
     let wording: Wording = toml::from_str(file).expect("the built-in styles are valid");
-    let (mut lines, mut ids, mut needs_safety) = (vec![MARKER], Vec::new(), false);
+    let mut lines = vec![MARKER];
+    let mut ids = Vec::new();
+    let mut needs_safety = false;
     for style in catalog() {
-        let level = chosen
-            .iter()
-            .rfind(|own| own.id == style.id)
-            .map(|own| own.level);
-        if let Some(text) = level.and_then(|level| wording.styles.get(&style.id)?.get(&level)) {
+        if let Some(choice) = chosen.iter().rfind(|own| own.id == style.id)
+            && let Some(levels) = wording.styles.get(&style.id)
+            && let Some(text) = levels.get(&choice.level)
+        {
             lines.push(text);
             ids.push(style.id);
             needs_safety |= style.safety;
         }
     }
     lines.push(&wording.boundary);
-    lines.extend(
-        needs_safety
-            .then_some(&*wording.safety)
-            .into_iter()
-            .chain(auto_clarity.then_some(&*wording.clarity)),
-    );
+    if needs_safety {
+        lines.push(&wording.safety);
+    }
+    if auto_clarity {
+        lines.push(&wording.clarity);
+    }
     (!ids.is_empty()).then(|| (lines.join("\n"), ids))
 }
 
@@ -135,66 +139,72 @@ pub fn apply(
         added_tokens: 0,
         skipped: None,
     };
-    let mut instructions = document
+    if has_styles(document) {
+        report.skipped = Some("the styles are there already");
+        return report;
+    }
+    let Some((text, ids)) = instruction(chosen, language, auto_clarity) else {
+        report.skipped = Some("no chosen style exists in this language");
+        return report;
+    };
+    let slot = match &document.request {
+        Some(request) => request.instruction_slot.clone(),
+        None => Some(Slot::Segment(0..0)),
+    };
+    let Some(slot) = slot else {
+        report.skipped = Some("the input has no place for an instruction");
+        return report;
+    };
+    log::debug!("styles: {ids:?} are added in {language}");
+    report.applied = ids;
+    report.added_tokens = tokens::count(&text);
+    document.instruct(slot, &text);
+    report
+}
+
+fn has_styles(document: &Document) -> bool {
+    document
         .segments
         .iter()
-        .filter(|segment| segment.role == Role::System || document.request.is_none());
-    let slot = document
-        .request
-        .as_ref()
-        .map_or(Some(Slot::Segment(0..0)), |request| {
-            request.instruction_slot.clone()
-        });
-    match (instruction(chosen, language, auto_clarity), slot) {
-        _ if instructions.any(|segment| segment.text().contains(MARKER)) => {
-            report.skipped = Some("the styles are there already");
-        }
-        (None, _) => report.skipped = Some("no chosen style exists in this language"),
-        (_, None) => report.skipped = Some("the input has no place for an instruction"),
-        (Some((text, ids)), Some(slot)) => {
-            (report.applied, report.added_tokens) = (ids, tokens::count(&text));
-            document.instruct(slot, &text);
-        }
-    }
-    report
+        .filter(|segment| segment.role == Role::System || document.request.is_none())
+        .any(|segment| segment.text().contains(MARKER))
 }
 
 /// The language of the first request and not of the latest, which would change the prefix from turn to turn.
 fn language_of(document: &Document, languages: &Languages) -> &'static str {
-    let mut said = document
-        .segments
-        .iter()
-        .filter(|segment| document.speaker(segment) == Role::User);
-    let detected = said
-        .next()
-        .filter(|_| languages.enabled && languages.auto_detect)
-        .and_then(|first| {
-            let sentences = protected::Prose::read(&first.original).sentences;
-            let share = |code| {
-                sentences
-                    .iter()
-                    .filter(|own| own.language.is_some() && own.language == language(code))
-                    .map(|own| own.range.len())
-                    .sum::<usize>()
-            };
-            LANGUAGES
-                .iter()
-                .map(|(code, _)| (share(code), *code))
-                .max()
-                .filter(|(share, _)| *share > 0)
-                .map(|(_, code)| code)
-        });
-    let default = || {
-        LANGUAGES
-            .iter()
-            .map(|(code, _)| *code)
-            .find(|code| language(code) == languages.default_language.language())
-    };
-    detected.or_else(default).unwrap_or("en")
+    let mut segments = document.segments.iter();
+    if languages.enabled
+        && languages.auto_detect
+        && let Some(first) = segments.find(|segment| document.speaker(segment) == Role::User)
+        && let Some(code) = main_language(&first.original)
+    {
+        return code;
+    }
+    let default = languages.default_language.language();
+    codes()
+        .find(|code| Language::of_code(code).ok() == default)
+        .unwrap_or("en")
 }
 
-fn language(code: &str) -> Option<protected::language::Language> {
-    protected::language::Language::of_code(code).ok()
+/// Of the languages that have styles, the one that most of `text` is in.
+fn main_language(text: &str) -> Option<&'static str> {
+    let sentences = Prose::read(text).sentences;
+    let bytes_in = |code: &str| -> usize {
+        let Ok(language) = Language::of_code(code) else {
+            return 0;
+        };
+        sentences
+            .iter()
+            .filter(|sentence| sentence.language == Some(language))
+            .map(|sentence| sentence.range.len())
+            .sum()
+    };
+    let (bytes, code) = codes().map(|code| (bytes_in(code), code)).max()?;
+    (bytes > 0).then_some(code)
+}
+
+fn codes() -> impl Iterator<Item = &'static str> {
+    LANGUAGES.into_iter().map(|(code, _)| code)
 }
 
 #[cfg(test)]

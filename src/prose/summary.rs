@@ -1,117 +1,150 @@
 //! An extractive summary: the sentences that say most, whole and in their order.
 
-use super::protected::Prose;
-use rustc_hash::FxHashMap;
+use super::protected::{Prose, Sentence};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
-const CUT: &str = "[…] ";
+const CUT: &str = "[…]";
+/// In bytes. Shorter words are mostly function words.
+const SHORTEST_SUBJECT_WORD: usize = 4;
+/// Uses beyond this many add nothing, so that one word does not decide the summary.
+const MOST_USES: f64 = 6.0;
+/// A passage gets all the score for exactness once this share of it is protected.
+const FULLY_EXACT_SHARE: f64 = 0.25;
+/// The first passage sets the subject, and the last concludes.
+const AT_EITHER_END: f64 = 2.0;
 
+/// Whether most of `text` is whole sentences.
 pub fn reads_as_prose(text: &str) -> bool {
-    let sentences = Prose::read(text).sentences;
-    let is_sentence = |own: &&crate::prose::protected::Sentence| {
-        own.language.is_some()
-            && text[own.range.clone()]
-                .trim_end()
-                .ends_with(['.', '?', '!', '。'])
-    };
-    sentences
-        .iter()
-        .filter(is_sentence)
-        .map(|own| own.range.len())
-        .sum::<usize>()
-        * 2
-        > text.len()
+    let mut bytes = 0;
+    for Sentence { range, language } in Prose::read(text).sentences {
+        let sentence = &text[range];
+        if language.is_some() && sentence.trim_end().ends_with(['.', '?', '!', '。']) {
+            bytes += sentence.len();
+        }
+    }
+    bytes > text.len() / 2
 }
 
 /// At most about `room` bytes of `text`; `None` if it fits as it is. A block of code is kept whole or not at all.
 pub fn write(text: &str, room: usize) -> Option<String> {
-    let prose = (text.len() > room).then(|| Prose::read(text))?;
-    let mut ends: Vec<usize> = prose
-        .sentences
-        .iter()
-        .flat_map(|own| [own.range.start, own.range.end])
-        .chain([0, text.len()])
-        .collect();
-    ends.retain(|&at| {
-        at == 0
-            || at == text.len()
-            || !prose
-                .protected
-                .iter()
-                .skip(prose.protected.partition_point(|own| own.end <= at))
-                .take(1)
-                .any(|own| own.start < at)
-    });
-    ends.sort_unstable();
-    ends.dedup();
-    let units: Vec<_> = ends
-        .windows(2)
-        .map(|pair| pair[0]..pair[1])
-        .filter(|unit| !text[unit.clone()].trim().is_empty())
-        .collect();
-
-    let words = |unit: &std::ops::Range<usize>| {
-        text[unit.clone()]
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|word| word.len() > 3)
-    };
-    let mut uses: FxHashMap<&str, f64> = FxHashMap::default();
-    units
-        .iter()
-        .flat_map(words)
-        .for_each(|word| *uses.entry(word).or_default() += 1.0);
-    let score = |at: usize| {
-        let unit = &units[at];
-        // What the text returns to is its subject; exact values and conditions are what a reader cannot guess.
-        let subject = words(unit)
-            .map(|word| uses[word].min(6.0).ln())
-            .sum::<f64>()
-            / (unit.len() as f64).sqrt();
-        let exact = 1.0
-            - prose
-                .open(unit.clone())
-                .map(|open| open.len())
-                .sum::<usize>() as f64
-                / unit.len() as f64;
-        subject
-            + (4.0 * exact).min(1.0)
-            + if at == 0 || at + 1 == units.len() {
-                2.0
-            } else {
-                0.0
-            }
-    };
-    let mut order: Vec<(f64, usize)> = (0..units.len()).map(|at| (score(at), at)).collect();
-    order.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut kept, mut used, mut seen) = (
-        vec![false; units.len()],
-        0,
-        rustc_hash::FxHashSet::default(),
-    );
-    for (_, at) in order {
-        kept[at] = used + units[at].len() <= room && seen.insert(text[units[at].clone()].trim());
-        used += if kept[at] {
-            units[at].len() + CUT.len()
-        } else {
-            0
-        };
+    if text.len() <= room {
+        return None;
     }
+    let prose = Prose::read(text);
+    let passages = passages(&prose);
+    let kept = choose(&prose, &passages, room);
+    kept.contains(&true).then(|| join(text, &passages, &kept))
+}
 
-    let mut summary = String::new();
-    for (at, unit) in units.iter().enumerate() {
-        if kept[at] {
-            summary += &text[unit.clone()];
-        } else if at == 0 || kept[at - 1] {
-            summary += CUT.trim_end();
-            summary += if kept[at..]
-                .iter()
-                .position(|&kept| kept)
-                .is_some_and(|next| text[..units[at + next].start].ends_with('\n'))
-            {
-                "\n"
-            } else {
-                " "
-            };
+/// The text, split at each end of a sentence that is not inside protected text.
+fn passages(prose: &Prose) -> Vec<Range<usize>> {
+    let mut ends = vec![0, prose.text.len()];
+    for Sentence { range, .. } in &prose.sentences {
+        for at in [range.start, range.end] {
+            if !prose.is_protected(at..at) {
+                ends.push(at);
+            }
         }
     }
-    kept.contains(&true).then(|| summary.trim_end().into())
+    ends.sort_unstable();
+    ends.dedup();
+    ends.array_windows()
+        .map(|&[start, end]| start..end)
+        .filter(|passage| !prose.text[passage.clone()].trim().is_empty())
+        .collect()
+}
+
+/// For each passage, whether it stays. The best go first, and none twice.
+fn choose(prose: &Prose, passages: &[Range<usize>], room: usize) -> Vec<bool> {
+    let scores = scores(prose, passages);
+    let mut order: Vec<usize> = (0..passages.len()).collect();
+    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    let mut kept = vec![false; passages.len()];
+    let mut used = 0;
+    let mut seen = FxHashSet::default();
+    for at in order {
+        let passage = &prose.text[passages[at].clone()];
+        if used + passage.len() <= room && seen.insert(passage.trim()) {
+            kept[at] = true;
+            used += passage.len() + CUT.len() + " ".len();
+        }
+    }
+    kept
+}
+
+/// What the text returns to is its subject; exact values and conditions are what a reader cannot guess.
+fn scores(prose: &Prose, passages: &[Range<usize>]) -> Vec<f64> {
+    let words = |passage: &Range<usize>| subject_words(&prose.text[passage.clone()]);
+    let mut uses: FxHashMap<&str, f64> = FxHashMap::default();
+    for word in passages.iter().flat_map(words) {
+        *uses.entry(word).or_default() += 1.0;
+    }
+    let mut scores = Vec::with_capacity(passages.len());
+    for (at, passage) in passages.iter().enumerate() {
+        let length = passage.len() as f64;
+        let subject: f64 = words(passage).map(|word| word_score(uses[word])).sum();
+        let open: usize = prose.open(passage.clone()).map(|open| open.len()).sum();
+        let mut score = subject / length.sqrt() + exactness_score(1.0 - open as f64 / length);
+        if at == 0 || at + 1 == passages.len() {
+            score += AT_EITHER_END;
+        }
+        scores.push(score);
+    }
+    scores
+}
+
+fn subject_words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| word.len() >= SHORTEST_SUBJECT_WORD)
+}
+
+fn word_score(uses: f64) -> f64 {
+    uses.min(MOST_USES).ln()
+}
+
+fn exactness_score(protected_share: f64) -> f64 {
+    (protected_share / FULLY_EXACT_SHARE).min(1.0)
+}
+
+/// The kept passages, with a marker for each run of the others.
+fn join(text: &str, passages: &[Range<usize>], kept: &[bool]) -> String {
+    let mut summary = String::new();
+    for (at, passage) in passages.iter().enumerate() {
+        if kept[at] {
+            summary += &text[passage.clone()];
+        } else if at == 0 || kept[at - 1] {
+            let next = (at..passages.len()).find(|&next| kept[next]);
+            let ends_line = next.is_some_and(|next| text[..passages[next].start].ends_with('\n'));
+            summary += CUT;
+            summary.push(if ends_line { '\n' } else { ' ' });
+        }
+    }
+    summary.trim_end().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prose_is_more_than_half_sentences() {
+        let sentence = "This is one of the things that we have to do when the work is at an end.\n";
+        let with_digits = |count| format!("{sentence}{}", "1".repeat(count));
+        assert!(reads_as_prose(&with_digits(sentence.len() - 1)));
+        assert!(!reads_as_prose(&with_digits(sentence.len())));
+    }
+
+    #[test]
+    fn short_words_are_no_subject() {
+        assert!(subject_words("the cart").eq(["cart"]));
+    }
+
+    #[test]
+    fn scores_stop_growing() {
+        assert!(word_score(MOST_USES - 1.0) < word_score(MOST_USES));
+        assert_eq!(word_score(MOST_USES + 1.0), word_score(MOST_USES));
+        assert!(exactness_score(0.24) < 1.0);
+        assert_eq!([0.25, 0.9].map(exactness_score), [1.0; 2]);
+    }
 }

@@ -1,7 +1,7 @@
 //! Protected text inside a line of prose: code spans, quotations, maths, and words that are not plain words.
 
 use super::{
-    blocks::is_divider,
+    line_kind::is_divider,
     words::{is_joiner, is_letter, is_unspaced},
 };
 use rustc_hash::FxHashMap;
@@ -17,17 +17,29 @@ const LABELS: [&str; 7] = [
     "err!",
     "traceback",
 ];
+/// In bytes. A longer run of signs is a drawing.
+const LONGEST_OPERATOR: usize = 6;
+/// In bytes. No label or `WARN` is shorter, so shorter words in capitals need no search.
+const SHORTEST_LABEL: usize = 4;
 
 pub fn find(text: &str, within: Range<usize>, found: &mut Vec<Range<usize>>) {
-    let (offset, text) = (within.start, &text[within]);
+    let offset = within.start;
+    let text = &text[within];
     let mut add = |range: Range<usize>| found.push(offset + range.start..offset + range.end);
-    let (mut after_code, mut after_enclosure) = (0, 0);
+    find_enclosed(text, &mut add);
+    find_words(text, &mut add);
+}
+
+/// Code spans, quotations, formulas and brackets.
+fn find_enclosed(text: &str, add: &mut impl FnMut(Range<usize>)) {
+    let mut after_code = 0;
+    let mut after_enclosure = 0;
     // How far each opener is known to have no closer.
     let mut unclosed: FxHashMap<char, usize> = FxHashMap::default();
-    for (at, character) in text
-        .char_indices()
-        .filter(|(_, c)| !c.is_ascii_alphanumeric() && *c != ' ')
-    {
+    for (at, character) in text.char_indices() {
+        if character.is_ascii_alphanumeric() || character == ' ' {
+            continue;
+        }
         let (before, rest) = text.split_at(at);
         if character == '`' && at >= after_code {
             let run = rest.len() - rest.trim_start_matches('`').len();
@@ -38,30 +50,38 @@ pub fn find(text: &str, within: Range<usize>, found: &mut Vec<Range<usize>>) {
             && unclosed.get(&character).is_none_or(|&until| at >= until)
         {
             match enclosure(character, closers, rest) {
-                Ok(length) => {
+                Enclosure::Closed { length } => {
                     after_enclosure = at + length;
                     add(at..after_enclosure);
                 }
-                Err(searched) => _ = unclosed.insert(character, at + searched),
+                Enclosure::Open { searched } => {
+                    unclosed.insert(character, at + searched);
+                }
             }
         }
     }
-    let (mut previous, mut after_operator, mut message_end) = (0..0, false, 0);
+}
+
+/// Words that are not plain, operators with their operands, and error messages.
+fn find_words(text: &str, add: &mut impl FnMut(Range<usize>)) {
+    let mut previous = 0..0;
+    let mut after_operator = false;
+    let mut message_end = 0;
     for chunk in chunks(text) {
-        let (word, whole) = (core(text, chunk.clone()), &text[chunk.clone()]);
-        let is_operator = whole.len() <= 6
-            && whole.chars().all(|c| OPERATORS.contains(c))
-            && !whole.starts_with("**");
+        let word = core(text, chunk.clone());
+        let whole = &text[chunk.clone()];
         let starts_line = || text[previous.end..chunk.start].contains('\n') || previous.end == 0;
-        if is_operator && starts_line() {
-            after_operator = false;
-        } else {
-            if is_operator {
+        if is_operator(whole) {
+            // At the start of a line it is a bullet.
+            after_operator = !starts_line();
+            if after_operator {
                 add(previous.start..chunk.end);
-            } else if after_operator || !(is_plain(&text[word.clone()]) || is_divider(whole)) {
+            }
+        } else {
+            if after_operator || !(is_plain(&text[word.clone()]) || is_divider(whole)) {
                 add(word.clone());
             }
-            after_operator = is_operator;
+            after_operator = false;
         }
         if chunk.start >= message_end && is_error_label(whole, starts_line) {
             message_end = text[chunk.start..]
@@ -71,6 +91,12 @@ pub fn find(text: &str, within: Range<usize>, found: &mut Vec<Range<usize>>) {
         }
         previous = word;
     }
+}
+
+fn is_operator(chunk: &str) -> bool {
+    chunk.len() <= LONGEST_OPERATOR
+        && chunk.chars().all(|c| OPERATORS.contains(c))
+        && !chunk.starts_with("**")
 }
 
 /// The runs of text between spaces, dashes, and Chinese or Japanese. A URL or path may hold any of those but spaces.
@@ -114,7 +140,7 @@ fn is_plain(word: &str) -> bool {
 
 /// `TypeError:`, `error[E0308]:`, `ERROR`, or a `warning:` that starts its line.
 fn is_error_label(chunk: &str, starts_line: impl Fn() -> bool) -> bool {
-    let is_shouted = chunk.len() > 3 && !chunk.contains(char::is_lowercase);
+    let is_shouted = chunk.len() >= SHORTEST_LABEL && !chunk.contains(char::is_lowercase);
     if !(chunk.ends_with(':') || is_shouted) {
         return false;
     }
@@ -156,25 +182,74 @@ fn closers(before: &str, opener: char, rest: &str) -> Option<&'static [char]> {
     })
 }
 
-/// The length of what `text` opens, or else how far there is no closer.
-fn enclosure(opener: char, closers: &[char], text: &str) -> Result<usize, usize> {
-    let (is_single, may_wrap) = (closers[0] == '\'', !"'‘$<(".contains(opener));
-    let (mut depth, mut last_closer, mut searched) = (0, None, 0);
+enum Enclosure {
+    Closed {
+        length: usize,
+    },
+    /// There is no closer within this many bytes.
+    Open {
+        searched: usize,
+    },
+}
+
+/// How far what `text` opens reaches. Where openers outnumber closers, it ends at the last closer.
+fn enclosure(opener: char, closers: &[char], text: &str) -> Enclosure {
+    let is_single_quote = closers[0] == '\'';
+    let may_wrap = !"'‘$<(".contains(opener);
+    let mut depth = 0;
+    let mut last_closer = None;
+    let mut searched = 0;
     for (at, character) in text.char_indices().skip(1) {
-        let (end, is_closer) = (at + character.len_utf8(), closers.contains(&character));
-        let ends_paragraph =
-            || text[end..].trim_start_matches('\r').starts_with('\n') && opener != '{';
-        match character {
-            '\n' if !may_wrap || ends_paragraph() => break,
-            '"' if text[..at].ends_with('\\') => {}
-            // An apostrophe closes nothing, and neither does the sign of a second price.
-            _ if is_closer && is_single && text[end..].starts_with(is_letter) => {}
-            '$' if is_closer && text[end..].starts_with(|c: char| c.is_ascii_digit()) => break,
-            _ if is_closer && depth == 0 => return Ok(end),
-            _ if is_closer => (depth, last_closer) = (depth - 1, Some(end)),
-            _ => depth += usize::from(character == opener && !is_single),
+        let end = at + character.len_utf8();
+        let after = &text[end..];
+        if character == '\n' {
+            let ends_paragraph = after.trim_start_matches('\r').starts_with('\n');
+            if !may_wrap || (ends_paragraph && opener != '{') {
+                break;
+            }
+        }
+        let is_closer = closers.contains(&character);
+        let is_second_price =
+            is_closer && character == '$' && after.starts_with(|c: char| c.is_ascii_digit());
+        if is_second_price {
+            break;
         }
         searched = end;
+        let is_escaped = character == '"' && text[..at].ends_with('\\');
+        let is_apostrophe = is_closer && is_single_quote && after.starts_with(is_letter);
+        if is_escaped || is_apostrophe {
+            continue;
+        }
+        if is_closer {
+            if depth == 0 {
+                return Enclosure::Closed { length: end };
+            }
+            depth -= 1;
+            last_closer = Some(end);
+        } else if character == opener && !is_single_quote {
+            depth += 1;
+        }
     }
-    last_closer.ok_or(searched)
+    match last_closer {
+        Some(length) => Enclosure::Closed { length },
+        None => Enclosure::Open { searched },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_run_of_signs_is_no_operator() {
+        assert!(is_operator(&"=".repeat(LONGEST_OPERATOR)));
+        assert!(!is_operator(&"=".repeat(LONGEST_OPERATOR + 1)));
+    }
+
+    #[test]
+    fn the_shortest_labels_are_found_in_capitals() {
+        assert!(is_error_label("WARN", || false));
+        assert!(is_error_label("ERR!", || false));
+        assert!(!is_error_label("ERR", || false));
+    }
 }

@@ -3,13 +3,22 @@
 //! A library names the text's language. It needs more than a sentence to be sure, so function words decide
 //! where it is not, and show which sentences need a look of their own.
 
-use super::words;
+use super::{
+    cursor::Cursor,
+    words::{self, Starts},
+};
 use crate::prose::rules::{builtin, spec::MOST_LANGUAGES};
-use fst::raw::Output;
 use std::ops::Range;
 use whatlang::Lang;
 
+/// The library sees only this much, so that a long text costs no more.
 const SAMPLE_BYTES: usize = 400;
+// A stray word that another language happens to list names no language.
+const FEWEST_VOTES: usize = 2;
+const MOST_WORDS_PER_VOTE: usize = 4;
+/// Latin names would outnumber the few characters that a Chinese or Japanese sentence needs. So where those are
+/// more than one part in this many, they are judged alone.
+const UNSPACED_DIVISOR: usize = 3;
 
 /// The two-letter codes of packs. Any other language goes by its three-letter code.
 const CODES: &str = "en:eng es:spa pt:por id:ind de:deu fr:fra it:ita ja:jpn ru:rus zh:cmn hu:hun \
@@ -61,32 +70,34 @@ pub struct Known {
     pub link_in: u32,
 }
 
+impl Known {
+    /// From the three fields of a value in the lexicon.
+    fn new(range: Range<usize>, value: u64) -> Self {
+        let field = |nth: usize| (value >> (nth * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES);
+        Self {
+            range,
+            common_in: field(0),
+            protected_in: field(1),
+            link_in: field(2),
+        }
+    }
+}
+
 /// Adds the known words of `text[span]` to `found`, and counts all its words.
 pub fn look_up(text: &str, span: Range<usize>, found: &mut Vec<Known>) -> usize {
     let lexicon = builtin::lexicon();
-    let starts = words::starts(&text[span.clone()], false).map(|at| span.start + at);
-    let look = |&start: &usize| {
-        words::walk(
-            &lexicon,
-            (lexicon.root(), Output::zero()),
-            text[start..span.end].chars(),
-            |length, node, output| {
-                if node.is_final() {
-                    let bits = output.cat(node.final_output()).value();
-                    let [common_in, protected_in, link_in] = [0, 1, 2].map(|field| {
-                        (bits >> (field * MOST_LANGUAGES)) as u32 % (1 << MOST_LANGUAGES)
-                    });
-                    found.push(Known {
-                        range: start..start + length,
-                        common_in,
-                        protected_in,
-                        link_in,
-                    });
-                }
-            },
-        );
-    };
-    starts.inspect(look).count()
+    let mut count = 0;
+    for offset in words::starts(&text[span.clone()], Starts::Words) {
+        count += 1;
+        let start = span.start + offset;
+        let characters = text[start..span.end].chars();
+        Cursor::root(&lexicon).walk(&lexicon, characters, |length, cursor| {
+            if cursor.node.is_final() {
+                found.push(Known::new(start..start + length, cursor.value()));
+            }
+        });
+    }
+    count
 }
 
 /// How many of a passage's words are known in each built-in language.
@@ -113,11 +124,13 @@ impl Votes {
     /// The bits of the languages that have the most votes.
     pub fn leaders(&self) -> u32 {
         let most = self.counts.iter().max();
-        self.counts
-            .iter()
-            .enumerate()
-            .map(|(index, count)| u32::from(Some(count) == most) << index)
-            .sum()
+        let mut leaders = 0;
+        for (index, count) in self.counts.iter().enumerate() {
+            if Some(count) == most {
+                leaders |= 1 << index;
+            }
+        }
+        leaders
     }
 
     /// Whether no other language has more votes.
@@ -126,41 +139,74 @@ impl Votes {
     }
 
     fn clear_winner(&self) -> Option<Language> {
-        let index = Some(self.leaders())
-            .filter(|leaders| leaders.is_power_of_two())?
-            .trailing_zeros() as usize;
-        let is_clear = self.counts[index] >= 2 && self.counts[index] * 4 >= self.words;
-        Language::of_code(builtin::ALL[index].code)
-            .ok()
-            .filter(|_| is_clear)
+        let leaders = self.leaders();
+        if leaders.count_ones() != 1 {
+            return None;
+        }
+        let index = leaders.trailing_zeros() as usize;
+        let votes = self.counts[index];
+        if votes < FEWEST_VOTES || votes * MOST_WORDS_PER_VOTE < self.words {
+            return None;
+        }
+        Language::of_code(builtin::ALL[index].code).ok()
     }
 }
 
 /// The language of the prose in `pieces`, if it can be told.
 pub fn detect<'t>(pieces: impl Iterator<Item = &'t str>, votes: &Votes) -> Option<Language> {
-    let characters = pieces.flat_map(|piece| piece.chars().chain([' ']));
-    let mut sample = String::new();
-    for character in characters {
-        sample.push(character);
-        if sample.len() >= SAMPLE_BYTES {
-            break;
-        }
-    }
-    // Latin names would outnumber the few characters that a Chinese or Japanese sentence needs.
-    let unspaced: String = sample
-        .chars()
-        .filter(|&character| words::is_unspaced(character))
-        .collect();
-    let info = whatlang::detect(if unspaced.len() * 3 > sample.len() {
-        &unspaced
-    } else {
-        &sample
-    })?;
+    let info = whatlang::detect(&sample(pieces))?;
     let guess = Language::new(info.lang());
     let is_confirmed = guess.bit() != 0 && votes.leaders() == guess.bit();
     if info.is_reliable() || is_confirmed {
         Some(guess)
     } else {
         votes.clear_winner()
+    }
+}
+
+fn sample<'t>(pieces: impl Iterator<Item = &'t str>) -> String {
+    let mut sample = String::new();
+    for character in pieces.flat_map(|piece| piece.chars().chain([' '])) {
+        sample.push(character);
+        if sample.len() >= SAMPLE_BYTES {
+            break;
+        }
+    }
+    let unspaced: String = sample.matches(words::is_unspaced).collect();
+    if unspaced.len() * UNSPACED_DIVISOR > sample.len() {
+        unspaced
+    } else {
+        sample
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clear_winner_has_two_votes_and_a_quarter_of_the_words() {
+        let wins = |count, words| {
+            let mut votes = Votes {
+                words,
+                ..Votes::default()
+            };
+            votes.counts[0] = count;
+            votes.clear_winner().is_some()
+        };
+        assert!(!wins(1, 1));
+        assert!(wins(2, 8));
+        assert!(!wins(2, 9));
+    }
+
+    #[test]
+    fn a_sample_is_short() {
+        assert_eq!(sample(std::iter::repeat("word")).len(), SAMPLE_BYTES);
+    }
+
+    #[test]
+    fn han_is_judged_alone_above_a_third() {
+        assert_eq!(sample(["中abcde"].into_iter()), "中abcde ");
+        assert_eq!(sample(["中abcd"].into_iter()), "中");
     }
 }

@@ -2,13 +2,19 @@
 //!
 //! `ranges` finds it and `survives` is the guard's check. `Prose` also gives the sentences and their languages.
 
-pub mod blocks;
+mod blocks;
+pub mod cursor;
+mod enclosures;
 pub mod inline;
 pub mod language;
+pub mod line_kind;
 pub mod words;
 
 use language::{Known, Language, Votes};
 use std::ops::Range;
+
+/// A shorter sentence is too little to tell a language of its own by.
+const FEWEST_WORDS_TO_DETECT: usize = 4;
 
 /// The protected bytes of `text`, in order and apart: code, URLs, paths, data, identifiers, numbers, maths,
 /// quotations, headings, error lines, negations and conditions.
@@ -21,16 +27,21 @@ pub fn survives(before: &str, after: &str) -> bool {
     let splits_word = |text: &str, at: usize| {
         text[..at].ends_with(words::is_letter) && text[at..].starts_with(words::is_letter)
     };
-    let find = |from: usize, range: Range<usize>| {
+    let mut from = 0;
+    for range in ranges(before) {
         let piece = &before[range.clone()];
         let is_whole = |&start: &usize| {
             (!splits_word(after, start) || splits_word(before, range.start))
                 && (!splits_word(after, start + piece.len()) || splits_word(before, range.end))
         };
         let mut starts = after[from..].match_indices(piece).map(|(at, _)| from + at);
-        starts.find(is_whole).map(|start| start + piece.len())
-    };
-    ranges(before).into_iter().try_fold(0, find).is_some()
+        let Some(start) = starts.find(is_whole) else {
+            log::debug!("the protected bytes {range:?} are missing from a rewrite");
+            return false;
+        };
+        from = start + piece.len();
+    }
+    true
 }
 
 pub struct Prose<'t> {
@@ -47,70 +58,93 @@ pub struct Sentence {
     pub language: Option<Language>,
 }
 
+/// A sentence whose words have been looked up.
+struct Tally {
+    range: Range<usize>,
+    /// Its part of `Prose::known`.
+    known: Range<usize>,
+    words: usize,
+}
+
 impl<'t> Prose<'t> {
     pub fn read(text: &'t str) -> Self {
         let blocks = merged(blocks::find(text));
         let mut protected = blocks.clone();
-        gaps(&blocks, 0..text.len()).for_each(|gap| inline::find(text, gap, &mut protected));
-        let mut protected = merged(protected);
-
-        let mut known = Vec::new();
-        let mut tallies = Vec::new();
-        for range in gaps(&blocks, 0..text.len()).flat_map(|gap| sentences(text, gap)) {
-            let first = known.len();
-            let words = gaps(&protected, range.clone())
-                .map(|gap| language::look_up(text, gap, &mut known))
-                .sum();
-            tallies.push((range, first..known.len(), words));
+        for gap in gaps(&blocks, 0..text.len()) {
+            inline::find(text, gap, &mut protected);
         }
-        let detect = |range, votes: &Votes| {
-            language::detect(gaps(&protected, range).map(|gap| &text[gap]), votes)
-        };
-        let overall = detect(
-            0..text.len(),
-            &Votes::of(&known, tallies.iter().map(|(.., words)| words).sum()),
-        );
-
-        let always = [overall, Language::of_code("en").ok()]
-            .iter()
-            .flatten()
-            .fold(0, |bits, own| bits | own.bit());
-        let (mut sentences, mut guarded) = (Vec::new(), Vec::new());
-        for (range, own, words) in tallies {
-            let (known, votes) = (&known[own.clone()], Votes::of(&known[own], words));
-            let language = match overall {
-                Some(overall) if votes.allow(overall) => Some(overall),
-                _ if words < 4 => None,
-                _ => detect(range.clone(), &votes),
-            };
-            let suspects = always | language.map_or_else(|| votes.leaders(), Language::bit);
-            guarded.extend(
-                known
-                    .iter()
-                    .filter(|word| word.protected_in & suspects != 0)
-                    .map(|word| word.range.clone()),
-            );
-            sentences.push(Sentence { range, language });
-        }
-        protected.extend(guarded);
-        Self {
+        let mut prose = Self {
             text,
             protected: merged(protected),
-            sentences,
-            known,
+            sentences: Vec::new(),
+            known: Vec::new(),
+        };
+        let mut tallies = Vec::new();
+        for range in gaps(&blocks, 0..text.len()).flat_map(|gap| sentences(text, gap)) {
+            tallies.push(prose.look_up(range));
         }
+        prose.add_sentences(&tallies);
+        prose
+    }
+
+    fn look_up(&mut self, sentence: Range<usize>) -> Tally {
+        let first = self.known.len();
+        let mut words = 0;
+        for gap in gaps(&self.protected, sentence.clone()) {
+            words += language::look_up(self.text, gap, &mut self.known);
+        }
+        Tally {
+            range: sentence,
+            known: first..self.known.len(),
+            words,
+        }
+    }
+
+    /// Gives each sentence its language, and protects the negations and conditions of any language that it may be in.
+    fn add_sentences(&mut self, tallies: &[Tally]) {
+        let words = tallies.iter().map(|tally| tally.words).sum();
+        let overall = self.detect(0..self.text.len(), &Votes::of(&self.known, words));
+        let english = Language::of_code("en").map_or(0, Language::bit);
+        let always = english | overall.map_or(0, Language::bit);
+        let mut guarded = Vec::new();
+        for tally in tallies {
+            let known = &self.known[tally.known.clone()];
+            let votes = Votes::of(known, tally.words);
+            let language = if overall.is_some_and(|overall| votes.allow(overall)) {
+                overall
+            } else if tally.words >= FEWEST_WORDS_TO_DETECT {
+                self.detect(tally.range.clone(), &votes)
+            } else {
+                None
+            };
+            let suspects = always | language.map_or_else(|| votes.leaders(), Language::bit);
+            guarded.extend(protected_words(known, suspects));
+            self.sentences.push(Sentence {
+                range: tally.range.clone(),
+                language,
+            });
+        }
+        self.protect(guarded);
+    }
+
+    fn detect(&self, range: Range<usize>, votes: &Votes) -> Option<Language> {
+        language::detect(self.open(range).map(|gap| &self.text[gap]), votes)
+    }
+
+    /// The sentences that may lose words. In a language whose negations are unknown, those could not be kept.
+    pub fn prunable_sentences(&self) -> impl Iterator<Item = &Sentence> {
+        self.sentences
+            .iter()
+            .filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()))
     }
 
     /// Takes every sentence to be in `language`. What was protected stays so.
     pub fn assume(&mut self, language: Language) {
-        let own = self
-            .known
-            .iter()
-            .filter(|word| word.protected_in & language.bit() != 0);
-        self.protect(own.map(|word| word.range.clone()).collect::<Vec<_>>());
-        self.sentences
-            .iter_mut()
-            .for_each(|sentence| sentence.language = Some(language));
+        let words: Vec<_> = protected_words(&self.known, language.bit()).collect();
+        self.protect(words);
+        for sentence in &mut self.sentences {
+            sentence.language = Some(language);
+        }
     }
 
     pub fn protect(&mut self, more: impl IntoIterator<Item = Range<usize>>) {
@@ -126,12 +160,10 @@ impl<'t> Prose<'t> {
     }
 
     pub fn language_at(&self, at: usize) -> Option<Language> {
-        self.sentences
-            .get(
-                self.sentences
-                    .partition_point(|sentence| sentence.range.end <= at),
-            )?
-            .language
+        let index = self
+            .sentences
+            .partition_point(|sentence| sentence.range.end <= at);
+        self.sentences.get(index)?.language
     }
 
     /// Whether `word` is a function word of its sentence's language.
@@ -162,15 +194,27 @@ impl<'t> Prose<'t> {
     }
 }
 
+/// The words that are protected in any of `languages`, which has a bit for each.
+fn protected_words(known: &[Known], languages: u32) -> impl Iterator<Item = Range<usize>> {
+    known
+        .iter()
+        .filter(move |word| word.protected_in & languages != 0)
+        .map(|word| word.range.clone())
+}
+
 fn sentences(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let (mut start, mut previous) = (within.start, ' ');
+    let mut start = within.start;
+    let mut after_stop = false;
     let is_end = move |character: char| {
-        let after_stop = matches!(std::mem::replace(&mut previous, character), '.' | '!' | '?');
-        matches!(character, '\n' | '。' | '！' | '？') || (character == ' ' && after_stop)
+        let ends =
+            matches!(character, '\n' | '。' | '！' | '？') || (character == ' ' && after_stop);
+        after_stop = matches!(character, '.' | '!' | '?');
+        ends
     };
     text[within].split_inclusive(is_end).map(move |sentence| {
-        start += sentence.len();
-        start - sentence.len()..start
+        let range = start..start + sentence.len();
+        start = range.end;
+        range
     })
 }
 
@@ -197,6 +241,25 @@ fn gaps(ranges: &[Range<usize>], within: Range<usize>) -> impl Iterator<Item = R
         .cloned();
     inside
         .chain(std::iter::once(end..end))
-        .map(move |range| std::mem::replace(&mut start, range.end)..range.start)
+        .map(move |range| {
+            let gap = start..range.start;
+            start = range.end;
+            gap
+        })
         .filter(|gap| !gap.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_very_short_sentence_gets_no_language_of_its_own() {
+        let english =
+            "This is one of the things that we have to do when the work is at an end. ".repeat(8);
+        let language =
+            |last: &str| Prose::read(&format!("{english}{last}")).language_at(english.len());
+        assert_eq!(language("Das ist und."), None);
+        assert_eq!(language("Das ist und eine."), Language::of_code("de").ok());
+    }
 }

@@ -1,7 +1,4 @@
-//! Words and their boundaries in any script, and looking phrases up in a table.
-
-use crate::prose::rules::spec::fold;
-use fst::raw::{Fst, Node, Output};
+//! Words and their boundaries in any script.
 
 /// Han and kana, which are written without spaces.
 pub fn is_unspaced(character: char) -> bool {
@@ -11,14 +8,11 @@ pub fn is_unspaced(character: char) -> bool {
 
 /// Part of a word in a script that has spaces. Combining accents and the soft hyphen count.
 pub fn is_letter(character: char) -> bool {
-    match character.is_ascii() {
-        true => character.is_ascii_alphanumeric() || character == '_',
-        false => {
-            !is_unspaced(character)
-                && (character.is_alphanumeric()
-                    || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
-        }
+    if character.is_ascii() {
+        return character.is_ascii_alphanumeric() || character == '_';
     }
+    !is_unspaced(character)
+        && (character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36f}' | '\u{ad}'))
 }
 
 pub fn is_joiner(character: char) -> bool {
@@ -33,43 +27,22 @@ pub fn is_boundary(edge: char, mut beyond: impl Iterator<Item = char>) -> bool {
         })
 }
 
-/// Each offset at which a run of letters starts, and that of every Han or kana character and, if asked, comma.
-pub fn starts(text: &str, with_commas: bool) -> impl Iterator<Item = usize> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Starts {
+    Words,
+    /// A rule's phrase may begin with a comma.
+    WordsAndCommas,
+}
+
+/// Each offset at which a run of letters starts, and that of every Han or kana character.
+pub fn starts(text: &str, wanted: Starts) -> impl Iterator<Item = usize> {
     let mut in_word = false;
     text.char_indices().filter_map(move |(at, character)| {
-        let was_in_word = std::mem::replace(&mut in_word, is_letter(character));
-        ((in_word && !was_in_word) || is_unspaced(character) || (with_commas && character == ','))
-            .then_some(at)
+        let was_in_word = in_word;
+        in_word = is_letter(character);
+        let is_start = (in_word && !was_in_word)
+            || is_unspaced(character)
+            || (character == ',' && wanted == Starts::WordsAndCommas);
+        is_start.then_some(at)
     })
-}
-
-/// Follows `characters` through `table` from `node`, and reports the length, node and output at each word's end.
-pub fn walk<'f, D: AsRef<[u8]>>(
-    table: &'f Fst<D>,
-    (mut node, mut output): (Node<'f>, Output),
-    mut characters: impl Iterator<Item = char> + Clone,
-    mut at_end: impl FnMut(usize, Node<'f>, Output),
-) {
-    let mut length = 0;
-    while let Some(character) = characters.next() {
-        for byte in fold(character).encode_utf8(&mut [0; 4]).bytes() {
-            let Some(next) = step(table, (node, output), byte) else {
-                return;
-            };
-            (node, output) = next;
-        }
-        length += character.len_utf8();
-        if is_boundary(character, characters.clone()) {
-            at_end(length, node, output);
-        }
-    }
-}
-
-pub fn step<'f, D: AsRef<[u8]>>(
-    table: &'f Fst<D>,
-    (node, output): (Node<'f>, Output),
-    byte: u8,
-) -> Option<(Node<'f>, Output)> {
-    let transition = node.transition(node.find_input(byte)?);
-    Some((table.node(transition.addr), output.cat(transition.out)))
 }

@@ -2,7 +2,7 @@
 
 use super::{builtin, spec::Test, user::Compiled};
 use crate::{
-    prose::protected::{Prose, language},
+    prose::protected::{Prose, language, words},
     tokens,
 };
 
@@ -22,16 +22,11 @@ pub fn faults(compiled: &Compiled, is_builtin: bool) -> Vec<String> {
         }
     }
     if is_builtin {
-        let changing = compiled
-            .rule
-            .tests
-            .iter()
-            .find(|test| test.input != test.expected);
-        faults.extend(
-            changing.map_or(Some("no test shows what it changes".into()), |test| {
-                harm(compiled, test)
-            }),
-        );
+        let mut tests = compiled.rule.tests.iter();
+        match tests.find(|test| test.input != test.expected) {
+            Some(test) => faults.extend(harm(compiled, test)),
+            None => faults.push("no test shows what it changes".into()),
+        }
         faults.extend(phrase_faults(compiled));
     }
     faults
@@ -44,32 +39,31 @@ fn run(compiled: &Compiled, text: &str) -> Option<String> {
 }
 
 fn phrase_faults(compiled: &Compiled) -> Vec<String> {
-    let phrases = compiled.rule.phrases().unwrap_or_default();
-    let fault = |(phrase, replacement): (String, &str)| {
+    let mut faults = Vec::new();
+    for (phrase, replacement) in compiled.rule.phrases().unwrap_or_default() {
         let mut known = Vec::new();
         for text in [&phrase, replacement] {
             language::look_up(text, 0..text.len(), &mut known);
         }
-        let cost = |text: &str| match text.chars().next() {
-            None => 0,
-            Some(first) if crate::prose::protected::words::is_unspaced(first) => {
-                tokens::count(text)
-            }
-            Some(_) => tokens::count(&format!(" {text}")),
-        };
-        if known
-            .iter()
-            .any(|word| word.protected_in & compiled.language.bit() != 0)
-        {
-            Some(format!(
+        let own = compiled.language.bit();
+        if known.iter().any(|word| word.protected_in & own != 0) {
+            faults.push(format!(
                 "{phrase:?} to {replacement:?} holds a negation, a condition or a number"
-            ))
-        } else {
-            (cost(replacement) >= cost(&phrase))
-                .then(|| format!("{phrase:?} to {replacement:?} saves no tokens"))
+            ));
+        } else if cost(replacement) >= cost(&phrase) {
+            faults.push(format!("{phrase:?} to {replacement:?} saves no tokens"));
         }
-    };
-    phrases.into_iter().filter_map(fault).collect()
+    }
+    faults
+}
+
+/// A phrase's tokens in a sentence, where a space goes before it in scripts that have spaces.
+fn cost(phrase: &str) -> usize {
+    if phrase.is_empty() || phrase.starts_with(words::is_unspaced) {
+        tokens::count(phrase)
+    } else {
+        tokens::count(&format!(" {phrase}"))
+    }
 }
 
 /// Sets the test's input inside code and quotes, and every negation and condition of its language beside it.

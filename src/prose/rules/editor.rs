@@ -2,7 +2,7 @@
 
 use super::spec::Position;
 use crate::{
-    prose::protected::{Prose, blocks, words},
+    prose::protected::{Prose, line_kind, words},
     tokens,
 };
 use std::ops::Range;
@@ -12,6 +12,10 @@ const STOPS: [char; 6] = ['.', '!', '?', '。', '！', '？'];
 const CLOSERS: [char; 6] = [';', ':', ')', '；', '：', '）'];
 /// How many characters on each side of an edit are counted to see what it saves.
 const MARGIN: usize = 16;
+/// A space this close after an edit belongs to the edit, so the count runs on to the next one.
+const LEAST_MARGIN: usize = 2;
+/// In characters: "the", "die", "una".
+const LONGEST_ARTICLE: usize = 3;
 
 pub struct Editor<'p> {
     prose: &'p Prose<'p>,
@@ -45,37 +49,39 @@ impl<'p> Editor<'p> {
 
     pub fn is_at(&mut self, position: Position, range: Range<usize>) -> bool {
         self.copy_to(range.start);
-        (matches!(position, Position::Any | Position::End) || self.starts_sentence())
-            && (matches!(position, Position::Any | Position::Start)
-                || ends_sentence(&self.prose.text[range.end..]))
+        let rest = &self.prose.text[range.end..];
+        match position {
+            Position::Any => true,
+            Position::Start => self.starts_sentence(),
+            Position::End => ends_sentence(rest),
+            Position::Whole => self.starts_sentence() && ends_sentence(rest),
+        }
     }
 
     /// Replaces or deletes `range`, unless it is protected, is part of a name, or saves nothing.
     pub fn replace(&mut self, range: Range<usize>, replacement: &str) -> bool {
         self.copy_to(range.start);
-        let (old, opens) = (&self.prose.text[range.clone()], self.starts_sentence());
+        let old = &self.prose.text[range.clone()];
+        let opens = self.starts_sentence();
         let has_capital = old.starts_with(char::is_uppercase);
-        let is_name = has_capital && !opens && self.prose.is_common(range.clone()) && old != "I";
-        let edit = match replacement {
-            "" => self.deletion(range.end, opens),
-            _ if has_capital && (opens || !old.starts_with("I ")) || self.owes_capital => Edit {
-                kept: self.out.len(),
-                text: capitalised(replacement),
-                resume: range.end,
-            },
-            _ => Edit {
-                kept: self.out.len(),
-                text: replacement.into(),
-                resume: range.end,
-            },
+        let is_common = self.prose.is_common(range.clone()) && old != "I";
+        let is_in_name = has_capital && !opens && is_common;
+        if is_in_name {
+            return false;
+        }
+        let edit = if replacement.is_empty() {
+            self.deletion(range.end)
+        } else if self.owes_capital || (has_capital && (opens || !old.starts_with("I "))) {
+            self.substitution(capitalised(replacement), range.end)
+        } else {
+            self.substitution(replacement.into(), range.end)
         };
         let taken_back = range.start.saturating_sub(self.out.len() - edit.kept);
-        if is_name || self.prose.is_protected(taken_back..edit.resume) || !self.saves(&edit) {
+        if self.prose.is_protected(taken_back..edit.resume) || !self.saves(&edit) {
             return false;
         }
         // What follows an article may be a name whose case matters, as in "The npm cache".
-        let may_be_article =
-            old.chars().count() <= 3 && self.prose.is_common(range.clone()) && old != "I";
+        let may_be_article = is_common && old.chars().count() <= LONGEST_ARTICLE;
         let passes_capital = (has_capital || self.owes_capital) && !may_be_article;
         let ends = self.prose.text[range.end..edit.resume].contains(STOPS);
         self.owes_capital = replacement.is_empty() && opens && passes_capital && !ends;
@@ -86,7 +92,7 @@ impl<'p> Editor<'p> {
     /// Deletes a word and a space, whatever that saves, and passes on no capital.
     pub fn delete(&mut self, range: Range<usize>) {
         self.copy_to(range.start);
-        let edit = self.deletion(range.end, self.starts_sentence());
+        let edit = self.deletion(range.end);
         if !self.prose.is_protected(range.start..edit.resume) {
             self.apply(edit);
         }
@@ -95,16 +101,20 @@ impl<'p> Editor<'p> {
     /// Swaps characters for others, with no repair.
     pub fn swap(&mut self, range: Range<usize>, text: &str) -> bool {
         self.copy_to(range.start);
-        let edit = Edit {
-            kept: self.out.len(),
-            text: text.into(),
-            resume: range.end,
-        };
-        let is_made = !self.prose.is_protected(range) && self.saves(&edit);
-        if is_made {
-            self.apply(edit);
+        let edit = self.substitution(text.into(), range.end);
+        if self.prose.is_protected(range) || !self.saves(&edit) {
+            return false;
         }
-        is_made
+        self.apply(edit);
+        true
+    }
+
+    fn substitution(&self, text: String, resume: usize) -> Edit {
+        Edit {
+            kept: self.out.len(),
+            text,
+            resume,
+        }
     }
 
     fn apply(&mut self, edit: Edit) {
@@ -120,12 +130,12 @@ impl<'p> Editor<'p> {
         let piece = &self.prose.text[self.done..end];
         let word = piece.find(|c| !words::is_letter(c)).unwrap_or(piece.len());
         // A protected word stays as it is spelt.
-        match std::mem::take(&mut self.owes_capital)
-            && !self.prose.is_protected(self.done..self.done + word)
-        {
-            true => self.out += &capitalised(piece),
-            false => self.out += piece,
+        if self.owes_capital && !self.prose.is_protected(self.done..self.done + word) {
+            self.out += &capitalised(piece);
+        } else {
+            self.out += piece;
         }
+        self.owes_capital = false;
         self.done = end;
     }
 
@@ -147,81 +157,102 @@ impl<'p> Editor<'p> {
                 || !self.prose.text[self.done..].starts_with(char::is_lowercase);
         }
         let above = before[..before.len() - word.len()].trim_end_matches(is_space);
-        let is_marker = (above.is_empty() || above.ends_with('\n'))
-            && blocks::list_item(&format!("{word} x")).is_some();
+        let is_marker =
+            (above.is_empty() || above.ends_with('\n')) && line_kind::is_list_marker(word);
         let is_abbreviation = word
             .strip_suffix('.')
-            .is_some_and(|rest| rest.len() == 3 && rest.contains('.'));
+            .is_some_and(|rest| rest.len() == "e.g".len() && rest.contains('.'));
         before.is_empty()
             || is_marker
             || (before.ends_with(STOPS) && !is_abbreviation)
             || before.ends_with([':', '：'])
     }
 
-    fn deletion(&self, end: usize, opens: bool) -> Edit {
-        let (text, out) = (self.prose.text, self.out.as_str());
-        let (left, right) = (
-            out.trim_end_matches(is_space),
-            text[end..].trim_start_matches(is_space),
-        );
-        let edit = |kept: &str, rest: &str| Edit {
+    /// Deletes the source up to `end`, with the spaces and punctuation that would be left over.
+    fn deletion(&self, end: usize) -> Edit {
+        let text = self.prose.text;
+        let (kept, rest) = if self.starts_sentence() {
+            join_at_sentence_start(&self.out, &text[end..])
+        } else {
+            join_inside_sentence(&self.out, &text[end..])
+        };
+        Edit {
             kept: kept.len(),
             text: String::new(),
             resume: text.len() - rest.len(),
-        };
-        let after_comma = right.strip_prefix(COMMAS);
-        let ends_line = |rest: &str| rest.is_empty() || rest.starts_with(['\r', '\n']);
-        match (
-            opens,
-            ends_sentence(right),
-            after_comma,
-            left.strip_suffix(COMMAS),
-        ) {
-            (true, true, ..) => {
-                let rest = right.trim_start_matches(STOPS).trim_start_matches(is_space);
-                let out = out.trim_end_matches(['¿', '¡']);
-                let left = out.trim_end_matches(is_space);
-                match (ends_line(rest), left.is_empty() || left.ends_with('\n')) {
-                    (true, true) => edit(left, rest.trim_start_matches(['\r', '\n'])),
-                    (true, false) => edit(left, rest),
-                    (false, _) => edit(out, rest),
-                }
-            }
-            (true, _, rest, _) => edit(out, rest.unwrap_or(right).trim_start_matches(is_space)),
-            (_, true, _, before_comma) => edit(before_comma.unwrap_or(left), &text[end..]),
-            (_, _, Some(rest), Some(before_comma)) => edit(before_comma, rest),
-            _ if after_comma.is_some() || right.starts_with(CLOSERS) || ends_line(right) => {
-                edit(left, &text[end..])
-            }
-            _ if left.len() < out.len() || out.ends_with(['(', '*', '\n', '—']) => {
-                edit(out, right)
-            }
-            _ => edit(out, &text[end..]),
         }
     }
 
     fn saves(&self, edit: &Edit) -> bool {
-        let (before, rest) = (
-            tail(&self.out[..edit.kept]),
-            &self.prose.text[edit.resume..],
-        );
-        let before = before
-            .trim_end()
-            .rfind(' ')
-            .map_or(before, |space| &before[space..]);
-        let mut ends = rest.char_indices().enumerate().skip(2);
-        let after = ends
-            .find(|&(nth, (_, c))| c == ' ' || nth == MARGIN)
-            .map_or(rest, |(_, (at, _))| &rest[..at]);
-        let old = [
-            before,
-            &self.out[edit.kept..],
-            &self.prose.text[self.done..edit.resume],
-            after,
-        ]
-        .concat();
-        tokens::count(&[before, &edit.text, after].concat()) < tokens::count(&old)
+        let before = margin_before(&self.out[..edit.kept]);
+        let after = margin_after(&self.prose.text[edit.resume..]);
+        let taken_back = &self.out[edit.kept..];
+        let removed = &self.prose.text[self.done..edit.resume];
+        let old = [before, taken_back, removed, after].concat();
+        let new = [before, &edit.text, after].concat();
+        tokens::count(&new) < tokens::count(&old)
     }
+}
+
+/// What stays of the text on each side of a sentence's deleted first words.
+fn join_at_sentence_start<'t>(before: &'t str, after: &'t str) -> (&'t str, &'t str) {
+    let right = after.trim_start_matches(is_space);
+    if !ends_sentence(right) {
+        let rest = right.strip_prefix(COMMAS).unwrap_or(right);
+        return (before, rest.trim_start_matches(is_space));
+    }
+    // The whole sentence goes, and so does its line if that held nothing else.
+    let rest = right.trim_start_matches(STOPS).trim_start_matches(is_space);
+    let before = before.trim_end_matches(['¿', '¡']);
+    let left = before.trim_end_matches(is_space);
+    if !ends_line(rest) {
+        (before, rest)
+    } else if left.is_empty() || left.ends_with('\n') {
+        (left, rest.trim_start_matches(['\r', '\n']))
+    } else {
+        (left, rest)
+    }
+}
+
+/// What stays of the text on each side of any other deleted words.
+fn join_inside_sentence<'t>(before: &'t str, after: &'t str) -> (&'t str, &'t str) {
+    let left = before.trim_end_matches(is_space);
+    let right = after.trim_start_matches(is_space);
+    if ends_sentence(right) {
+        return (left.strip_suffix(COMMAS).unwrap_or(left), after);
+    }
+    if let Some(left) = left.strip_suffix(COMMAS)
+        && let Some(right) = right.strip_prefix(COMMAS)
+    {
+        return (left, right);
+    }
+    if right.starts_with(COMMAS) || right.starts_with(CLOSERS) || ends_line(right) {
+        return (left, after);
+    }
+    if left.len() < before.len() || before.ends_with(['(', '*', '\n', '—']) {
+        return (before, right);
+    }
+    (before, after)
+}
+
+fn ends_line(rest: &str) -> bool {
+    rest.is_empty() || rest.starts_with(['\r', '\n'])
+}
+
+/// The last word of `text`, with the space before it.
+fn margin_before(text: &str) -> &str {
+    let tail = tail(text);
+    &tail[tail.trim_end().rfind(' ').unwrap_or(0)..]
+}
+
+/// The first word of `text`.
+fn margin_after(text: &str) -> &str {
+    for (nth, (at, character)) in text.char_indices().enumerate().skip(LEAST_MARGIN) {
+        if character == ' ' || nth == MARGIN {
+            return &text[..at];
+        }
+    }
+    text
 }
 
 pub fn is_space(character: char) -> bool {
@@ -248,10 +279,34 @@ fn ends_sentence(rest: &str) -> bool {
 
 fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
-    characters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .collect::<String>()
-        + characters.as_str()
+    match characters.next() {
+        Some(first) => format!("{}{}", first.to_uppercase(), characters.as_str()),
+        None => String::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_margin_is_one_word_of_limited_length() {
+        assert_eq!(margin_after(", then more"), ", then");
+        assert_eq!(margin_after("so then"), "so");
+        assert_eq!(margin_after(&"a".repeat(MARGIN + 1)).len(), MARGIN);
+        assert_eq!(margin_before("one two "), " two ");
+    }
+
+    #[test]
+    fn an_article_passes_on_no_capital() {
+        let without = |first: &str| {
+            let text = format!("{first} work is one of the things that we have to do.");
+            let prose = Prose::read(&text);
+            let mut editor = Editor::new(&prose);
+            assert!(editor.replace(0..first.len(), ""));
+            editor.finish()
+        };
+        assert!(without("The").starts_with("work"));
+        assert!(without("This").starts_with("Work"));
+    }
 }

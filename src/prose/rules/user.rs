@@ -39,20 +39,25 @@ pub fn compile(pack: &Pack) -> Vec<Result<Compiled, String>> {
         Err(cause) => return vec![Err(cause)],
     };
     let compile = |rule: &Rule| {
-        let matcher = match pack.syntax {
-            Syntax::Phrases => spec::compile([rule])
-                .map(|(table, entries)| Matcher::Phrases(Table::new(table.into(), entries)))?,
-            Syntax::JavaScript => Matcher::Regex(
-                regex(rule).map_err(|cause| format!("rule {}: {cause}", rule.scope.name))?,
-            ),
-        };
         Ok(Compiled {
+            matcher: matcher(rule, pack.syntax)?,
             rule: rule.clone(),
             language,
-            matcher,
         })
     };
     pack.rules.iter().map(compile).collect()
+}
+
+fn matcher(rule: &Rule, syntax: Syntax) -> Result<Matcher, String> {
+    match syntax {
+        Syntax::Phrases => {
+            let (phrases, rules) = spec::compile([rule])?;
+            Ok(Matcher::Phrases(Table::new(phrases.into(), rules)))
+        }
+        Syntax::JavaScript => regex(rule)
+            .map(Matcher::Regex)
+            .map_err(|cause| format!("rule {}: {cause}", rule.scope.name)),
+    }
 }
 
 fn regex(rule: &Rule) -> Result<UserRegex, String> {
@@ -62,12 +67,11 @@ fn regex(rule: &Rule) -> Result<UserRegex, String> {
     {
         return Err("neighbours need \"syntax\": \"phrases\"; use lookaround instead".into());
     }
-    let is_complete = rule.replacement.is_some() || !rule.replacement_map.is_empty();
-    let pattern = rule.pattern.as_ref().filter(|_| is_complete);
-    UserRegex::javascript(
-        pattern.ok_or("it needs a pattern, and a replacement or a replacementMap")?,
-        flags(rule),
-    )
+    let has_replacement = rule.replacement.is_some() || !rule.replacement_map.is_empty();
+    match &rule.pattern {
+        Some(pattern) if has_replacement => UserRegex::javascript(pattern, flags(rule)),
+        _ => Err("it needs a pattern, and a replacement or a replacementMap".into()),
+    }
 }
 
 fn flags(rule: &Rule) -> &str {
@@ -77,52 +81,54 @@ fn flags(rule: &Rule) -> &str {
 impl Compiled {
     /// The text after this rule, if it changes a sentence in its language.
     pub fn apply(&self, prose: &Prose) -> Result<Option<String>, TooSlow> {
-        let (mut editor, rule) = (Editor::new(prose), &self.rule);
-        let is_own = |at: usize| prose.language_at(at) == Some(self.language);
-        let mut changed = false;
         match &self.matcher {
-            Matcher::Phrases(table) => {
-                for sentence in prose
-                    .sentences
-                    .iter()
-                    .filter(|sentence| is_own(sentence.range.start))
-                {
-                    table.apply(
-                        prose,
-                        sentence.range.clone(),
-                        &mut editor,
-                        &|_: &Scope| true,
-                        &mut |_| changed = true,
-                    );
-                }
+            Matcher::Phrases(table) => Ok(self.apply_phrases(table, prose)),
+            Matcher::Regex(regex) => self.apply_regex(regex, prose),
+        }
+    }
+
+    fn apply_phrases(&self, table: &Table, prose: &Prose) -> Option<String> {
+        let mut editor = Editor::new(prose);
+        let mut changed = false;
+        for sentence in &prose.sentences {
+            if sentence.language == Some(self.language) {
+                table.apply(
+                    prose,
+                    sentence.range.clone(),
+                    &mut editor,
+                    &|_: &Scope| true,
+                    &mut |_| changed = true,
+                );
             }
-            Matcher::Regex(regex) => {
-                let matches =
-                    regex.replacements(prose.text, rule.replacement.as_deref().unwrap_or("$&"))?;
-                let most = if flags(rule).contains('g') {
-                    usize::MAX
-                } else {
-                    1
-                };
-                for (mut range, expanded) in matches.into_iter().take(most) {
-                    let found = &prose.text[range.clone()];
-                    let key = found
-                        .split_whitespace()
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                        .to_lowercase();
-                    let replacement = rule.replacement_map.get(&key).unwrap_or(&expanded);
-                    if replacement.is_empty() {
-                        // The editor takes the spaces that should go.
-                        range.start += found.len() - found.trim_start().len();
-                        range.end = range.start + found.trim().len();
-                    }
-                    changed |= range.start >= editor.done
-                        && !range.is_empty()
-                        && is_own(range.start)
-                        && editor.is_at(rule.scope.position, range.clone())
-                        && editor.replace(range, replacement);
-                }
+        }
+        changed.then(|| editor.finish())
+    }
+
+    fn apply_regex(&self, regex: &UserRegex, prose: &Prose) -> Result<Option<String>, TooSlow> {
+        let rule = &self.rule;
+        let mut matches =
+            regex.replacements(prose.text, rule.replacement.as_deref().unwrap_or("$&"))?;
+        if !flags(rule).contains('g') {
+            matches.truncate(1);
+        }
+        let mut editor = Editor::new(prose);
+        let mut changed = false;
+        for (mut range, expanded) in matches {
+            let found = &prose.text[range.clone()];
+            let words: Vec<&str> = found.split_whitespace().collect();
+            let key = words.join(" ").to_lowercase();
+            let replacement = rule.replacement_map.get(&key).unwrap_or(&expanded);
+            if replacement.is_empty() {
+                // The editor takes the spaces that should go.
+                range.start += found.len() - found.trim_start().len();
+                range.end = range.start + found.trim().len();
+            }
+            if range.start >= editor.done
+                && !range.is_empty()
+                && prose.language_at(range.start) == Some(self.language)
+                && editor.is_at(rule.scope.position, range.clone())
+            {
+                changed |= editor.replace(range, replacement);
             }
         }
         Ok(changed.then(|| editor.finish()))

@@ -47,7 +47,7 @@ impl Default for Settings {
     }
 }
 
-/// A word's first byte, its end, and the probability that it should stay.
+/// A word's first byte, its end, and the probability that it should stay. The cache stores it as an array.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub struct Word(pub usize, pub usize, pub f32);
 

@@ -15,18 +15,10 @@ pub struct Verdict {
     pub keeps: bool,
 }
 
-/// In a language whose negations are unknown, they could not be kept.
-fn open_sentences<'p>(prose: &'p Prose) -> impl Iterator<Item = &'p Sentence> {
-    prose
-        .sentences
-        .iter()
-        .filter(|sentence| sentence.language.is_some_and(|own| own.builtin.is_some()))
-}
-
 /// What the model is shown, if anything: the sentences that may be edited, at their own offsets among spaces.
 pub fn shown(prose: &Prose) -> Option<String> {
     let mut shown = String::new();
-    for Sentence { range, .. } in open_sentences(prose) {
+    for Sentence { range, .. } in prose.prunable_sentences() {
         shown.extend(std::iter::repeat_n(' ', range.start - shown.len()));
         shown += &prose.text[range.clone()];
     }
@@ -36,18 +28,19 @@ pub fn shown(prose: &Prose) -> Option<String> {
 /// LLMLingua-2's rule: in each window, the words stay that score above a percentile of its tokens.
 pub fn verdicts(text: &str, scores: &Scores, rate: f64) -> Vec<Verdict> {
     let percentile = (100.0 * (1.0 - rate) + 1.0).floor().min(100.0);
-    let of_window = scores.iter().flat_map(|window| {
+    let mut verdicts = Vec::new();
+    for window in scores {
         let by_token = |word: &Word| {
             std::iter::repeat_n(f64::from(word.score()), tokens::count(&text[word.range()]))
         };
         let threshold = interpolate(window.iter().flat_map(by_token).collect(), percentile);
-        let keeps = move |score: f64| rate >= 1.0 || score > threshold || score == 1.0;
-        window.iter().map(move |&word| Verdict {
-            word,
-            keeps: keeps(word.score().into()),
-        })
-    });
-    of_window.collect()
+        for &word in window {
+            let score = f64::from(word.score());
+            let keeps = rate >= 1.0 || score > threshold || score == 1.0;
+            verdicts.push(Verdict { word, keeps });
+        }
+    }
+    verdicts
 }
 
 fn interpolate(mut values: Vec<f64>, percentile: f64) -> f64 {
@@ -60,59 +53,69 @@ fn interpolate(mut values: Vec<f64>, percentile: f64) -> f64 {
 /// Deletes from the source the whole words and the commas that the model rejects.
 pub fn apply(prose: &Prose, verdicts: &[Verdict]) -> String {
     let text = prose.text;
-    // The model splits "well-known" in three. It goes only if both halves do.
-    let is_rejected = |range: &Range<usize>| {
-        let first = verdicts.partition_point(|verdict| verdict.word.range().end <= range.start);
-        let parts = verdicts[first..]
-            .iter()
-            .take_while(|verdict| verdict.word.range().start < range.end);
-        let mut parts = parts
-            .filter(|verdict| !text[verdict.word.range()].chars().all(words::is_joiner))
-            .peekable();
-        parts.peek().is_some() && parts.all(|verdict| !verdict.keeps)
-    };
     let mut editor = Editor::new(prose);
-    for sentence in open_sentences(prose) {
+    for sentence in prose.prunable_sentences() {
         let units = units(text, sentence.range.clone());
-        let is_number = |unit: &Range<usize>| text[unit.clone()].contains(char::is_numeric);
-        let is_fixed = |unit: &Range<usize>| prose.is_protected(unit.clone());
-        let mut stays: Vec<bool> = units
-            .iter()
-            .map(|unit| {
-                is_fixed(unit)
-                    || !text[unit.clone()].starts_with(char::is_alphabetic)
-                    || !is_rejected(unit)
-            })
-            .collect();
-        for at in (1..units.len()).filter(|&at| is_number(&units[at - 1])) {
-            let is_unit = text[units[at - 1].end..units[at].start].trim().is_empty()
-                && !prose.is_common(units[at].clone());
-            // Two numbers must not read as one, and "5 to 10" is not "5 10".
-            let meets_number = (at..units.len())
-                .find(|&next| stays[next])
-                .is_some_and(|next| is_number(&units[next]));
-            stays[at] |= is_unit || meets_number;
-        }
+        let stays = staying(prose, &units, verdicts);
+        let is_name = |at: usize| text[units[at].clone()].starts_with(char::is_uppercase);
+        let parts_names = |at: usize| {
+            stays[at] && is_name(at) && next_staying(&stays, at + 1).is_some_and(is_name)
+        };
         for (at, unit) in units.iter().enumerate() {
             if !stays[at] && unit.start >= editor.done {
                 editor.delete(unit.clone());
             }
             let comma = unit.end..unit.end + 1;
-            let has_comma = text[unit.end..].starts_with(", ") && comma.start >= editor.done;
-            let is_name = |at: usize| text[units[at].clone()].starts_with(char::is_uppercase);
-            let parts_names = || {
-                stays[at]
-                    && is_name(at)
-                    && (at + 1..units.len())
-                        .find(|&at| stays[at])
-                        .is_some_and(is_name)
-            };
-            if has_comma && !is_fixed(unit) && !parts_names() && is_rejected(&comma) {
+            if text[comma.start..].starts_with(", ")
+                && comma.start >= editor.done
+                && !prose.is_protected(unit.clone())
+                && !parts_names(at)
+                && is_rejected(text, &comma, verdicts)
+            {
                 editor.swap(comma, "");
             }
         }
     }
     editor.finish()
+}
+
+/// For each of a sentence's units, whether it stays.
+fn staying(prose: &Prose, units: &[Range<usize>], verdicts: &[Verdict]) -> Vec<bool> {
+    let text = prose.text;
+    let may_go = |unit: &Range<usize>| {
+        !prose.is_protected(unit.clone())
+            && text[unit.clone()].starts_with(char::is_alphabetic)
+            && is_rejected(text, unit, verdicts)
+    };
+    let mut stays: Vec<bool> = units.iter().map(|unit| !may_go(unit)).collect();
+    let is_number = |at: usize| text[units[at].clone()].contains(char::is_numeric);
+    for at in 1..units.len() {
+        if !is_number(at - 1) {
+            continue;
+        }
+        let between = &text[units[at - 1].end..units[at].start];
+        let is_measure = between.trim().is_empty() && !prose.is_common(units[at].clone());
+        // Two numbers must not read as one, and "5 to 10" is not "5 10".
+        if is_measure || next_staying(&stays, at).is_some_and(is_number) {
+            stays[at] = true;
+        }
+    }
+    stays
+}
+
+fn next_staying(stays: &[bool], from: usize) -> Option<usize> {
+    (from..stays.len()).find(|&at| stays[at])
+}
+
+/// The model splits "well-known" in three. It goes only if both halves do.
+fn is_rejected(text: &str, range: &Range<usize>, verdicts: &[Verdict]) -> bool {
+    let first = verdicts.partition_point(|verdict| verdict.word.range().end <= range.start);
+    let mut parts = verdicts[first..]
+        .iter()
+        .take_while(|verdict| verdict.word.range().start < range.end)
+        .filter(|verdict| !text[verdict.word.range()].chars().all(words::is_joiner))
+        .peekable();
+    parts.peek().is_some() && parts.all(|verdict| !verdict.keeps)
 }
 
 /// What can be deleted on its own: a word without its punctuation, or a Han or kana character.
@@ -173,7 +176,8 @@ mod tests {
                 .collect::<Vec<_>>()
         };
         assert_eq!(kept(0.5), [1, 0, 1, 0, 0, 0, 1, 1]);
-        assert_eq!((kept(0.0), kept(1.0)), (vec![0; 8], vec![1; 8]));
+        assert_eq!(kept(0.0), [0; 8]);
+        assert_eq!(kept(1.0), [1; 8]);
         assert!((interpolate(vec![0.9, 0.1, 0.6, 0.3], 51.0) - 0.459).abs() < 1e-9);
     }
 
