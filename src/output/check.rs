@@ -9,7 +9,7 @@ use crate::{
     text::line::{Hold, Line, Part, Rank, reports_trouble},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 /// A cut needs a saved original that the reader can fetch.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,10 +18,14 @@ pub enum Cuts {
     Forbidden,
 }
 
+/// The error says why an edit may not be applied.
+type Check = Result<(), &'static str>;
+
 pub struct Checker<'s, 'a, 'r> {
     lines: &'s [Line<'a>],
     edits: &'s [Edit<'a, 'r>],
     cuts: Cuts,
+    /// Most batches remove no line that reports trouble, so these are found only on demand.
     witnesses: OnceCell<Witnesses<'s>>,
     has_witness: OnceCell<bool>,
 }
@@ -44,19 +48,19 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         }
         // One marker may count the lines of several cuts, so the cuts of a batch stand or fall together.
         let cuts = self.check_cuts();
-        let refusal = |edit: &Edit| {
+        let check = |edit: &Edit| {
             let old = &self.lines[edit.range.clone()];
-            if old.iter().any(|line| line.mark.hold == Hold::Exact) {
-                return Some("it is part of a file");
+            if old.iter().any(is_file) {
+                return Err("it is part of a file");
             }
             match &edit.kind {
                 Kind::Noise(gist) => self.check_noise(old, &edit.with, gist),
                 Kind::Factor => check_factor(old, &edit.with),
                 Kind::Cut => cuts,
-                Kind::Trusted => None,
+                Kind::Trusted => Ok(()),
             }
         };
-        self.edits.iter().map(refusal).collect()
+        self.edits.iter().map(|edit| check(edit).err()).collect()
     }
 
     fn are_in_order(&self) -> bool {
@@ -70,34 +74,26 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         true
     }
 
-    fn check_noise(&self, old: &[Line], new: &[Line], gist: &Gist) -> Option<&'static str> {
+    fn check_noise(&self, old: &[Line], new: &[Line], gist: &Gist) -> Check {
         if !all_survive(old, new, is_protected, |text| text) {
-            return Some("it is evidence or an answer");
+            return Err("it is evidence or an answer");
         }
-        // Most rewording takes off a prefix, which is quicker to judge than the whole line.
-        if let ([old], [new]) = (old, new)
-            && let Some(prefix) = old.text.strip_suffix(&*new.text)
-            && !new.is_blank()
-            && !sets::TROUBLE.is_match(prefix)
-        {
-            return None;
+        if loses_only_a_harmless_prefix(old, new) {
+            return Ok(());
         }
-        let mut staying: Option<FxHashSet<&str>> = None;
+        let staying: LazyCell<FxHashSet<&str>, _> =
+            LazyCell::new(|| new.iter().map(|line| &*line.text).collect());
         for line in old.iter().filter(|line| is_trouble(line)) {
             let is_reworded = old.len() == 1 && new.iter().any(is_witness);
-            let staying =
-                staying.get_or_insert_with(|| new.iter().map(|line| &*line.text).collect());
-            let is_joined =
-                matches!(new, [only] if words(&line.text).all(|word| only.text.contains(word)));
-            if !is_reworded
-                && !is_joined
-                && !staying.contains(&*line.text)
-                && !self.is_said_elsewhere(line, gist)
-            {
-                return Some("it reports trouble that no other line does");
+            let is_still_said = is_reworded
+                || is_joined_into(line, new)
+                || staying.contains(&*line.text)
+                || self.is_said_elsewhere(line, gist);
+            if !is_still_said {
+                return Err("it reports trouble that no other line does");
             }
         }
-        None
+        Ok(())
     }
 
     fn is_said_elsewhere(&self, line: &Line, gist: &Gist) -> bool {
@@ -123,48 +119,67 @@ impl<'s, 'a, 'r> Checker<'s, 'a, 'r> {
         parts.into_iter().flatten()
     }
 
-    fn check_cuts(&self) -> Option<&'static str> {
+    fn check_cuts(&self) -> Check {
         let mut gone = 0;
         let mut counted = 0;
         for edit in self.edits.iter().filter(|edit| edit.kind == Kind::Cut) {
             let old = &self.lines[edit.range.clone()];
-            if old.iter().any(|line| line.mark.hold == Hold::Exact) {
-                return Some("a part of the cut is a file");
+            if old.iter().any(is_file) {
+                return Err("a part of the cut is a file");
             }
-            let markers = || edit.with.iter().filter(|line| line.mark.cut > 0);
-            if !edit.with.is_empty() && markers().next().is_none() {
-                return Some("the cut is not marked");
+            let marked: usize = edit.with.iter().map(|line| line.mark.cut as usize).sum();
+            if !edit.with.is_empty() && marked == 0 {
+                return Err("the cut is not marked");
             }
+            counted += marked;
             // A marker may be added to a line that stays.
-            let stays = edit
+            let first_stays = edit
                 .with
                 .first()
-                .is_some_and(|marked| marked.text.starts_with(&*old[0].text));
-            gone += old.len() - usize::from(stays);
-            counted += markers()
-                .map(|marker| marker.mark.cut as usize)
-                .sum::<usize>();
+                .is_some_and(|new| new.text.starts_with(&*old[0].text));
+            gone += if first_stays {
+                old.len() - 1
+            } else {
+                old.len()
+            };
         }
         if self.cuts == Cuts::Forbidden {
-            Some("the original cannot be fetched back")
-        } else if counted < gone {
-            Some("the markers count too few lines")
-        } else {
-            None
+            return Err("the original cannot be fetched back");
         }
+        if counted < gone {
+            return Err("the markers count too few lines");
+        }
+        Ok(())
     }
 }
 
-fn check_factor(old: &[Line], new: &[Line]) -> Option<&'static str> {
-    let is_evidence =
-        |line: &Line| line.mark.hold == Hold::Evidence || line.mark.part == Part::Change;
+fn check_factor(old: &[Line], new: &[Line]) -> Check {
     if !all_survive(old, new, is_evidence, str::trim_start) {
-        return Some("it is evidence");
+        return Err("it is evidence");
     }
     if loses_words(old, new) {
-        return Some("it loses a word or a number");
+        return Err("it loses a word or a number");
     }
-    None
+    Ok(())
+}
+
+/// Most rewording takes off a prefix, which is quicker to judge than the whole line.
+fn loses_only_a_harmless_prefix(old: &[Line], new: &[Line]) -> bool {
+    let ([old], [new]) = (old, new) else {
+        return false;
+    };
+    let Some(prefix) = old.text.strip_suffix(&*new.text) else {
+        return false;
+    };
+    !new.is_blank() && !sets::TROUBLE.is_match(prefix)
+}
+
+/// Whether `new` is one line with all the words of `line`.
+fn is_joined_into(line: &Line, new: &[Line]) -> bool {
+    let [joined] = new else {
+        return false;
+    };
+    words(&line.text).all(|word| joined.text.contains(word))
 }
 
 pub fn loses_words(old: &[Line], new: &[Line]) -> bool {
@@ -190,6 +205,14 @@ fn all_survive(
         .all(|line| staying.contains(essence(&line.text)))
 }
 
+fn is_file(line: &Line) -> bool {
+    line.mark.hold == Hold::Exact
+}
+
+fn is_evidence(line: &Line) -> bool {
+    line.mark.hold == Hold::Evidence || line.mark.part == Part::Change
+}
+
 fn is_protected(line: &Line) -> bool {
     matches!(
         line.mark.hold,
@@ -202,6 +225,7 @@ fn is_trouble(line: &Line) -> bool {
     line.mark.part != Part::Context && reports_trouble(&line.text)
 }
 
+/// A witness tells the reader of trouble, so that another line about the same trouble may go.
 fn is_witness(line: &Line) -> bool {
     matches!(line.mark.part, Part::Title | Part::Listed)
         || line.mark.rank == Rank::Summary
@@ -232,6 +256,7 @@ impl<'s> Witnesses<'s> {
         witnesses
     }
 
+    /// Whether a single witness has every word of `text`.
     fn one_says(&self, text: &str) -> bool {
         let having = |word: &str| self.having.get(word).map_or(&[][..], Vec::as_slice);
         let Some(rarest) = words(text)

@@ -66,6 +66,16 @@ impl<'a, 'r> Edit<'a, 'r> {
         }
     }
 
+    /// The line `at` goes as noise.
+    pub fn remove_line(rule: &'r str, gist: Gist, at: usize) -> Self {
+        Self::noise(rule, gist, at..at + 1, Vec::new())
+    }
+
+    /// The line `at` loses its noise, and `with` is what remains.
+    pub fn reword_line(rule: &'r str, at: usize, with: Line<'a>) -> Self {
+        Self::noise(rule, Gist::Words, at..at + 1, vec![with])
+    }
+
     pub fn factor(rule: &'r str, range: Range<usize>, with: Vec<Line<'a>>) -> Self {
         Self {
             kind: Kind::Factor,

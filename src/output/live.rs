@@ -10,19 +10,16 @@ pub fn due_lines(text: &str, job: &Job) -> Vec<bool> {
     if whole::choose(text, job).is_some() {
         return due;
     }
-    let staying = filter(
-        Text::whole(text),
-        &Job {
-            depth: Depth::Triage,
-            ..*job
-        },
-        Account::default(),
-    )
-    .lines;
-    for line in &staying {
+    let triage = Job {
+        depth: Depth::Triage,
+        ..*job
+    };
+    for line in filter(Text::whole(text), &triage, Account::default()).lines {
         let at = line.mark.origin as usize - 1;
         // A blank line shares the fate of the line before it, which it must not overtake.
-        due[at] |= !line.is_blank() || at == 0 || due[at - 1];
+        if !line.is_blank() || at == 0 || due[at - 1] {
+            due[at] = true;
+        }
     }
     due
 }

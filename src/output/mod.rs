@@ -1,6 +1,7 @@
 //! Command output. Filters and shapes propose edits, and [`sheet::Sheet`] checks and applies them.
 //!
-//! The way is: terminal, tools, nature, filter rules, shapes, log fold.
+//! An output goes through `terminal`, `tools` and `nature`, then the rules of each `filter`, each `shape`, and the
+//! log fold of `cut`. `ci` first splits a CI log into steps, and `passes` has the order of the rest.
 
 mod check;
 mod ci;
@@ -10,6 +11,8 @@ pub mod filter;
 pub mod live;
 mod nature;
 mod passes;
+mod record;
+mod runs;
 mod settings;
 mod shape;
 mod sheet;
@@ -20,6 +23,7 @@ mod tools;
 mod words;
 
 pub use check::Cuts;
+pub use record::Record;
 pub use settings::Settings;
 pub use terminal::has_controls;
 
@@ -29,15 +33,15 @@ use crate::{
         account::{Account, Loss},
         content::Content,
     },
-    pattern::{sets, transitions},
+    pattern::transitions,
     text::line::{self, Hold, Line, Mark, Rank},
 };
 use filter::Catalog;
 use sheet::Sheet;
-use std::ops::RangeInclusive;
 
 /// The last line of an output that lost words by the rules of a tool that the command does not name.
 pub const TRIMMED: &str = "[trimmed]";
+const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Everything that filtering one output depends on.
 #[derive(Clone, Copy)]
@@ -84,20 +88,6 @@ pub struct Filtered<'t> {
     pub lines: Vec<Line<'t>>,
     pub record: Record,
     pub account: Account,
-}
-
-/// The filters and techniques that changed an output.
-#[derive(Default)]
-pub struct Record {
-    pub filters: Vec<String>,
-    pub techniques: Vec<&'static str>,
-    pub has_user_filter: bool,
-    /// A tool was recognised, whether or not anything changed.
-    knows_tool: bool,
-    /// The command runs that tool and nothing else.
-    is_one_named_tool: bool,
-    /// For each tool, the numbers of the first and the last line that only it prints.
-    reports: Vec<RangeInclusive<u32>>,
 }
 
 impl<'c> Job<'c> {
@@ -171,47 +161,24 @@ impl Filtered<'_> {
     }
 }
 
-impl Record {
-    fn note(&mut self, technique: &'static str) {
-        if !self.techniques.contains(&technique) {
-            self.techniques.push(technique);
-        }
-    }
-
-    fn name(&mut self, filter: &str) {
-        if !self.filters.iter().any(|known| known == filter) {
-            self.filters.push(filter.into());
-        }
-    }
-}
-
 /// Filters `text`. If the record names no technique, the text is to stay exactly as it is.
 pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     transitions::expect(text.all().len());
-    let mut record = Record::default();
     let mut lines = text.lines();
-    if let Some(first) = lines
-        .first_mut()
-        .filter(|first| first.text.starts_with('\u{feff}'))
+    if let Some(first) = lines.first_mut()
+        && first.text.starts_with(BYTE_ORDER_MARK)
     {
-        first.text = first.from('\u{feff}'.len_utf8());
+        first.text = first.from(BYTE_ORDER_MARK.len_utf8());
     }
-    let is_file = nature::is_all_file(&lines, job);
-    if is_file || is_filtered_already(&lines) {
-        let mut sheet = Sheet::new(lines, job.cuts, account);
-        nature::decide(&mut sheet, &[], job);
-        sheet.forget_backdrop();
-        let (lines, account) = sheet.finish();
-        return Filtered {
-            lines,
-            record,
-            account,
-        };
+    if nature::is_all_file(&lines, job) || nature::is_filtered_already(&lines) {
+        return unfiltered(lines, job, account);
     }
+
+    let mut record = Record::default();
     let is_all_crlf = lines.iter().rev().skip(1).all(|line| line.mark.crlf);
     let (mut sheet, screen) = terminal::read(lines, job, account);
     if screen != terminal::Screen::Unused {
-        record.note("terminal-noise");
+        record.add_technique("terminal-noise");
     }
     let is_ci_log =
         job.depth != Depth::Terminal && ci::filter(&mut sheet, text.all(), job, &mut record);
@@ -221,27 +188,42 @@ pub fn filter<'t>(text: Text<'t>, job: &Job, account: Account) -> Filtered<'t> {
     sheet.forget_backdrop();
 
     let (mut lines, mut account) = sheet.finish();
-    if screen != terminal::Screen::Unused
-        && !record.knows_tool
-        && terminal::colour_may_be_the_meaning(text.all())
-    {
-        record = Record::default();
-        account = account.fresh();
-    } else if screen != terminal::Screen::Unused && !record.is_one_named_tool && !is_ci_log {
-        terminal::restore_telling_colours(&mut lines, &text.lines(), &record.reports);
+    if screen != terminal::Screen::Unused {
+        if !record.knows_tool && terminal::colour_may_be_the_meaning(text.all()) {
+            log::debug!("the output stays as it is, because its colours may be its meaning");
+            record = Record::default();
+            account = account.fresh();
+        } else if !record.is_one_named_tool && !is_ci_log {
+            terminal::restore_telling_colours(&mut lines, &text.lines(), &record.reports);
+        }
     }
     // A carriage return on some lines only may be the very change or fault.
     for line in &mut lines {
-        let is_habit = if line.mark.hold == Hold::Exact {
+        let is_usual_ending = if line.mark.hold == Hold::Exact {
             screen == terminal::Screen::Whole
         } else {
             is_all_crlf
         };
-        line.mark.crlf &= !is_habit;
+        if is_usual_ending {
+            line.mark.crlf = false;
+        }
     }
     Filtered {
         lines,
         record,
+        account,
+    }
+}
+
+/// The lines as they are, marked so that the budget knows which it may cut.
+fn unfiltered<'t>(lines: Vec<Line<'t>>, job: &Job, account: Account) -> Filtered<'t> {
+    let mut sheet = Sheet::new(lines, job.cuts, account);
+    nature::decide(&mut sheet, &[], job);
+    sheet.forget_backdrop();
+    let (lines, account) = sheet.finish();
+    Filtered {
+        lines,
+        record: Record::default(),
         account,
     }
 }
@@ -253,12 +235,6 @@ pub fn read<'t>(text: Text<'t>, job: &Job) -> Vec<Line<'t>> {
     nature::decide(&mut sheet, &tools, job);
     passes::mark_diffs(&mut sheet, &tools);
     sheet.forget_backdrop();
-    sheet.finish().0
-}
-
-/// Output may meet a hook and then the proxy. Our own layouts must not be read as a tool's.
-fn is_filtered_already(lines: &[Line]) -> bool {
+    let (lines, _) = sheet.finish();
     lines
-        .iter()
-        .any(|line| line.text.ends_with(']') && sets::OWN_NOTE.is_match(&line.text))
 }

@@ -4,7 +4,7 @@ use super::{
     Depth, Job, Record, cut,
     filter::{Shape, rules},
     nature,
-    shape::{self, Context, Expected},
+    shape::{self, Context, Definition, Expected, Method, Recognition},
     sheet::{Identity, Sheet},
     tools::{self, Tool},
 };
@@ -14,53 +14,18 @@ use crate::{
         content::looks_like_log,
     },
     pattern::sets,
-    text::line::{self, Hold},
+    text::line::{self, Hold, Line},
 };
+use std::ops::RangeInclusive;
 
-/// Recognising a tool that the command does not name takes this many of its lines.
+/// One line may match by chance, so a tool that the command does not name must show this many of its own.
 const CONFIRMING_LINES: usize = 2;
 /// It takes this many where its totals are missing, and only one line is a signature.
 const CONFIRMING_WITHOUT_TOTALS: usize = 4;
 
-/// Diffs come first, since they delimit themselves. Noise goes before the rest is regrouped.
-const SHAPES: [Shape; 12] = [
-    Shape::GitLog,
-    Shape::Diff,
-    Shape::Blame,
-    Shape::Search,
-    Shape::StackTrace,
-    Shape::Diagnostics,
-    Shape::CodeFrames,
-    Shape::LongListing,
-    Shape::Tree,
-    Shape::Names,
-    Shape::Paths,
-    Shape::Table,
-];
-
 pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
     let tools = tools::find(sheet.lines(), job);
-    record.knows_tool |= tools.iter().any(|tool| {
-        // What `make` or a package script prints is another program's, and so are its colours.
-        let has_own_output = tool.has_totals() || !tool.filter.spec.shapes.is_empty();
-        has_own_output && (tool.is_named || tool.signed.len() >= CONFIRMING_LINES)
-    });
-    // `make` runs any script, and so does an interpreter, which is known only by its stack traces.
-    let has_own_layout = |tool: &Tool| {
-        tool.filter
-            .spec
-            .shapes
-            .iter()
-            .any(|&shape| shape != Shape::StackTrace)
-    };
-    let is_named_tool = |tool: &Tool| tool.is_named && (tool.has_totals() || has_own_layout(tool));
-    record.is_one_named_tool =
-        job.source.command.programs.len() == 1 && tools.iter().any(is_named_tool);
-    record.reports.extend(
-        tools
-            .iter()
-            .filter_map(|tool| Some(*tool.signed.first()?..=*tool.signed.last()?)),
-    );
+    record_tools(&tools, job, record);
     if record.is_one_named_tool && !job.is_known_output {
         // The frames that went were that tool's own meter.
         sheet.account().loss = Loss::Nothing;
@@ -83,18 +48,18 @@ pub fn run(sheet: &mut Sheet, job: &Job, record: &mut Record) {
     }
     sheet.forget_backdrop();
     if job.depth == Depth::Full {
-        for shape in SHAPES {
-            apply_shape(shape, sheet, &tools, job, record);
+        for definition in shape::SHAPES {
+            apply_shape(definition, sheet, &tools, job, record);
         }
         if has_report && shape::failures::apply(sheet) {
-            record.note("failures");
+            record.add_technique("failures");
         }
     }
     if has_report && shape::layout::tidy(sheet, job) {
-        record.note("layout");
+        record.add_technique("layout");
     }
     if shape::repeats::apply(sheet) {
-        record.note("repeats");
+        record.add_technique("repeats");
     }
     fold_log(sheet, &tools, job, record);
 }
@@ -107,155 +72,201 @@ pub fn mark_diffs(sheet: &mut Sheet, tools: &[Tool]) {
     }
 }
 
+/// Notes what later decides whether colours may go.
+fn record_tools(tools: &[Tool], job: &Job, record: &mut Record) {
+    for tool in tools {
+        // What `make` or a package script prints is another program's, and so are its colours.
+        let has_own_output = tool.has_totals() || !tool.filter.spec.shapes.is_empty();
+        if has_own_output && (tool.is_named || tool.signed.len() >= CONFIRMING_LINES) {
+            record.knows_tool = true;
+        }
+        if let (Some(&first), Some(&last)) = (tool.signed.first(), tool.signed.last()) {
+            record.reports.push(first..=last);
+        }
+    }
+    record.is_one_named_tool = job.source.command.programs.len() == 1
+        && tools
+            .iter()
+            .any(|tool| tool.is_named && has_own_layout(tool));
+}
+
+/// `make` has none, since it runs any script. Nor has an interpreter, which is known only by its stack traces.
+fn has_own_layout(tool: &Tool) -> bool {
+    let shapes = &tool.filter.spec.shapes;
+    tool.has_totals() || shapes.iter().any(|&shape| shape != Shape::StackTrace)
+}
+
 /// Says whether the output holds the report of a confirmed tool.
 fn apply_rules(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) -> bool {
     // Edits move lines, so what the tests printed is noted by line number first.
-    let number = |at: usize| sheet.lines()[at].mark.origin;
-    let test_runs = |tool: &Tool| -> Vec<(u32, u32)> {
-        let spans = if tool.filter.spec.runs_tests {
-            &tool.spans[..]
-        } else {
-            &[]
-        };
-        spans
-            .iter()
-            .map(|span| (number(span.start), number(span.end - 1)))
-            .collect()
-    };
-    let test_runs: Vec<_> = tools.iter().map(test_runs).collect();
+    let test_runs: Vec<_> = tools
+        .iter()
+        .map(|tool| test_runs(tool, sheet.lines()))
+        .collect();
 
     let mut has_report = false;
     for (tool, test_runs) in tools.iter().zip(test_runs) {
         if tool.filter.spec.rules.is_empty() && !tool.has_totals() {
             continue;
         }
-        let is_users = job.catalog.is_custom(tool.id);
+        let name = &tool.filter.name;
         let reading = rules::read(tool, sheet.lines(), job);
-        let is_doubtful =
-            tool.has_totals() && reading.totals.is_empty() && tool.signed.len() < CONFIRMING_LINES;
-        let is_confirmed = reading.recognised_lines
-            >= if is_doubtful {
-                CONFIRMING_WITHOUT_TOTALS
-            } else {
-                CONFIRMING_LINES
-            };
-        if !reading.has_matched || !(is_confirmed || tool.is_named || is_users) {
+        if !reading.has_matched {
+            log::debug!("{name}: not recognised, because no line matches its rules or totals");
             continue;
         }
+        let is_custom = job.catalog.is_custom(tool.id);
+        let recognised = reading.recognised_lines;
+        let needed = lines_to_confirm(tool, reading.totals.len());
+        if recognised < needed && !tool.is_named && !is_custom {
+            log::debug!(
+                "{name}: not recognised, because it knows {recognised} lines and needs {needed}"
+            );
+            continue;
+        }
+        log::debug!("{name}: recognised, and it knows {recognised} lines");
+
         has_report |= tool.has_totals() || tool.is_named;
         record.knows_tool |= tool.has_totals();
-        record.has_user_filter |= is_users;
-        record.name(&tool.filter.name);
-        sheet.attribute(identity(tool.is_named, tools, job));
+        record.has_user_filter |= is_custom;
+        record.add_filter(name);
+        sheet.attribute(identity(&[tool], tools, job));
         if reading.apply(sheet) {
-            record.note("filter-rules");
+            record.add_technique("filter-rules");
         }
         keep_what_tests_printed(sheet, &test_runs);
     }
     has_report
 }
 
-/// A named tool that has totals of its own answers for the compilers and runtimes that it calls.
-fn identity(is_named: bool, tools: &[Tool], job: &Job) -> Identity {
+fn lines_to_confirm(tool: &Tool, totals_seen: usize) -> usize {
+    let lacks_totals = tool.has_totals() && totals_seen == 0;
+    if lacks_totals && tool.signed.len() < CONFIRMING_LINES {
+        CONFIRMING_WITHOUT_TOTALS
+    } else {
+        CONFIRMING_LINES
+    }
+}
+
+/// The numbers of the lines of each run of tests by `tool`.
+fn test_runs(tool: &Tool, lines: &[Line]) -> Vec<RangeInclusive<u32>> {
+    if !tool.filter.spec.runs_tests {
+        return Vec::new();
+    }
+    let number = |at: usize| lines[at].mark.origin;
+    tool.spans
+        .iter()
+        .map(|span| number(span.start)..=number(span.end - 1))
+        .collect()
+}
+
+/// How surely the output is that of one of `authors`, which are some of the `tools`.
+fn identity(authors: &[&Tool], tools: &[Tool], job: &Job) -> Identity {
+    // Beside the named tool, a script may print lines like that tool's.
+    let programs = &job.source.command.programs;
+    if programs.iter().any(|program| is_script(program, job)) {
+        return Identity::Presumed;
+    }
+    // A named tool that has totals of its own answers for the compilers and runtimes that it calls.
     let has_named_report = tools
         .iter()
         .any(|tool| tool.is_named && tool.has_totals() && !tool.signed.is_empty());
-    // Beside the named tool, a script may print lines like that tool's.
-    let runs_script = job.source.command.programs.iter().any(|program| {
-        let mut is_known = sets::INSPECTOR.is_match(program);
-        job.catalog.each_for_command(program, |_| is_known = true);
-        !is_known
-    });
-    if (is_named || has_named_report) && !runs_script {
+    if has_named_report || authors.iter().any(|tool| tool.is_named) {
         Identity::Certain
     } else {
         Identity::Presumed
     }
 }
 
+fn is_script(program: &str, job: &Job) -> bool {
+    !sets::INSPECTOR.is_match(program) && tools::named_by(program, job).is_empty()
+}
+
 /// A line that no rule knows, amid a run of tests, is something that a test printed.
-fn keep_what_tests_printed(sheet: &mut Sheet, runs: &[(u32, u32)]) {
+fn keep_what_tests_printed(sheet: &mut Sheet, runs: &[RangeInclusive<u32>]) {
     if runs.is_empty() {
         return;
     }
     for at in 0..sheet.lines().len() {
-        let is_blank = sheet.lines()[at].is_blank();
-        let mark = sheet.mark(at);
-        let origin = mark.origin;
-        let run = runs.get(runs.partition_point(|&(_, last)| last < origin));
-        if mark.hold == Hold::Free && run.is_some_and(|&(first, _)| first <= origin) {
-            mark.hold = Hold::Kept;
-            if !is_blank {
-                sheet.account().record_range(
-                    Action::Protected,
-                    &"a test printed it",
-                    origin,
-                    origin,
-                );
-            }
+        let line = &sheet.lines()[at];
+        let origin = line.mark.origin;
+        let run = runs.get(runs.partition_point(|run| *run.end() < origin));
+        if line.mark.hold != Hold::Free || !run.is_some_and(|run| run.contains(&origin)) {
+            continue;
         }
+        if !line.is_blank() {
+            sheet
+                .account()
+                .record_range(Action::Protected, &"a test printed it", origin, origin);
+        }
+        sheet.mark(at).hold = Hold::Kept;
     }
 }
 
-fn apply_shape(shape: Shape, sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) {
-    let users: Vec<&Tool> = tools.iter().filter(|tool| tool.has_shape(shape)).collect();
-    // No one line gives these away, and they lose nothing, so they are tried on any output.
-    let is_general =
-        matches!(shape, Shape::Paths | Shape::Table) && job.settings.enabled_filters.is_empty();
-    if users.is_empty() && !is_general {
+fn apply_shape(
+    definition: &Definition,
+    sheet: &mut Sheet,
+    tools: &[Tool],
+    job: &Job,
+    record: &mut Record,
+) {
+    if matches!(definition.method, Method::Fold) {
         return;
     }
-    let command = &job.source.command;
-    let expected = if users.iter().any(|tool| tool.is_named) {
-        if command.programs.len() + command.reads.len() <= 1 {
-            Expected::Alone
-        } else {
-            Expected::AmongOthers
-        }
-    } else if !command.is_unknown() && users.is_empty() {
-        Expected::No
-    } else if users
-        .iter()
-        .any(|tool| record.filters.contains(&tool.filter.name))
+    let shape = definition.shape;
+    let authors: Vec<&Tool> = tools.iter().filter(|tool| tool.has_shape(shape)).collect();
+    let is_tried_anywhere =
+        definition.recognition == Recognition::Anywhere && job.settings.enabled_filters.is_empty();
+    if authors.is_empty() && !is_tried_anywhere {
+        return;
+    }
+    sheet.attribute(match definition.recognition {
+        Recognition::SelfEvident => Identity::Certain,
+        Recognition::ByFilter | Recognition::Anywhere => identity(&authors, tools, job),
+    });
+    let context = Context {
+        intensity: job.settings.intensity,
+        expected: expectation(&authors, job, record),
+    };
+    if !definition.apply(sheet, context) {
+        return;
+    }
+    log::debug!("the shape {} applies", shape.name());
+    record.add_technique(shape.name());
+    if let Some(first) = authors.first()
+        && !has_recognised(&authors, record)
     {
+        record.add_filter(&first.filter.name);
+    }
+}
+
+/// What the command and the rules say about a shape that the `authors` print.
+fn expectation(authors: &[&Tool], job: &Job, record: &Record) -> Expected {
+    let command = &job.source.command;
+    let is_named = authors.iter().any(|tool| tool.is_named);
+    if is_named && command.programs.len() + command.reads.len() <= 1 {
+        Expected::Alone
+    } else if is_named || has_recognised(authors, record) {
         Expected::AmongOthers
     } else if command.is_unknown() {
         Expected::Unknown
     } else {
         Expected::No
-    };
-    // A diff and a commit say in their own lines what they are, and a stack trace counts the frames that it loses.
-    if matches!(shape, Shape::Diff | Shape::GitLog | Shape::StackTrace) {
-        sheet.attribute(Identity::Certain);
-    } else {
-        sheet.attribute(identity(users.iter().any(|tool| tool.is_named), tools, job));
-    }
-    if !shape::apply(
-        shape,
-        sheet,
-        Context {
-            intensity: job.settings.intensity,
-            expected,
-        },
-    ) {
-        return;
-    }
-    record.note(shape.name());
-    if let Some(tool) = users.first()
-        && !users
-            .iter()
-            .any(|tool| record.filters.contains(&tool.filter.name))
-    {
-        record.name(&tool.filter.name);
     }
 }
 
+fn has_recognised(tools: &[&Tool], record: &Record) -> bool {
+    tools
+        .iter()
+        .any(|tool| record.has_filter(&tool.filter.name))
+}
+
 fn fold_log(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) {
-    let user = tools.iter().find(|tool| tool.has_shape(Shape::Log));
-    if !sheet.may_cut()
-        || !job.settings.fold_logs
-        || (user.is_none() && !job.settings.enabled_filters.is_empty())
-    {
+    if !sheet.may_cut() || !job.settings.fold_logs {
+        return;
+    }
+    let author = tools.iter().find(|tool| tool.has_shape(Shape::Log));
+    if author.is_none() && !job.settings.enabled_filters.is_empty() {
         return;
     }
     // What was selected from a log, or what a test printed, only the budget may shorten.
@@ -264,16 +275,46 @@ fn fold_log(sheet: &mut Sheet, tools: &[Tool], job: &Job, record: &mut Record) {
     } else {
         Hold::Free
     };
-    let open = sheet
-        .lines()
-        .iter()
-        .filter(|line| line.mark.hold <= reach)
-        .map(|line| &*line.text);
-    let is_log = job.is_known_output || user.is_some() || looks_like_log(open);
+    let open = sheet.lines().iter().filter(|line| line.mark.hold <= reach);
+    let is_log =
+        job.is_known_output || author.is_some() || looks_like_log(open.map(|line| &*line.text));
     if is_log && cut::fold::apply(sheet, reach) {
-        record.note(Shape::Log.name());
-        if let Some(tool) = user {
-            record.name(&tool.filter.name);
+        record.add_technique(Shape::Log.name());
+        if let Some(tool) = author {
+            record.add_filter(&tool.filter.name);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::output::tests::{numbered, record};
+
+    fn is_cargo_test(command: &str, text: &str) -> bool {
+        record(command, text).has_filter("cargo-test")
+    }
+
+    const TOTALS: &str = "test result: ok. 0 passed; 0 failed\n";
+
+    #[test]
+    fn one_line_of_a_tool_is_enough_only_if_the_command_names_it() {
+        assert!(is_cargo_test("cargo test", TOTALS));
+        assert!(!is_cargo_test("./check.sh", TOTALS));
+        assert!(is_cargo_test(
+            "./check.sh",
+            &format!("running 0 tests\n{TOTALS}")
+        ));
+    }
+
+    #[test]
+    fn with_one_signature_and_no_totals_it_takes_four_lines() {
+        let run = |passes| {
+            format!(
+                "running 9 tests\n{}",
+                numbered(passes, "test adds_# ... ok")
+            )
+        };
+        assert!(!is_cargo_test("./check.sh", &run(2)));
+        assert!(is_cargo_test("./check.sh", &run(3)));
     }
 }

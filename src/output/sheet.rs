@@ -74,11 +74,17 @@ impl<'a> Sheet<'a> {
         for (edit, refusal) in edits.into_iter().zip(refusals) {
             let replaced = &old.as_slice()[edit.range.start - taken..edit.range.end - taken];
             self.record(&edit, replaced, refusal);
-            if refusal.is_some() {
+            if let Some(reason) = refusal {
+                log::debug!(
+                    "{}: the edit at line {} is refused, because {reason}",
+                    edit.rule,
+                    replaced.first().map_or(0, |line| line.mark.origin)
+                );
                 continue;
             }
             self.lines
                 .extend(old.by_ref().take(edit.range.start - taken));
+            // Skips the lines that the edit replaces.
             old.nth(edit.range.len() - 1);
             self.lines.extend(edit.with);
             taken = edit.range.end;

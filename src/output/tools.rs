@@ -31,10 +31,9 @@ impl Tool<'_> {
 
 /// The candidates, in the order in which their rules apply.
 pub fn find<'c>(lines: &[Line], job: &Job<'c>) -> Vec<Tool<'c>> {
-    let catalog = job.catalog;
-    let mut named = vec![false; catalog.len()];
+    let mut named = vec![false; job.catalog.len()];
     for program in &job.source.command.programs {
-        catalog.each_for_command(program, |id| named[id] = true);
+        job.catalog.each_for_command(program, |id| named[id] = true);
     }
     if let Some(id) = job.forced {
         named[id] = true;
@@ -42,56 +41,76 @@ pub fn find<'c>(lines: &[Line], job: &Job<'c>) -> Vec<Tool<'c>> {
 
     let mut tools = Vec::new();
     for (id, signatures) in signatures(lines, job).into_iter().enumerate() {
-        if !named[id] && signatures.is_empty() {
+        let is_named = named[id];
+        if !is_named && signatures.is_empty() {
             continue;
         }
-        if let Some(filter) = catalog
-            .get(id)
-            .filter(|filter| job.settings.allows(|name| filter.answers_to(name)))
-        {
-            let signed = signatures
-                .iter()
-                .map(|range| lines[range.start].mark.origin)
-                .collect();
-            tools.push(Tool {
-                id,
-                filter,
-                is_named: named[id],
-                signed,
-                spans: spans(filter, signatures, lines),
-            });
+        let Some(filter) = job.catalog.get(id) else {
+            continue;
+        };
+        if !job.settings.allows(|name| filter.answers_to(name)) {
+            log::debug!(
+                "{}: not tried, because the settings turn it off",
+                filter.name
+            );
+            continue;
         }
+        log::debug!(
+            "{}: a candidate (named by the command: {is_named}, signatures: {})",
+            filter.name,
+            signatures.len()
+        );
+        let signed = signatures
+            .iter()
+            .map(|range| lines[range.start].mark.origin)
+            .collect();
+        tools.push(Tool {
+            id,
+            filter,
+            is_named,
+            signed,
+            spans: spans(filter, signatures, lines),
+        });
+    }
+    if tools.is_empty() {
+        log::debug!("no filter fits the command or any line");
     }
     tools
 }
 
+/// The IDs of the filters for one program of a command.
+pub fn named_by(program: &str, job: &Job) -> Vec<usize> {
+    let mut ids = Vec::new();
+    job.catalog.each_for_command(program, |id| ids.push(id));
+    ids
+}
+
 /// For each filter, the lines that match one of its signatures.
 fn signatures(lines: &[Line], job: &Job) -> Vec<Vec<Range<usize>>> {
-    let mut signed: Vec<Vec<Range<usize>>> = vec![Vec::new(); job.catalog.len()];
+    let prints_diffs = |&id: &usize| {
+        let filter = job.catalog.get(id);
+        filter.is_some_and(|filter| filter.spec.shapes.contains(&Shape::Diff))
+    };
+    let mut signatures = vec![Vec::new(); job.catalog.len()];
     let mut ids = Vec::new();
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         ids.clear();
         job.catalog.each_for_line(&line.text, |id| ids.push(id));
         ids.dedup();
-        // The inside of a diff or a commit's message can look like anything.
-        let is_diff = |&id: &usize| {
-            job.catalog
-                .get(id)
-                .is_some_and(|filter| filter.spec.shapes.contains(&Shape::Diff))
+        // The inside of a diff or a commit's message can look like anything, so it is passed over.
+        let length = if ids.iter().any(prints_diffs) {
+            let rest = &lines[at..];
+            diff::length(rest).max(git_log::length(rest)).max(1)
+        } else {
+            1
         };
-        let mut length = 1;
-        if ids.iter().any(is_diff) {
-            length = diff::length(&lines[at..])
-                .max(git_log::length(&lines[at..]))
-                .max(1);
-        }
         for &id in &ids {
-            signed[id].push(at..at + length);
+            signatures[id].push(at..at + length);
         }
         at += length;
     }
-    signed
+    signatures
 }
 
 /// Stretches each signature to the tool's totals, where those follow.

@@ -20,7 +20,10 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
             }
             at += length;
         }
-        (start < at).then(|| &text[start..at])
+        if start == at {
+            return None;
+        }
+        Some(&text[start..at])
     })
 }
 

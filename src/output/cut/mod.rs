@@ -1,7 +1,10 @@
 //! Cuts: by priority to a size, with a marker that gives the count wherever lines went.
 
+mod choose;
 mod diff;
 pub mod fold;
+pub mod gap;
+mod long_line;
 mod priority;
 mod template;
 
@@ -10,20 +13,21 @@ use crate::{
     document::account::Account,
     text::{
         encoding,
-        line::{self, Hold, Line, Mark, Part, Rank, counted},
+        line::{self, Hold, Line, Rank},
     },
 };
+use choose::Chooser;
 use priority::{Priority, Tier};
 
 /// Left for the last line, which names the saved original.
 pub const FOOTER_BYTES: usize = 100;
 /// At least the size of a marker.
 const MARKER_BYTES: usize = 36;
-/// A line longer than this gives up its middle before other lines are cut.
-const LONG_LINE: usize = 2000;
 /// A cut tries again, this many times at most, while more than one part in `UNUSED_SHARE` of its room is unused.
 const MOST_REFILLS: usize = 3;
 const UNUSED_SHARE: usize = 32;
+/// A refill that overshoots is wasted, so it leaves one part in this many of the unused room.
+const RESERVE_SHARE: usize = 8;
 /// Within the budget, a log is cut only where that saves this many tokens. Fetching lines back costs a turn.
 const WORTHWHILE_TOKENS: usize = 1000;
 
@@ -35,11 +39,12 @@ pub fn to_size<'a>(
 ) -> (Vec<Line<'a>>, Account) {
     let mut sheet = Sheet::new(lines, Cuts::Allowed, account);
     if cuttable_size(sheet.lines()) > limit {
-        clip_long_lines(&mut sheet, limit);
+        log::debug!("{} bytes are cut to {limit}", cuttable_size(sheet.lines()));
+        long_line::clip(&mut sheet, limit);
     }
     if cuttable_size(sheet.lines()) > limit {
         diff::count_changes(&mut sheet);
-        let priorities = priority::of(&mut sheet);
+        let priorities = priority::of(sheet.lines());
         sheet.apply(fill(sheet.lines(), &priorities, limit));
     }
     sheet.finish()
@@ -47,55 +52,60 @@ pub fn to_size<'a>(
 
 /// The cuts that leave as much as fits. Markers are mostly shorter than was allowed for, and that room is used too.
 fn fill<'a>(lines: &[Line<'a>], priorities: &[Priority], limit: usize) -> Vec<Edit<'a, 'static>> {
-    let order = in_order(lines, priorities, Tier::Passing);
-    let size = cuttable_size(lines);
-    let attempt = |room: usize| {
-        let edits = gaps(lines, &choose(lines, priorities, &order, room), "budget");
-        let added: usize = edits.iter().map(|edit| line::size(&edit.with)).sum();
-        let removed: usize = edits
-            .iter()
-            .map(|edit| line::size(&lines[edit.range.clone()]))
-            .sum();
-        (edits, size + added - removed)
-    };
-    let (mut edits, mut used) = attempt(limit);
+    let chooser = Chooser::new(lines, priorities, Tier::Passing);
+    let cuts_for = |room| gap::edits(lines, &chooser.keep(room), "budget");
     let mut room = limit;
+    let mut edits = cuts_for(room);
+    let mut used = size_after(lines, &edits);
     for _ in 0..MOST_REFILLS {
-        if used + limit / UNUSED_SHARE >= limit {
+        let Some(extra) = extra_room(used, limit) else {
+            break;
+        };
+        room += extra;
+        let fewer = cuts_for(room);
+        used = size_after(lines, &fewer);
+        if used > limit {
             break;
         }
-        room += (limit - used) * 7 / 8;
-        let (more, more_used) = attempt(room);
-        if more_used > limit {
-            break;
-        }
-        edits = more;
-        used = more_used;
+        edits = fewer;
     }
     edits
 }
 
+/// How much more room to try with, if enough of `limit` is unused.
+fn extra_room(used: usize, limit: usize) -> Option<usize> {
+    let unused = limit.saturating_sub(used);
+    if unused <= limit / UNUSED_SHARE {
+        return None;
+    }
+    Some(unused - unused.div_ceil(RESERVE_SHARE))
+}
+
+fn size_after(lines: &[Line], edits: &[Edit]) -> usize {
+    let added: usize = edits.iter().map(|edit| line::size(&edit.with)).sum();
+    let removed: usize = edits
+        .iter()
+        .map(|edit| line::size(&lines[edit.range.clone()]))
+        .sum();
+    cuttable_size(lines) + added - removed
+}
+
 /// Keeps the summaries, and as many errors and warnings as fit in `limit` bytes. Says whether that was worthwhile.
 pub(super) fn keep_trouble(sheet: &mut Sheet, limit: usize) -> bool {
-    let priorities = priority::of_trouble(sheet);
     let lines = sheet.lines();
-    let summaries = lines.iter().filter(|line| line.mark.rank == Rank::Summary);
-    let room = limit
-        + summaries
-            .map(|line| line.text.len() + 2 * MARKER_BYTES)
-            .sum::<usize>();
-    let kept = choose(
-        lines,
-        &priorities,
-        &in_order(lines, &priorities, Tier::RepeatedWarning),
-        room,
-    );
-    let going = lines
+    let priorities = priority::of_trouble(lines);
+    // A summary may have a marker on each side.
+    let room_of_summaries: usize = lines
         .iter()
-        .zip(&kept)
-        .filter(|(_, kept)| !**kept)
-        .map(|(line, _)| line);
-    is_worthwhile(going, 0) && sheet.apply(gaps(lines, &kept, "a step that passed"))
+        .filter(|line| line.mark.rank == Rank::Summary)
+        .map(|line| line.text.len() + 2 * MARKER_BYTES)
+        .sum();
+    let kept =
+        Chooser::new(lines, &priorities, Tier::RepeatedWarning).keep(limit + room_of_summaries);
+    let going = (0..lines.len())
+        .filter(|&at| !kept[at])
+        .map(|at| &lines[at]);
+    is_worthwhile(going, 0) && sheet.apply(gap::edits(lines, &kept, "a step that passed"))
 }
 
 pub fn cuttable_size(lines: &[Line]) -> usize {
@@ -118,208 +128,43 @@ fn is_worthwhile<'l>(lines: impl Iterator<Item = &'l Line<'l>>, cost: usize) -> 
     false
 }
 
-fn clip_long_lines(sheet: &mut Sheet, limit: usize) {
-    let lines = sheet.lines();
-    let long = lines
-        .iter()
-        .filter(|line| line.text.len() > LONG_LINE)
-        .count();
-    // Long lines share what the others leave, and get at least three quarters of the room.
-    let others: usize = lines
-        .iter()
-        .filter(|line| line.text.len() <= LONG_LINE)
-        .map(Line::size)
-        .sum();
-    let shared = limit
-        .saturating_sub(others + long * MARKER_BYTES)
-        .max(limit * 3 / 4);
-    let room = (shared / long.max(1)).max(LONG_LINE.min(limit / 4));
-    let mut edits = Vec::new();
-    for (at, line) in lines.iter().enumerate() {
-        if line.mark.hold == Hold::Exact || line.text.len() <= room + MARKER_BYTES {
-            continue;
-        }
-        let boundary = |at: usize| {
-            (0..=at)
-                .rev()
-                .find(|&at| line.text.is_char_boundary(at))
-                .unwrap_or(0)
-        };
-        let head = boundary(room * 3 / 4);
-        let tail = boundary(line.text.len() - room / 4);
-        let mut clipped = line.with(format!(
-            "{}[{} bytes cut]{}",
-            &line.text[..head],
-            tail - head,
-            &line.text[tail..]
-        ));
-        clipped.mark.cut += 1;
-        edits.push(Edit::cut("long line", at..at + 1, vec![clipped]));
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::tests::{lines, numbered};
+
+    fn cut(text: &str, limit: usize) -> String {
+        let (lines, _) = to_size(lines(text), limit, Account::default());
+        line::join(&lines)
     }
-    sheet.apply(edits);
-}
 
-/// The lines down to the `last` tier, the most important first.
-fn in_order(lines: &[Line], priorities: &[Priority], last: Tier) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..lines.len())
-        .filter(|&at| priorities[at].tier <= last)
-        .collect();
-    order.retain(|&at| lines[at].mark.part != Part::Gap);
-    order.sort_by_key(|&at| priorities[at]);
-    order
-}
-
-/// The first lines of `order` that fit in `limit` bytes with their markers and headings.
-fn choose(lines: &[Line], priorities: &[Priority], order: &[usize], limit: usize) -> Vec<bool> {
-    let mut kept: Vec<bool> = lines
-        .iter()
-        .map(|line| line.mark.hold == Hold::Exact)
-        .collect();
-    let headings = headings(lines);
-    let last_line = lines
-        .iter()
-        .map(|line| line.mark.origin as usize)
-        .max()
-        .unwrap_or(0)
-        .max(lines.len());
-    let marker = format!("[{last_line} lines cut: {last_line}-{last_line}]\n").len();
-    let mut used = marker;
-    for &at in order {
-        if kept[at] {
-            continue;
-        }
-        // A heading may stand under another, as a folder does.
-        let mut wanted = vec![at];
-        while let Some(heading) =
-            headings[wanted[wanted.len() - 1]].filter(|&heading| !kept[heading])
-        {
-            wanted.push(heading);
-        }
-        let cost: usize = wanted.iter().map(|&at| lines[at].size() + marker).sum();
-        if used + cost > limit {
-            // Ordinary lines are kept as one stretch, which reads better than the short ones among them.
-            if priorities[at].tier >= Tier::Ordinary
-                && (limit.saturating_sub(used) < LONG_LINE.min(limit / 4))
-            {
-                break;
-            }
-            continue;
-        }
-        used += cost;
-        for at in wanted {
-            kept[at] = true;
-            // Each kept neighbour saves a marker.
-            let joins = usize::from(at == 0 || kept[at - 1])
-                + usize::from(kept.get(at + 1).is_none_or(|&next| next));
-            used = used.saturating_sub(joins * marker);
-        }
+    #[test]
+    fn only_what_exceeds_the_limit_is_cut() {
+        let text = numbered(100, "step #");
+        assert_eq!(cut(&text, text.len()), text);
+        let shorter = cut(&text, text.len() - 1);
+        assert!(shorter.len() < text.len() && shorter.contains(" lines cut: "));
     }
-    kept
-}
 
-/// For each line, the one without which it would be misread.
-fn headings(lines: &[Line]) -> Vec<Option<usize>> {
-    let mut headings = Vec::with_capacity(lines.len());
-    let mut open: Vec<usize> = Vec::new();
-    let mut title = None;
-    for (at, line) in lines.iter().enumerate() {
-        let part = line.mark.part;
-        let is_under = |heading: usize| match part {
-            Part::Row if line.indent() > 0 && lines[heading].text.ends_with('/') => {
-                lines[heading].indent() < line.indent()
-            }
-            Part::Row | Part::Context | Part::Change | Part::Gap => true,
-            Part::Heading => lines[heading].indent() < line.indent(),
-            _ => false,
-        };
-        while open.pop_if(|&mut heading| !is_under(heading)).is_some() {}
-        if matches!(part, Part::Title | Part::Close) {
-            title = None;
-        }
-        headings.push(open.last().copied().or(title));
-        if part == Part::Title {
-            title = Some(at);
-        }
-        if matches!(part, Part::Heading | Part::DiffFile) {
-            open.push(at);
-        }
+    #[test]
+    fn a_failure_outlasts_the_lines_around_it() {
+        let steps = numbered(200, "step #");
+        let output = cut(&format!("{steps}error: disk is full\n{steps}"), 300);
+        assert!(output.len() <= 300 && output.contains("error: disk is full\n"));
     }
-    headings
-}
 
-fn gaps<'a>(lines: &[Line<'a>], kept: &[bool], rule: &'static str) -> Vec<Edit<'a, 'static>> {
-    let mut edits = Vec::new();
-    let mut start = 0;
-    for run in kept.chunk_by(|a, b| a == b) {
-        let range = start..start + run.len();
-        start = range.end;
-        let stretch = &lines[range.clone()];
-        if run[0] {
-            continue;
-        }
-        let marker = gap(stretch, lines.get(range.end));
-        // The header of a diff has the counts, so where all under it goes, it needs only the range.
-        if let Some(header) = lines[..range.start]
-            .last()
-            .filter(|header| header.mark.part == Part::DiffFile)
-            && stretch
-                .iter()
-                .all(|line| matches!(line.mark.part, Part::Context | Part::Change))
-            && !lines
-                .get(range.end)
-                .is_some_and(|next| matches!(next.mark.part, Part::Context | Part::Change))
-        {
-            let last = marker.mark.origin + marker.mark.cut - 1;
-            let mut header = header.with(format!(
-                "{} [cut: {}-{last}]",
-                header.text, marker.mark.origin
-            ));
-            header.mark.cut = marker.mark.cut;
-            edits.push(Edit::cut(rule, range.start - 1..range.end, vec![header]));
-            continue;
-        }
-        if line::size(stretch) > marker.size()
-            || stretch.iter().any(|line| line.mark.part == Part::Gap)
-        {
-            edits.push(Edit::cut(rule, range, vec![marker]));
-        }
+    #[test]
+    fn room_is_refilled_only_if_enough_is_unused() {
+        assert_eq!(extra_room(3100, 3200), None);
+        assert_eq!(extra_room(3099, 3200), Some(88));
     }
-    edits
-}
 
-/// The marker for `cut`, with the range of the input that it came from where that is known.
-fn gap(cut: &[Line], next: Option<&Line>) -> Line<'static> {
-    let length = |line: &Line| {
-        if line.mark.part == Part::Gap {
-            line.mark.cut
-        } else {
-            1
-        }
-    };
-    let first = cut.iter().map(|line| line.mark.origin).min().unwrap_or(0);
-    let last = cut
-        .iter()
-        .map(|line| line.mark.origin + length(line) - 1)
-        .max()
-        .unwrap_or(0);
-    // A shape may have put many lines of the input on the last one, so the gap runs up to what follows it.
-    let last = last.max(next.map_or(0, |next| next.mark.origin.saturating_sub(1)));
-    let lines: u32 = cut.iter().map(length).sum();
-    let (count, range) = if first == 0 {
-        (lines, String::new())
-    } else {
-        (lines.max(last - first + 1), format!(": {first}-{last}"))
-    };
-    let mark = Mark {
-        origin: first,
-        cut: count,
-        hold: Hold::Settled,
-        rank: Rank::Plain,
-        part: Part::Gap,
-        ..Mark::default()
-    };
-    Line {
-        text: format!("[{} cut{range}]", counted(count as usize, "lines")).into(),
-        mark,
+    #[test]
+    fn a_cut_within_the_budget_must_save_enough_tokens() {
+        let blanks = "\n".repeat(WORTHWHILE_TOKENS);
+        let lines = lines(&blanks);
+        assert!(is_worthwhile(lines.iter(), 0));
+        assert!(!is_worthwhile(lines.iter(), 1));
+        assert!(!is_worthwhile(lines[1..].iter(), 0));
     }
 }

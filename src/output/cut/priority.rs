@@ -2,26 +2,36 @@
 
 use super::{diff, template};
 use crate::{
-    output::sheet::Sheet,
     pattern::sets,
     text::line::{Line, Part, Rank, is_passing, reports_trouble},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// A failure's details and stack trace follow it. Less of what led to it is of use.
 const LINES_AFTER_FAILURE: usize = 60;
 const LINES_BEFORE_FAILURE: usize = 12;
+/// The first failure of its kind has shown the details already.
+const LINES_AFTER_REPEATED_FAILURE: usize = 12;
+/// A line before a failure counts as this many times as far from it as a line after it.
+const DISTANCE_BACKWARDS: u32 = 2;
+/// The first failure is often the cause of the rest, so each doubling puts the next ones this many lines behind.
+const LATENESS_OF_LATER: u32 = 2;
 /// This much around a failure is its message and values. The rest waits for other failures to get theirs.
 const NEAR: u32 = 24;
 /// Each doubling of the errors that are no test's puts the next ones behind this many lines of a failed test's details.
 const LATENESS_OF_UNNAMED: u32 = 4;
+/// Enough for a warning's place and source line.
 const LINES_AFTER_WARNING: usize = 2;
 /// The very end usually has the verdict, and the lines before it how the run came to that.
 const LAST_LINES: usize = 6;
 const TAIL_LINES: usize = 40;
+/// The start says what ran.
 const FIRST_LINES: usize = 5;
+/// A line is rare only where there is at most one kind of line for this many lines.
+const LINES_PER_KIND: usize = 4;
 
 /// From the most important to the least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Summary,
     DiffFile,
@@ -42,16 +52,28 @@ pub enum Tier {
     Passing,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Priority {
     pub tier: Tier,
     /// Within a tier, lower goes first, and then what is earlier in the output.
     pub order: u32,
 }
 
-pub fn of(sheet: &mut Sheet) -> Vec<Priority> {
-    let mut priorities = of_trouble(sheet);
-    let lines = sheet.lines();
+impl Priority {
+    fn first_of(tier: Tier) -> Self {
+        Self { tier, order: 0 }
+    }
+
+    /// A test that passed gains nothing from where it stands.
+    fn raise(&mut self, tier: Tier, order: u32) {
+        if self.tier != Tier::Passing {
+            *self = Self { tier, order }.min(*self);
+        }
+    }
+}
+
+pub fn of(lines: &[Line]) -> Vec<Priority> {
+    let mut priorities = of_trouble(lines);
     favour_surroundings(lines, &mut priorities);
     favour_rare(lines, &mut priorities);
     favour_ends(&mut priorities);
@@ -60,86 +82,125 @@ pub fn of(sheet: &mut Sheet) -> Vec<Priority> {
 }
 
 /// Each line by its own words. The hundredth error of one kind matters less than the first of another.
-pub fn of_trouble(sheet: &mut Sheet) -> Vec<Priority> {
+pub fn of_trouble(lines: &[Line]) -> Vec<Priority> {
     let mut seen: FxHashMap<u64, u32> = FxHashMap::default();
-    let mut unnamed_failures = 0;
-    let mut priorities = Vec::with_capacity(sheet.lines().len());
-    for at in 0..sheet.lines().len() {
-        let is_judged = sheet.lines()[at].mark.rank != Rank::Unread;
-        let rank = sheet.lines()[at].rank();
-        let line = &sheet.lines()[at];
-        let has_passed = !is_judged && is_passing(&line.text);
-        if has_passed || (rank == Rank::Plain && line.mark.part != Part::Entry) {
-            priorities.push(Priority {
-                tier: if has_passed {
-                    Tier::Passing
-                } else {
-                    Tier::Ordinary
-                },
-                order: 0,
-            });
+    let mut unnamed_failures = 0u32;
+    let mut priorities = Vec::with_capacity(lines.len());
+    for line in lines {
+        if line.mark.rank == Rank::Unread && is_passing(&line.text) {
+            priorities.push(Priority::first_of(Tier::Passing));
             continue;
         }
-        let repeats = seen
-            .entry(template::of(&line.text))
-            .and_modify(|count| *count += 1)
-            .or_insert(0);
-        // A line may hold a word such as "error" and report none.
-        let is_reported = is_judged || reports_trouble(&line.text);
-        let is_named = matches!(line.mark.part, Part::Title | Part::Listed);
-        let tier = match rank {
-            Rank::Summary => Tier::Summary,
-            Rank::Failure if is_named || (is_reported && *repeats == 0) => Tier::Failure,
-            Rank::Failure if is_reported => Tier::RepeatedFailure,
-            _ if *repeats == 0 && (is_reported || line.mark.part == Part::Entry) => Tier::Warning,
-            _ => Tier::RepeatedWarning,
-        };
-        let mut order = repeats.checked_ilog2().map_or(0, |log| log + 1);
-        if tier == Tier::Failure && !is_named && !sets::TROUBLE_COUNT.is_match(&line.text) {
-            unnamed_failures += 1;
-            order = LATENESS_OF_UNNAMED * u32::ilog2(unnamed_failures);
+        let rank = line.rank();
+        if rank == Rank::Plain && line.mark.part != Part::Entry {
+            priorities.push(Priority::first_of(Tier::Ordinary));
+            continue;
         }
+        let count = seen.entry(template::of(&line.text)).or_default();
+        let repeats = *count;
+        *count += 1;
+
+        let tier = tier_of_trouble(line, rank, repeats);
+        let is_unnamed_failure =
+            tier == Tier::Failure && !names_test(line) && !sets::TROUBLE_COUNT.is_match(&line.text);
+        let order = if is_unnamed_failure {
+            unnamed_failures += 1;
+            LATENESS_OF_UNNAMED * unnamed_failures.ilog2()
+        } else {
+            // Each doubling of the repeats waits one more turn.
+            repeats.bit_width()
+        };
         priorities.push(Priority { tier, order });
     }
     priorities
 }
 
+/// `repeats` is how many lines of its kind came before.
+fn tier_of_trouble(line: &Line, rank: Rank, repeats: u32) -> Tier {
+    // A line may hold a word such as "error" and report none.
+    let is_reported = line.mark.rank != Rank::Unread || reports_trouble(&line.text);
+    let is_first = repeats == 0;
+    match rank {
+        Rank::Summary => Tier::Summary,
+        Rank::Failure if names_test(line) || (is_reported && is_first) => Tier::Failure,
+        Rank::Failure if is_reported => Tier::RepeatedFailure,
+        _ if is_first && (is_reported || line.mark.part == Part::Entry) => Tier::Warning,
+        _ => Tier::RepeatedWarning,
+    }
+}
+
+fn names_test(line: &Line) -> bool {
+    matches!(line.mark.part, Part::Title | Part::Listed)
+}
+
+/// How many lines around one of trouble rise, and to which tier.
+struct Surroundings {
+    tier: Tier,
+    before: usize,
+    after: usize,
+}
+
+impl Surroundings {
+    fn of(tier: Tier, part: Part) -> Option<Self> {
+        if matches!(part, Part::Listed | Part::Heading | Part::Entry) {
+            return None;
+        }
+        let following = |after| {
+            Some(Self {
+                tier,
+                before: 0,
+                after,
+            })
+        };
+        match tier {
+            Tier::Failure if part == Part::Title => following(LINES_AFTER_FAILURE),
+            Tier::Failure => Some(Self {
+                tier: Tier::NearFailure,
+                before: LINES_BEFORE_FAILURE,
+                after: LINES_AFTER_FAILURE,
+            }),
+            Tier::RepeatedFailure => following(LINES_AFTER_REPEATED_FAILURE),
+            Tier::Warning => following(LINES_AFTER_WARNING),
+            _ => None,
+        }
+    }
+
+    fn tier_at(&self, distance: u32) -> Tier {
+        if self.tier <= Tier::NearFailure && distance > NEAR {
+            Tier::Ends
+        } else {
+            self.tier
+        }
+    }
+}
+
 fn favour_surroundings(lines: &[Line], priorities: &mut [Priority]) {
     let own = priorities.to_vec();
-    let mut failures = 0u32;
-    let mut titles = 0u32;
+    let mut troubles = 0u32;
+    let mut failed_tests = 0u32;
     for (at, line) in lines.iter().enumerate() {
-        let (tier, after, before) = match (own[at].tier, line.mark.part) {
-            (_, Part::Listed | Part::Heading | Part::Entry) => continue,
-            (Tier::Failure, Part::Title) => (Tier::Failure, LINES_AFTER_FAILURE, 0),
-            (Tier::Failure, _) => (Tier::NearFailure, LINES_AFTER_FAILURE, LINES_BEFORE_FAILURE),
-            (Tier::RepeatedFailure, _) => (Tier::RepeatedFailure, LINES_BEFORE_FAILURE, 0),
-            (Tier::Warning, _) => (Tier::Warning, LINES_AFTER_WARNING, 0),
-            _ => continue,
+        let Some(around) = Surroundings::of(own[at].tier, line.mark.part) else {
+            continue;
         };
-        // The first failure is often the cause of the rest.
-        failures += 1;
-        titles += u32::from(tier == Tier::Failure);
-        let lateness = if tier == Tier::Failure {
-            titles.ilog2()
+        troubles += 1;
+        let place = if around.tier == Tier::Failure {
+            failed_tests += 1;
+            failed_tests
         } else {
-            failures.ilog2()
-        } * 2;
-        let following = (at + 1..lines.len()).take(after).zip(1u32..);
-        let preceding = (0..at).rev().take(before).zip((2..).step_by(2));
-        for (other, distance) in following.chain(preceding) {
-            let tier = if tier <= Tier::NearFailure && distance > NEAR {
-                Tier::Ends
-            } else {
-                tier
-            };
-            raise(
-                &mut priorities[other],
-                Priority {
-                    tier,
-                    order: distance + lateness,
-                },
-            );
+            troubles
+        };
+        let lateness = LATENESS_OF_LATER * place.ilog2();
+        for (after, distance) in priorities[at + 1..].iter_mut().take(around.after).zip(1..) {
+            after.raise(around.tier_at(distance), distance + lateness);
+        }
+        for (before, steps) in priorities[..at]
+            .iter_mut()
+            .rev()
+            .take(around.before)
+            .zip(1..)
+        {
+            let distance = steps * DISTANCE_BACKWARDS;
+            before.raise(around.tier_at(distance), distance + lateness);
         }
     }
 }
@@ -151,18 +212,12 @@ fn favour_rare(lines: &[Line], priorities: &mut [Priority]) {
         if seen.insert(template::of(&line.text)) {
             firsts.push(at);
         }
-        if firsts.len() * 4 > lines.len() {
+        if firsts.len() * LINES_PER_KIND > lines.len() {
             return;
         }
     }
     for at in firsts {
-        raise(
-            &mut priorities[at],
-            Priority {
-                tier: Tier::Rare,
-                order: 0,
-            },
-        );
+        priorities[at].raise(Tier::Rare, 0);
     }
 }
 
@@ -173,28 +228,88 @@ fn favour_ends(priorities: &mut [Priority]) {
         } else {
             Tier::Ends
         };
-        raise(
-            priority,
-            Priority {
-                tier,
-                order: distance as u32,
-            },
-        );
+        priority.raise(tier, distance as u32);
     }
     for (distance, priority) in priorities.iter_mut().take(FIRST_LINES).enumerate() {
-        raise(
-            priority,
-            Priority {
-                tier: Tier::Ends,
-                order: distance as u32,
-            },
-        );
+        priority.raise(Tier::Ends, distance as u32);
     }
 }
 
-/// A test that passed gains nothing from where it stands.
-fn raise(priority: &mut Priority, to: Priority) {
-    if priority.tier != Tier::Passing {
-        *priority = to.min(*priority);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::tests::{lines, numbered};
+
+    const PADDING: usize = 200;
+
+    /// The priorities of `middle` amid ordinary lines, where it starts at `PADDING`.
+    fn amid_steps(middle: &str) -> Vec<Priority> {
+        let steps = numbered(PADDING, "step #");
+        of(&lines(&format!("{steps}{middle}{steps}")))
+    }
+
+    /// Each run of one tier, with its length.
+    fn tiers(priorities: &[Priority]) -> Vec<(Tier, usize)> {
+        let runs = priorities.chunk_by(|a, b| a.tier == b.tier);
+        runs.map(|run| (run[0].tier, run.len())).collect()
+    }
+
+    #[test]
+    fn the_ends_and_the_surroundings_of_a_failure_rise() {
+        let expected = [
+            (Tier::Ends, 5),
+            (Tier::Ordinary, 183),
+            (Tier::NearFailure, 12),
+            (Tier::Failure, 1),
+            (Tier::NearFailure, 24),
+            (Tier::Ends, 36),
+            (Tier::Ordinary, 100),
+            (Tier::Ends, 34),
+            (Tier::Summary, 6),
+        ];
+        assert_eq!(tiers(&amid_steps("error: disk is full\n")), expected);
+    }
+
+    #[test]
+    fn less_rises_after_a_warning_or_a_repeated_failure() {
+        let warned = amid_steps("warning: disk is slow\n");
+        assert!(tiers(&warned).contains(&(Tier::Warning, 1 + LINES_AFTER_WARNING)));
+        let failure = "error: disk is full\n";
+        let twice = amid_steps(&format!(
+            "{failure}{}{failure}",
+            numbered(PADDING, "step #")
+        ));
+        assert!(tiers(&twice).contains(&(Tier::RepeatedFailure, 1 + LINES_AFTER_REPEATED_FAILURE)));
+    }
+
+    #[test]
+    fn later_failures_and_lines_before_them_wait() {
+        let priorities = amid_steps(&format!(
+            "error: disk\n{}error: net\n",
+            numbered(PADDING, "step #")
+        ));
+        let orders = |at: usize| [at - 1, at, at + 1].map(|at| priorities[at].order);
+        assert_eq!(orders(PADDING), [2, 0, 1]);
+        assert_eq!(orders(2 * PADDING + 1), [4, 4, 3]);
+    }
+
+    #[test]
+    fn each_doubling_of_repeats_waits_a_turn() {
+        let priorities = of_trouble(&lines(&numbered(5, "error: disk # is full")));
+        let orders: Vec<u32> = priorities.iter().map(|priority| priority.order).collect();
+        assert_eq!(orders, [0, 1, 2, 2, 3]);
+    }
+
+    #[test]
+    fn a_line_is_rare_only_among_few_kinds() {
+        let tier_of_first = |steps| {
+            let text = format!("begin\n{}", numbered(steps, "step #"));
+            let lines = lines(&text);
+            let mut priorities = of_trouble(&lines);
+            favour_rare(&lines, &mut priorities);
+            priorities[0].tier
+        };
+        assert_eq!(tier_of_first(2 * LINES_PER_KIND - 2), Tier::Ordinary);
+        assert_eq!(tier_of_first(2 * LINES_PER_KIND - 1), Tier::Rare);
     }
 }

@@ -8,15 +8,18 @@ const UNITS: [&str; 26] = [
     "ns", "us", "µs", "ms", "s", "m", "h", "d", "b", "B", "k", "K", "M", "G", "kB", "KB", "MB",
     "GB", "KiB", "MiB", "GiB", "C", "F", "W", "V", "x",
 ];
+/// A short number after one of these words belongs to the template, so that `exit 1` never folds with `exit 0`.
 const OUTCOMES_AND_SOURCES: [&str; 18] = [
     "code", "status", "exit", "errno", "rc", "signal", "result", "returned", "worker", "node",
     "host", "server", "shard", "replica", "thread", "pod", "rank", "gpu",
 ];
 /// A longer number after one of those words is an ID.
 const LONGEST_CODE: usize = 4;
+const HTTP_STATUS_LENGTH: usize = 3;
 
 const WORD: u8 = 1;
 const DIGIT: u8 = 2;
+/// For each byte, whether it is `WORD`, `DIGIT` or both. A table, since every byte of a log is looked up.
 const CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
@@ -38,6 +41,7 @@ pub struct Slot {
     pub end: u32,
 }
 
+/// A hash that is the same for lines of one kind.
 pub fn of(text: &str) -> u64 {
     split(text, |_| {})
 }
@@ -66,9 +70,9 @@ pub fn split(text: &str, mut found: impl FnMut(Slot)) -> u64 {
         }
         hasher.write(bytes[hashed..start].trim_ascii_end());
         if !bytes[end - 1].is_ascii_digit()
-            && let Some((_, unit)) = number(&text[start..end])
+            && let Some(quantity) = Quantity::parse(&text[start..end])
         {
-            hasher.write(unit.as_bytes());
+            hasher.write(quantity.unit.as_bytes());
         }
         hashed = end;
         found(Slot {
@@ -80,28 +84,32 @@ pub fn split(text: &str, mut found: impl FnMut(Slot)) -> u64 {
     hasher.finish()
 }
 
-/// The value and the unit of a slot that is a number.
-pub fn number(slot: &str) -> Option<(f64, &str)> {
-    let digits = slot.trim_end_matches(char::is_alphabetic);
-    let unit = &slot[digits.len()..];
-    if !unit.is_empty() && !UNITS.contains(&unit) && !digits.contains('.') {
-        return None;
-    }
-    if digits.contains(',') {
-        return Some((digits.replace(',', "").parse().ok()?, unit));
-    }
-    if let Some((minutes, seconds)) = digits.split_once('m').filter(|_| unit == "s") {
-        return Some((
-            minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?,
-            unit,
-        ));
-    }
-    // Without a point or a sign, an `e` among digits is more likely part of a hash.
-    let is_hash = digits.contains(['e', 'E']) && !digits.contains(['.', '-', '+']);
-    if is_hash {
-        None
-    } else {
-        Some((digits.parse().ok()?, unit))
+/// A slot that is a number.
+pub struct Quantity<'t> {
+    pub value: f64,
+    unit: &'t str,
+}
+
+impl<'t> Quantity<'t> {
+    pub fn parse(slot: &'t str) -> Option<Self> {
+        let digits = slot.trim_end_matches(char::is_alphabetic);
+        let unit = &slot[digits.len()..];
+        if !unit.is_empty() && !UNITS.contains(&unit) && !digits.contains('.') {
+            return None;
+        }
+        let value = if digits.contains(',') {
+            digits.replace(',', "").parse().ok()?
+        } else if unit == "s"
+            && let Some((minutes, seconds)) = digits.split_once('m')
+        {
+            minutes.parse::<f64>().ok()? * 60.0 + seconds.parse::<f64>().ok()?
+        } else if digits.contains(['e', 'E']) && !digits.contains(['.', '-', '+']) {
+            // Without a point or a sign, an `e` among digits is more likely part of a hash.
+            return None;
+        } else {
+            digits.parse().ok()?
+        };
+        Some(Self { value, unit })
     }
 }
 
@@ -127,7 +135,7 @@ fn is_inside(bytes: &[u8], at: usize) -> bool {
 /// Whether a slot says how something ended or who reports it, and so belongs to the template.
 fn is_literal(before: &[u8], slot: &[u8]) -> bool {
     // An access log has the status after the quoted request.
-    if slot.len() == 3 && before.ends_with(b"\" ") {
+    if slot.len() == HTTP_STATUS_LENGTH && before.ends_with(b"\" ") {
         return true;
     }
     // The label may be joined to the number, as in `worker-2`.
@@ -156,4 +164,31 @@ fn is_literal(before: &[u8], slot: &[u8]) -> bool {
     };
     (1..=LONGEST_CODE).contains(&digits)
         && (OUTCOMES_AND_SOURCES.iter().any(is_label) || label.ends_with(b"exited with "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_of_one_kind_differ_only_in_values() {
+        assert_eq!(of("took 3ms for job-a1"), of("took 1,250ms for job-b22"));
+        assert_ne!(of("took 3ms"), of("took 3s"));
+        assert_ne!(of("\"GET /\" 200"), of("\"GET /\" 404"));
+    }
+
+    #[test]
+    fn a_code_of_five_digits_is_an_id() {
+        assert_ne!(of("exit 1000"), of("exit 1001"));
+        assert_eq!(of("exit 10000"), of("exit 10001"));
+    }
+
+    #[test]
+    fn quantities_are_read_and_hashes_are_not() {
+        let value = |slot| Quantity::parse(slot).map(|quantity| quantity.value);
+        assert_eq!(value("1m30s"), Some(90.0));
+        assert_eq!(value("1,250ms"), Some(1250.0));
+        assert_eq!(value("1.5e3"), Some(1500.0));
+        assert_eq!(value("15e3"), None);
+    }
 }

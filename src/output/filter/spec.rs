@@ -43,44 +43,25 @@ pub struct FilterSpec {
     pub rules: Vec<Rule>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Shape {
-    Diff,
-    GitLog,
-    Blame,
-    Search,
-    StackTrace,
-    Diagnostics,
-    CodeFrames,
-    LongListing,
-    Tree,
-    Paths,
-    Names,
-    Table,
-    Log,
-}
-
-impl Shape {
-    /// As a technique in the stats.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Diff => "diff",
-            Self::GitLog => "git-log",
-            Self::Blame => "blame",
-            Self::Search => "search",
-            Self::StackTrace => "stack-trace",
-            Self::Diagnostics => "diagnostics",
-            Self::CodeFrames => "code-frames",
-            Self::LongListing => "long-listing",
-            Self::Tree => "tree",
-            Self::Paths => "paths",
-            Self::Names => "names",
-            Self::Table => "table",
-            Self::Log => "log",
+/// Makes the enum from the list of shapes. The build script has no use for their functions.
+macro_rules! shapes {
+    ($($variant:ident = $name:literal, $method:expr, $recognition:expr;)*) => {
+        #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+        pub enum Shape {
+            $(#[serde(rename = $name)] $variant,)*
         }
-    }
+
+        impl Shape {
+            /// As a technique in the stats.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
 }
+include!("../shape/list.rs");
 
 /// How many of a command filter's rules apply.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]

@@ -11,6 +11,14 @@ struct Failure<'a> {
     details: Vec<Line<'a>>,
 }
 
+/// Failures with the same key are said together.
+#[derive(PartialEq, Eq, Hash)]
+enum MergeKey {
+    Details(String),
+    /// The position of a failure that must stay where it is.
+    Alone(usize),
+}
+
 pub fn apply(sheet: &mut Sheet) -> bool {
     let lines = sheet.lines();
     let mut edits = Vec::new();
@@ -43,12 +51,7 @@ fn blocks_from<'l, 'a>(lines: &'l [Line<'a>]) -> Vec<&'l [Line<'a>]> {
         .first()
         .is_some_and(|title| title.mark.part == Part::Title)
     {
-        let is_detail = |line: &&Line| !matches!(line.mark.part, Part::Title | Part::Close);
-        let details = rest[1..]
-            .iter()
-            .take_while(is_detail)
-            .take_while(|line| line.mark.hold != Hold::Exact)
-            .count();
+        let details = rest[1..].iter().take_while(|line| is_detail(line)).count();
         let blanks = rest[1 + details..]
             .iter()
             .take_while(|line| line.is_blank())
@@ -64,13 +67,17 @@ fn blocks_from<'l, 'a>(lines: &'l [Line<'a>]) -> Vec<&'l [Line<'a>]> {
     blocks
 }
 
+fn is_detail(line: &Line) -> bool {
+    !matches!(line.mark.part, Part::Title | Part::Close) && line.mark.hold != Hold::Exact
+}
+
 fn merge<'a>(blocks: &[&[Line<'a>]]) -> Vec<Line<'a>> {
-    // The key is the details, or a position for a failure that must stay where it is.
-    let mut failures: IndexMap<(String, usize), Failure> = IndexMap::new();
-    let mut is_stacked = false;
+    let mut failures: IndexMap<MergeKey, Failure> = IndexMap::new();
+    let mut follows_bare_title = false;
     for (position, block) in blocks.iter().enumerate() {
+        let title = &block[0];
         // Under a title that is indented, depth says which test belongs to which.
-        let is_nested = block[0].indent() > 0;
+        let is_nested = title.indent() > 0;
         let details = trimmed(&block[1..]);
         let details = if is_nested {
             details.to_vec()
@@ -78,30 +85,27 @@ fn merge<'a>(blocks: &[&[Line<'a>]]) -> Vec<Line<'a>> {
             without_margin(details)
         };
         // Some runners stack several titles on one set of details, which must then stay under them.
-        let key = if details.is_empty() || is_stacked || is_nested {
-            (String::new(), position)
+        let key = if details.is_empty() || follows_bare_title || is_nested {
+            MergeKey::Alone(position)
         } else {
-            (line::join(&details), 0)
+            MergeKey::Details(line::join(&details))
         };
-        is_stacked = details.is_empty();
-        failures
-            .entry(key)
-            .or_insert(Failure {
-                titles: Vec::new(),
-                details,
-            })
-            .titles
-            .push(block[0].clone());
+        follows_bare_title = details.is_empty();
+        let failure = failures.entry(key).or_insert(Failure {
+            titles: Vec::new(),
+            details,
+        });
+        failure.titles.push(title.clone());
     }
+
     let mut out = Vec::new();
     for Failure { titles, details } in failures.into_values() {
         let count = titles.len();
-        let mut note = titles[count - 1].with(format!("[these {count} failed in the same way:]"));
-        note.mark.origin = details
-            .first()
-            .map_or(note.mark.origin, |first| first.mark.origin);
         out.extend(titles);
         if count > 1 {
+            let mut note =
+                out[out.len() - 1].with(format!("[these {count} failed in the same way:]"));
+            note.mark.origin = details[0].mark.origin;
             out.push(note);
         }
         out.extend(details);
@@ -133,4 +137,51 @@ fn without_margin<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
         .iter()
         .map(|line| line.with(line.from(margin.min(spaces(line)))))
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::tests::sheet;
+
+    fn merged(text: &str) -> String {
+        let mut sheet = sheet(text);
+        for (at, line) in text.lines().enumerate() {
+            if line.contains("FAIL") {
+                sheet.mark(at).part = Part::Title;
+            } else if line == "done" {
+                sheet.mark(at).part = Part::Close;
+            }
+        }
+        apply(&mut sheet);
+        line::join(sheet.lines())
+    }
+
+    const DETAILS: &str = "the till is closed until the morning";
+
+    #[test]
+    fn equal_details_are_said_once_and_lose_their_margin() {
+        let text = format!("FAIL a\n  {DETAILS}\n\nFAIL b\n  got 3\nFAIL c\n  {DETAILS}\ndone\n");
+        let expected = format!(
+            "FAIL a\nFAIL c\n[these 2 failed in the same way:]\n{DETAILS}\nFAIL b\ngot 3\ndone\n"
+        );
+        assert_eq!(merged(&text), expected);
+    }
+
+    #[test]
+    fn details_that_differ_in_a_number_stay_apart() {
+        let text = format!("FAIL a\n{DETAILS} 1\nFAIL b\n{DETAILS} 2\ndone\n");
+        assert_eq!(merged(&text), text);
+    }
+
+    #[test]
+    fn nested_stacked_and_unfinished_failures_stay_apart() {
+        for text in [
+            format!(" FAIL a\n  {DETAILS}\n FAIL b\n  {DETAILS}\ndone\n"),
+            format!("FAIL a\n{DETAILS}\nFAIL b\nFAIL c\n{DETAILS}\ndone\n"),
+            format!("FAIL a\n{DETAILS}\nFAIL b\n{DETAILS}\n"),
+        ] {
+            assert_eq!(merged(&text), text);
+        }
+    }
 }

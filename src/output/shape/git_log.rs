@@ -36,13 +36,19 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
         .filter(|&at| length(&lines[at..]) > 0)
         .take(2)
         .count();
-    let hash_length = if commits > 1 { HASH_LENGTH } else { usize::MAX };
-    let mut addresses = FxHashMap::default();
+    let mut style = Style {
+        hashes: if commits > 1 {
+            Hashes::Short
+        } else {
+            Hashes::Whole
+        },
+        authors: FxHashMap::default(),
+    };
     scan(lines, Hold::Free, |lines| {
-        let start = usize::from(lines[0].is_blank());
+        let start = if lines[0].is_blank() { 1 } else { 0 };
         let commit = Commit::parse(&lines[start..])?;
         let length = start + commit.lines.len();
-        let mut with = commit.write(hash_length, &mut addresses)?;
+        let mut with = commit.write(&mut style)?;
         // A diffstat is indented as the message is.
         if with.len() > 1 && lines.get(length).is_some_and(|next| next.indent() > 0) {
             close(&mut with, lines, length);
@@ -57,6 +63,44 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
 /// How many of the lines at the start are a commit's header and message.
 pub fn length(lines: &[Line]) -> usize {
     Commit::parse(lines).map_or(0, |commit| commit.lines.len())
+}
+
+/// How the commits of one output are written.
+struct Style {
+    hashes: Hashes,
+    /// For each name, the author who was last given with an address.
+    authors: FxHashMap<String, String>,
+}
+
+enum Hashes {
+    Short,
+    Whole,
+}
+
+impl Style {
+    fn hash<'t>(&self, hash: &'t str) -> &'t str {
+        match self.hashes {
+            Hashes::Short => hash.get(..HASH_LENGTH).unwrap_or(hash),
+            Hashes::Whole => hash,
+        }
+    }
+
+    /// The name alone, if it last stood for the same address.
+    fn author<'t>(&mut self, author: &'t str) -> &'t str {
+        let name = author.split_once(" <").map_or(author, |(name, _)| name);
+        let previous = self.authors.insert(name.into(), author.into());
+        if previous.as_deref() == Some(author) {
+            name
+        } else {
+            author
+        }
+    }
+}
+
+/// A line of a commit, split where the drawing of `--graph` ends.
+struct GraphLine<'l> {
+    edges: &'l str,
+    text: &'l str,
 }
 
 struct Commit<'l, 'a> {
@@ -80,7 +124,7 @@ impl<'l, 'a> Commit<'l, 'a> {
         let texts = |from: usize| {
             lines[from..]
                 .iter()
-                .map_while(|line| Some(split(line, graph)?.1))
+                .map_while(|line| Some(split(line, graph)?.text))
         };
         let is_field = |text: &&str| {
             ["Merge: ", "Author: ", "Date: "]
@@ -91,7 +135,10 @@ impl<'l, 'a> Commit<'l, 'a> {
         let message = texts(header)
             .take_while(|text| text.trim().is_empty() || text.starts_with(MESSAGE_MARGIN))
             .count();
-        (header > 1 && message > 0).then(|| Self {
+        if header == 1 || message == 0 {
+            return None;
+        }
+        Some(Self {
             lines: &lines[..header + message],
             graph,
             header,
@@ -101,48 +148,34 @@ impl<'l, 'a> Commit<'l, 'a> {
     fn field(&self, name: &str) -> Option<&'l str> {
         let mut fields = self.lines[1..self.header].iter();
         fields
-            .find_map(|line| split(line, self.graph)?.1.strip_prefix(name))
+            .find_map(|line| split(line, self.graph)?.text.strip_prefix(name))
             .map(str::trim)
     }
 
-    /// `addresses` has, for each name, the author who was last given in full.
-    fn summary(
-        &self,
-        hash_length: usize,
-        addresses: &mut FxHashMap<String, String>,
-    ) -> Option<String> {
-        let (node, commit) = split(&self.lines[0], self.graph)?;
-        let commit = commit.strip_prefix("commit ")?;
+    /// The whole header on one line, to which the subject is added.
+    fn summary(&self, style: &mut Style) -> Option<String> {
+        let GraphLine { edges, text } = split(&self.lines[0], self.graph)?;
+        let commit = text.strip_prefix("commit ")?;
         let (hash, refs) = commit.split_at(commit.find(' ').unwrap_or(commit.len()));
-        let mut summary = format!("{node}{}{refs}", hash.get(..hash_length).unwrap_or(hash));
+        let mut summary = format!("{edges}{}{refs}", style.hash(hash));
         if let Some(parents) = self.field("Merge:") {
             summary += &format!(" (merge {parents})");
         }
         if let Some(date) = self.field("Date:") {
             summary += &format!(" {}", iso_date(date).as_deref().unwrap_or(date));
         }
-        let author = self.field("Author:")?;
-        let name = author.split(" <").next()?;
-        let is_known = addresses
-            .insert(name.into(), author.into())
-            .is_some_and(|known| known == author);
-        Some(format!(
-            "{summary} {}:",
-            if is_known { name } else { author }
-        ))
+        let author = style.author(self.field("Author:")?);
+        Some(format!("{summary} {author}:"))
     }
 
-    fn write(
-        &self,
-        hash_length: usize,
-        addresses: &mut FxHashMap<String, String>,
-    ) -> Option<Vec<Line<'a>>> {
-        let mut summary = self.summary(hash_length, addresses)?;
+    fn write(&self, style: &mut Style) -> Option<Vec<Line<'a>>> {
+        let mut summary = self.summary(style)?;
         let mut body: Vec<Line> = Vec::new();
         let mut has_subject = false;
+        // A blank line is written only once more of the message follows it.
         let mut blank = None;
         for (at, line) in self.lines.iter().enumerate().skip(1) {
-            let (edges, text) = split(line, self.graph)?;
+            let GraphLine { edges, text } = split(line, self.graph)?;
             let row = |text: String| line.settled(text, Rank::Plain, Part::Row);
             let is_message = at >= self.header && !text.trim().is_empty();
             if is_message && has_subject {
@@ -173,14 +206,12 @@ fn is_graph(byte: &u8) -> bool {
     b"*|/\\_ ".contains(byte)
 }
 
-/// A line's part of the graph, and its text.
-fn split<'l>(line: &'l Line, graph: usize) -> Option<(&'l str, &'l str)> {
+fn split<'l>(line: &'l Line, graph: usize) -> Option<GraphLine<'l>> {
     let (edges, text) = line.text.split_at_checked(graph.min(line.text.len()))?;
-    edges
-        .as_bytes()
-        .iter()
-        .all(is_graph)
-        .then_some((edges, text))
+    if !edges.as_bytes().iter().all(is_graph) {
+        return None;
+    }
+    Some(GraphLine { edges, text })
 }
 
 /// git's default date as `2025-01-29 17:56:02 +0100`. Other formats were asked for, and stay.
@@ -191,4 +222,47 @@ fn iso_date(date: &str) -> Option<String> {
     };
     let month = 1 + MONTHS.iter().position(|name| *name == month)?;
     Some(format!("{year}-{month:02}-{day:0>2} {time} {zone}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::output::{
+        filter::Shape,
+        shape::Expected,
+        tests::{assert_stays, shaped},
+    };
+
+    const COMMIT: &str = "\
+commit 0123456789abcdef0123456789abcdef01234567
+Author: Ann Lee <ann@example.com>
+Date:   Wed Jan 8 17:56:02 2025 +0100
+
+    Add the cart
+";
+
+    #[test]
+    fn one_commit_keeps_its_whole_hash() {
+        let expected = "0123456789abcdef0123456789abcdef01234567 2025-01-08 17:56:02 +0100 Ann Lee <ann@example.com>: Add the cart\n";
+        assert_eq!(shaped(Shape::GitLog, Expected::Alone, COMMIT), expected);
+    }
+
+    #[test]
+    fn two_commits_have_short_hashes_and_one_address() {
+        let text = format!("{COMMIT}\n    It holds items.\n\n{COMMIT}");
+        let expected = "\
+0123456789 2025-01-08 17:56:02 +0100 Ann Lee <ann@example.com>: Add the cart
+ It holds items.
+0123456789 2025-01-08 17:56:02 +0100 Ann Lee: Add the cart
+";
+        assert_eq!(shaped(Shape::GitLog, Expected::Alone, &text), expected);
+    }
+
+    #[test]
+    fn a_sentence_about_a_commit_stays() {
+        assert_stays(
+            Shape::GitLog,
+            Expected::Alone,
+            "commit added the cart\n\n    and the tax\n",
+        );
+    }
 }

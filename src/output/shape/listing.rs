@@ -8,11 +8,13 @@ use crate::{
     text::line::{Hold, Line, Part, Rank},
 };
 use indexmap::IndexMap;
-use std::hash::Hash;
 
+/// With fewer rows than this, the heading takes about as much as they save.
 const FEWEST_SHARING: usize = 3;
+/// A row with another date stays whole, so the date is said once only if no more than one row in this many differs.
+const OTHER_DATES_SHARE: usize = 3;
 
-struct Row<'l> {
+struct ListedFile<'l> {
     /// The mode, the count of links, the owner and the group.
     attributes: String,
     size: &'l str,
@@ -20,48 +22,65 @@ struct Row<'l> {
     name: &'l str,
 }
 
-pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
-    scan(lines, Hold::Answer, |lines| {
-        let rows: Vec<Row> = lines
-            .iter()
-            .map_while(|line| Row::parse(&line.text))
-            .collect();
-        let Some((attributes, sharing)) = commonest(rows.iter().map(|row| &row.attributes)) else {
-            return Some(Found::nothing(rows.len()));
-        };
-        // A row with another date then stays whole, so the date is said once only if most have it.
-        let dates = rows
-            .iter()
-            .filter(|row| row.attributes == *attributes)
-            .map(|row| &row.date);
-        let date = commonest(dates)
-            .filter(|(_, count)| count * 3 >= sharing * 2)
-            .map(|(date, _)| date);
+/// What the heading says for all rows that do not say otherwise.
+struct Shared<'f> {
+    attributes: &'f str,
+    date: Option<&'f str>,
+}
 
-        let heading = match date {
-            Some(date) => format!("[unless shown: {attributes}, {date}]"),
-            None => format!("[unless shown: {attributes}]"),
+pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
+    scan(lines, Hold::Answer, |lines| Some(factor(lines)))
+}
+
+fn factor<'a>(lines: &[Line<'a>]) -> Found<'a> {
+    let files: Vec<ListedFile> = lines
+        .iter()
+        .map_while(|line| ListedFile::parse(&line.text))
+        .collect();
+    let Some(shared) = Shared::of(&files) else {
+        return Found::nothing(files.len());
+    };
+    let mut out = vec![lines[0].settled(shared.heading(), Rank::Plain, Part::Heading)];
+    for (file, line) in files.iter().zip(lines) {
+        out.push(line.settled(shared.row(file), Rank::Plain, Part::Row));
+    }
+    close(&mut out, lines, files.len());
+    Found::if_worthwhile("long-listing", &lines[..files.len()], out)
+}
+
+impl<'f> Shared<'f> {
+    fn of(files: &'f [ListedFile]) -> Option<Self> {
+        let (attributes, sharing) = commonest(files.iter().map(|file| file.attributes.as_str()))?;
+        let alike = files.iter().filter(|file| file.attributes == attributes);
+        let date = match commonest(alike.map(|file| file.date.as_str())) {
+            Some((date, count)) if (sharing - count) * OTHER_DATES_SHARE <= sharing => Some(date),
+            _ => None,
         };
-        let mut out = vec![lines[0].settled(heading, Rank::Plain, Part::Heading)];
-        for (row, line) in rows.iter().zip(lines) {
-            let Row { size, name, .. } = row;
-            let text =
-                if row.attributes != *attributes || date.is_some_and(|date| row.date != *date) {
-                    format!("{} {size} {} {name}", row.attributes, row.date)
-                } else if date.is_some() {
-                    format!("{size} {}", quoted(name))
-                } else {
-                    format!("{size} {} {name}", row.date)
-                };
-            out.push(line.settled(text, Rank::Plain, Part::Row));
+        Some(Self { attributes, date })
+    }
+
+    fn heading(&self) -> String {
+        match self.date {
+            Some(date) => format!("[unless shown: {}, {date}]", self.attributes),
+            None => format!("[unless shown: {}]", self.attributes),
         }
-        close(&mut out, lines, rows.len());
-        Some(Found::if_worthwhile(
-            "long-listing",
-            &lines[..rows.len()],
-            out,
-        ))
-    })
+    }
+
+    fn row(&self, file: &ListedFile) -> String {
+        let ListedFile {
+            attributes,
+            size,
+            date,
+            name,
+        } = file;
+        if attributes != self.attributes || self.date.is_some_and(|shared| date != shared) {
+            format!("{attributes} {size} {date} {name}")
+        } else if self.date.is_some() {
+            format!("{size} {}", quoted(name))
+        } else {
+            format!("{size} {date} {name}")
+        }
+    }
 }
 
 /// Right after a size, a name that begins with a number or a month could pass for a date.
@@ -72,7 +91,7 @@ fn quoted(name: &str) -> String {
     }
 }
 
-impl<'l> Row<'l> {
+impl<'l> ListedFile<'l> {
     fn parse(text: &'l str) -> Option<Self> {
         let dated = sets::LISTING_FIELDS.strip(text)?;
         let name = sets::LISTING_DATE
@@ -92,8 +111,8 @@ impl<'l> Row<'l> {
 }
 
 /// The value that occurs most, with its count, if that is enough to say it once.
-fn commonest<T: Hash + Eq>(values: impl Iterator<Item = T>) -> Option<(T, usize)> {
-    let mut counts: IndexMap<T, usize> = IndexMap::new();
+fn commonest<'v>(values: impl Iterator<Item = &'v str>) -> Option<(&'v str, usize)> {
+    let mut counts: IndexMap<&str, usize> = IndexMap::new();
     for value in values {
         *counts.entry(value).or_default() += 1;
     }
@@ -101,4 +120,59 @@ fn commonest<T: Hash + Eq>(values: impl Iterator<Item = T>) -> Option<(T, usize)
         .into_iter()
         .max_by_key(|&(_, count)| count)
         .filter(|&(_, count)| count >= FEWEST_SHARING)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Shape,
+        shape::Expected,
+        tests::{assert_changes, assert_stays, numbered, shaped},
+    };
+
+    const FILE: &str = "-rw-r--r-- 1 dev staff  120 Mar  1 10:00 #.rs";
+
+    #[test]
+    fn what_most_rows_share_is_said_once() {
+        let text = numbered(3, FILE) + "drwxr-xr-x 2 dev staff 4096 Mar  1 10:00 src\n";
+        let expected = "\
+[unless shown: -rw-r--r-- 1 dev staff, Mar 1 10:00]
+120 1.rs
+120 2.rs
+120 3.rs
+drwxr-xr-x 2 dev staff 4096 Mar 1 10:00 src
+";
+        assert_eq!(shaped(Shape::LongListing, Expected::Alone, &text), expected);
+    }
+
+    #[test]
+    fn rows_without_a_date_stay() {
+        assert_stays(
+            Shape::LongListing,
+            Expected::Alone,
+            &numbered(9, "-rw-r--r-- 1 dev staff 120 #.rs"),
+        );
+    }
+
+    #[test]
+    fn it_takes_three_rows_that_share() {
+        let rows = |count| numbered(count, &FILE.replace("staff", "storefront-developers"));
+        assert_stays(
+            Shape::LongListing,
+            Expected::Alone,
+            &rows(FEWEST_SHARING - 1),
+        );
+        assert_changes(Shape::LongListing, Expected::Alone, &rows(FEWEST_SHARING));
+    }
+
+    #[test]
+    fn two_thirds_must_share_a_date() {
+        let shares_date = |others| {
+            let text = numbered(6, FILE) + &numbered(others, &FILE.replace("Mar", "Apr"));
+            shaped(Shape::LongListing, Expected::Alone, &text).contains("10:00]")
+        };
+        assert!(shares_date(3));
+        assert!(!shares_date(4));
+    }
 }

@@ -22,22 +22,21 @@ pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static
         return Vec::new();
     }
     let mut out: Vec<Line> = Vec::new();
-    let mut is_open = false;
     for (at, line) in lines.iter().enumerate() {
         let follows_blank = at == 0 || lines[at - 1].text.is_empty();
         if line.text.is_empty() || (follows_blank && line.text.ends_with(':')) {
             out.push(line.settled(line.text.clone(), Rank::Plain, Part::Heading));
-            is_open = false;
             continue;
         }
         let name = quoted(&line.text);
-        match out.last_mut() {
-            Some(last) if is_open && last.text.len() < WIDTH => {
-                last.text.to_mut().extend([" ", &name]);
-            }
-            _ => out.push(line.settled(name, Rank::Plain, Part::Row)),
+        if let Some(last) = out.last_mut()
+            && last.mark.part == Part::Row
+            && last.text.len() < WIDTH
+        {
+            last.text.to_mut().extend([" ", &name]);
+        } else {
+            out.push(line.settled(name, Rank::Plain, Part::Row));
         }
-        is_open = true;
     }
     Found::if_worthwhile("names", lines, out).edits
 }
@@ -48,5 +47,44 @@ pub fn quoted(name: &str) -> String {
         format!("'{}'", name.replace('\'', "'\\''"))
     } else {
         name.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Shape,
+        tests::{assert_stays, numbered, shaped},
+    };
+
+    #[test]
+    fn names_share_a_line() {
+        let text = format!("src:\n{}read me.md\n", numbered(9, "#.rs"));
+        let expected = "src:\n1.rs 2.rs 3.rs 4.rs 5.rs 6.rs 7.rs 8.rs 9.rs 'read me.md'\n";
+        assert_eq!(shaped(Shape::Names, Expected::Alone, &text), expected);
+    }
+
+    #[test]
+    fn names_stay_beside_another_program_a_complaint_or_a_path() {
+        let names = numbered(20, "#.rs");
+        assert_stays(Shape::Names, Expected::AmongOthers, &names);
+        assert_stays(
+            Shape::Names,
+            Expected::Alone,
+            &format!("{names}ls: cannot access 'x'\n"),
+        );
+        assert_stays(Shape::Names, Expected::Alone, &format!("{names}src/a.rs\n"));
+    }
+
+    #[test]
+    fn a_full_line_takes_no_more_names() {
+        let on_first_line = |length| {
+            let text = format!("{}\n{}", "x".repeat(length), numbered(30, "#.rs"));
+            let output = shaped(Shape::Names, Expected::Alone, &text);
+            output.lines().next().unwrap().split(' ').count()
+        };
+        assert_eq!(on_first_line(WIDTH - 1), 2);
+        assert_eq!(on_first_line(WIDTH), 1);
     }
 }

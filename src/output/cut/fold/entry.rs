@@ -13,16 +13,17 @@ use std::{hash::BuildHasher, ops::Range};
 const FAILURE_CONTEXT: usize = 25;
 /// The length of `10:04:59`.
 const CLOCK_LENGTH: usize = 8;
+/// The length of `Jan`.
 const MONTH_LENGTH: usize = 3;
 
 pub struct Log<'l, 'a> {
     lines: &'l [Line<'a>],
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LogEntry>,
     slots: Vec<Slot>,
 }
 
 /// A line with a header and the lines under it, or in a log without headers a single line.
-pub struct Entry {
+pub struct LogEntry {
     pub lines: Range<usize>,
     /// Entries with the same key may fold together; `None` stays.
     pub key: Option<u64>,
@@ -32,6 +33,19 @@ pub struct Entry {
     slots: Range<usize>,
     /// Where its first line has the time, if it has.
     time: Range<usize>,
+}
+
+/// A value that varies within a fold.
+pub struct Variation {
+    pub slot: usize,
+    /// As the note gives it: `{3ms..41ms}`.
+    pub range: String,
+}
+
+impl LogEntry {
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
 }
 
 impl<'l, 'a> Log<'l, 'a> {
@@ -60,29 +74,24 @@ impl<'l, 'a> Log<'l, 'a> {
                 && let Some(entry) = log.entries.last_mut()
             {
                 // An entry with a body is the same as another only if all of the body is.
-                entry.key = if is_open {
-                    entry
-                        .key
-                        .map(|key| FxBuildHasher.hash_one((key, &line.text)))
-                } else {
-                    None
+                entry.key = match entry.key {
+                    Some(key) if is_open => Some(FxBuildHasher.hash_one((key, &line.text))),
+                    _ => None,
                 };
                 entry.lines.end = at + 1;
                 continue;
             }
             let time = time_in(&line.text, header.unwrap_or(0));
             let first_slot = log.slots.len();
-            let key = if !is_open
-                || line.is_blank()
-                || (header.is_none() && since_failure < FAILURE_CONTEXT)
-            {
+            let may_explain_failure = header.is_none() && since_failure < FAILURE_CONTEXT;
+            let key = if !is_open || line.is_blank() || may_explain_failure {
                 None
             } else if rank == Rank::Plain {
                 Some(log.template_of(&line.text, &time))
             } else {
                 Some(FxBuildHasher.hash_one((&line.text[..time.start], &line.text[time.end..])))
             };
-            log.entries.push(Entry {
+            log.entries.push(LogEntry {
                 lines: at..at + 1,
                 key,
                 is_plain: rank == Rank::Plain,
@@ -106,22 +115,18 @@ impl<'l, 'a> Log<'l, 'a> {
         FxBuildHasher.hash_one((&text[..time.start], rest, self.slots.len() - first_slot))
     }
 
-    pub fn slot_count(&self, entry: &Entry) -> usize {
-        entry.slots.len()
-    }
-
-    pub fn value(&self, entry: &Entry, slot: usize) -> &'l str {
+    pub fn value(&self, entry: &LogEntry, slot: usize) -> &'l str {
         let Slot { start, end } = self.slots[entry.slots.start + slot];
         &self.lines[entry.lines.start].text[start as usize..end as usize]
     }
 
     /// The entry's text from the word before its first varying value to its last, with each of
     /// those values replaced by its range.
-    pub fn with_ranges(&self, entry: &Entry, ranges: &[(usize, String)]) -> String {
+    pub fn with_ranges(&self, entry: &LogEntry, variations: &[Variation]) -> String {
         let text = &*self.lines[entry.lines.start].text;
         let mut written = String::new();
         let mut copied = None;
-        for (slot, range) in ranges {
+        for Variation { slot, range } in variations {
             let Slot { start, end } = self.slots[entry.slots.start + slot];
             let word_before = || {
                 text[..start as usize]
@@ -136,22 +141,24 @@ impl<'l, 'a> Log<'l, 'a> {
         }
         let rest = &text[copied.unwrap_or(text.len())..];
         // A last word is likely to be the unit.
-        let attached = rest
-            .find(' ')
-            .filter(|&space| rest[space + 1..].contains(' '))
-            .unwrap_or(rest.len());
-        written.trim_start().to_string() + &rest[..attached]
+        let attached = match rest.split_once(' ') {
+            Some((attached, words)) if words.contains(' ') => attached,
+            _ => rest,
+        };
+        written.trim_start().to_string() + attached
     }
 
     /// The time of the last entry, with its date where that is not the first's: `until 10:04:59`. Where the log is
     /// not plainly in order, that need not be the latest.
-    pub fn period(&self, entries: &[&Entry]) -> Option<String> {
-        let stamp = |entry: &&Entry| &self.lines[entry.lines.start].text[entry.time.clone()];
-        let first = Some(stamp(&entries[0])).filter(|first| !first.is_empty())?;
-        let last = stamp(&entries[entries.len() - 1]);
-        let last = last
-            .strip_prefix(&first[..clock_in(first).unwrap_or(0)])
-            .unwrap_or(last);
+    pub fn period(&self, entries: &[&LogEntry]) -> Option<String> {
+        let stamp = |entry: &&LogEntry| &self.lines[entry.lines.start].text[entry.time.clone()];
+        let first = stamp(entries.first()?);
+        if first.is_empty() {
+            return None;
+        }
+        let date = &first[..clock_in(first).unwrap_or(0)];
+        let last = stamp(entries.last()?);
+        let last = last.strip_prefix(date).unwrap_or(last);
         Some(if entries.iter().map(stamp).is_sorted() {
             format!("until {last}")
         } else {
@@ -163,41 +170,40 @@ impl<'l, 'a> Log<'l, 'a> {
 /// Where the date and time are in the first `header` bytes of `text`.
 fn time_in(text: &str, header: usize) -> Range<usize> {
     let head = &text[..header];
-    // The source's name may hold digits too.
-    let source = head
-        .find("| ")
-        .or_else(|| head.find(" [").filter(|_| head.contains(" - ")))
-        .map_or(0, |at| at + 2);
-    let Some(start) = head[source..]
-        .find(|c: char| c.is_ascii_digit())
-        .map(|distance| source + distance)
-    else {
+    let source = source_length(head);
+    let Some(distance) = head[source..].find(|c: char| c.is_ascii_digit()) else {
         return 0..0;
     };
-    let from = clock_in(&head[start..]).map_or(start, |clock| start + clock + CLOCK_LENGTH);
-    let fraction = head[from..]
-        .bytes()
-        .take_while(|byte| byte.is_ascii_digit() || b".,".contains(byte))
-        .count();
-    let end = start
-        + head[start..from + fraction]
-            .trim_end_matches(['.', ','])
-            .len();
+    let start = source + distance;
+    let clock_end = clock_in(&head[start..]).map_or(start, |clock| start + clock + CLOCK_LENGTH);
+    let after =
+        head[clock_end..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+    let time = head[start..head.len() - after.len()].trim_end_matches(['.', ',']);
+    let end = start + time.len();
     // A month's name belongs to the date.
     let before = head[..start].trim_end();
-    let name = before.len()
-        - before
-            .bytes()
-            .rev()
-            .take_while(u8::is_ascii_alphabetic)
-            .count();
-    if before.len() - name == MONTH_LENGTH {
-        name..end
+    let word_start = before
+        .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+        .len();
+    if before.len() - word_start == MONTH_LENGTH {
+        word_start..end
     } else {
         start..end
     }
 }
 
+/// The length of a container's `web-1 | ` or a client's `10.0.0.1 - - [`, whose digits are no time.
+fn source_length(head: &str) -> usize {
+    if let Some(bar) = head.find("| ") {
+        return bar + "| ".len();
+    }
+    match head.find(" [") {
+        Some(bracket) if head.contains(" - ") => bracket + " [".len(),
+        _ => 0,
+    }
+}
+
+/// Where `10:04:59` is in `text`.
 fn clock_in(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let is_clock = |at: &usize| {
@@ -210,4 +216,37 @@ fn clock_in(text: &str) -> Option<usize> {
     };
     (0..(bytes.len() + 1).saturating_sub(CLOCK_LENGTH))
         .find(|at| bytes[*at].is_ascii_digit() && is_clock(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::tests::{lines, numbered};
+
+    #[test]
+    fn the_time_is_found_after_the_source() {
+        for (head, time) in [
+            (
+                "web-1 | 2025-01-29 10:04:59,120 ",
+                "2025-01-29 10:04:59,120",
+            ),
+            (
+                "10.0.0.1 - - [29/Jan/2025:10:04:59 +0000] ",
+                "29/Jan/2025:10:04:59",
+            ),
+            ("Jan 29 10:04:59 ", "Jan 29 10:04:59"),
+            ("INFO ", ""),
+        ] {
+            assert_eq!(&head[time_in(head, head.len())], time);
+        }
+    }
+
+    #[test]
+    fn lines_soon_after_a_failure_stay() {
+        let text = format!("error: disk is full\n{}", numbered(40, "step #"));
+        let lines = lines(&text);
+        let log = Log::read(&lines, Hold::Free);
+        assert!(log.entries[FAILURE_CONTEXT - 1].key.is_none());
+        assert!(log.entries[FAILURE_CONTEXT].key.is_some());
+    }
 }

@@ -45,14 +45,14 @@ pub fn findings<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
     }
     let (findings, length) = read(lines);
     if findings.is_empty() {
-        return (length > 0).then(|| Found::nothing(length));
+        return Some(Found::nothing(length));
     }
     let mut out = write(&findings);
     close(&mut out, lines, length);
     Some(Found::if_worthwhile("diagnostics", &lines[..length], out))
 }
 
-/// The findings at the start, and how many lines they take.
+/// The findings at the start, and how many lines they take. With no findings, that many lines are to stay.
 fn read<'l, 'a>(lines: &'l [Line<'a>]) -> (Vec<Finding<'l, 'a>>, usize) {
     let mut findings: Vec<Finding> = Vec::new();
     let mut length = 0;
@@ -62,7 +62,7 @@ fn read<'l, 'a>(lines: &'l [Line<'a>]) -> (Vec<Finding<'l, 'a>>, usize) {
         let mut found = Finding::listed(rest);
         let mut taken = 1 + found.len();
         if found.is_empty() {
-            let heading = usize::from(is_named_by_next(rest));
+            let heading = if is_named_by_next(rest) { 1 } else { 0 };
             let Some(finding) = Finding::parse(&rest[heading..]) else {
                 break;
             };
@@ -73,7 +73,10 @@ fn read<'l, 'a>(lines: &'l [Line<'a>]) -> (Vec<Finding<'l, 'a>>, usize) {
         let after = &rest[taken..];
         let blanks = after.iter().take_while(|line| line.is_blank()).count();
         if may_continue(after, blanks) {
-            return (findings, if length == 0 { taken } else { length });
+            if findings.is_empty() {
+                length = taken;
+            }
+            break;
         }
         findings.append(&mut found);
         length = start + taken;
@@ -112,50 +115,36 @@ fn may_continue(after: &[Line], blanks: usize) -> bool {
 
 fn write<'a>(findings: &[Finding<'_, 'a>]) -> Vec<Line<'a>> {
     let mut out = Vec::new();
-    for (block, mut entries) in arrange(findings) {
-        entries.sort_by_key(|same| same[0].head.mark.origin);
-        let heading = match block {
-            Block::File(path) if entries.len() > 1 => Some(path),
-            _ => None,
-        };
-        let part = if heading.is_some() {
-            Part::Row
-        } else {
-            Part::Body
-        };
-        if let Some(path) = heading {
-            out.push(
-                entries[0][0]
-                    .head
-                    .settled(path.to_string(), Rank::Plain, Part::Heading),
-            );
-        }
-        for same in entries
+    for (block, mut messages) in arrange(findings) {
+        messages.sort_by_key(|same| same[0].head.mark.origin);
+        let batches = messages
             .iter()
-            .flat_map(|same| same.chunks(LOCATIONS_PER_LINE))
+            .flat_map(|same| same.chunks(LOCATIONS_PER_LINE));
+        if let Block::File(path) = block
+            && messages.len() > 1
         {
-            let first = same[0];
-            let places = if heading.is_some() {
-                positions(same)
-            } else {
-                locations(same)
-            };
-            out.push(first.head.settled(
-                format!("{places}: {}", first.message),
-                first.rank(),
-                part,
-            ));
-            let margin = if first.details.iter().all(|line| line.indent() > 0) {
-                ""
-            } else {
-                " "
-            };
-            for detail in first.details {
-                out.push(detail.settled(format!("{margin}{}", detail.text), Rank::Plain, part));
+            let first = messages[0][0].head;
+            out.push(first.settled(path.to_string(), Rank::Plain, Part::Heading));
+            for same in batches {
+                write_message(same[0], &positions(same), Part::Row, &mut out);
+            }
+        } else {
+            for same in batches {
+                write_message(same[0], &locations(same), Part::Body, &mut out);
             }
         }
     }
     out
+}
+
+fn write_message<'a>(finding: &Finding<'_, 'a>, places: &str, part: Part, out: &mut Vec<Line<'a>>) {
+    let head = format!("{places}: {}", finding.message);
+    out.push(finding.head.settled(head, finding.rank(), part));
+    let is_indented = finding.details.iter().all(|line| line.indent() > 0);
+    let margin = if is_indented { "" } else { " " };
+    for detail in finding.details {
+        out.push(detail.settled(format!("{margin}{}", detail.text), Rank::Plain, part));
+    }
 }
 
 /// Puts each message under its files, unless saying it once for all of them is shorter.
@@ -198,4 +187,38 @@ fn locations(same: &[&Finding]) -> String {
         .chunk_by(|a, b| a.path == b.path)
         .map(|file| format!("{}:{}", file[0].path, positions(file)));
     files.collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Shape,
+        shape::Expected,
+        tests::{numbered, shaped},
+    };
+
+    fn grouped(text: &str) -> String {
+        shaped(Shape::Diagnostics, Expected::Alone, text)
+    }
+
+    #[test]
+    fn one_message_names_all_its_files() {
+        let text = numbered(3, "a#.c:4:1: warning: unused variable");
+        assert_eq!(
+            grouped(&text),
+            "a1.c:4:1 a2.c:4:1 a3.c:4:1: warning: unused variable\n"
+        );
+    }
+
+    #[test]
+    fn a_line_holds_a_limited_number_of_locations() {
+        let line_count = |count| {
+            grouped(&numbered(count, "a.c:#:1: warning: unused"))
+                .lines()
+                .count()
+        };
+        assert_eq!(line_count(LOCATIONS_PER_LINE), 1);
+        assert_eq!(line_count(LOCATIONS_PER_LINE + 1), 2);
+    }
 }

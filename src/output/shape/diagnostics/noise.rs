@@ -1,13 +1,13 @@
 //! What goes from a diagnostic: source that nothing points at, a warning's source, and notes by the hundred.
 
-use super::finding::{Finding, location, underlined_source};
+use super::finding::{Finding, Location, UnderlinedSource};
 use crate::{
     output::{
         edit::{Edit, Gist},
         filter::Intensity,
         shape::{
             Found,
-            excerpt::{self, Source},
+            excerpt::{self, Shown},
         },
     },
     pattern::sets,
@@ -21,43 +21,33 @@ pub fn excerpts<'a>(lines: &[Line<'a>], intensity: Intensity) -> Option<Found<'a
     let finding = Finding::parse(lines)?;
     let is_shown = intensity == Intensity::Minimal || finding.rank() == Rank::Failure;
     let usual = if is_shown {
-        Source::PointedAt
+        Shown::PointedAt
     } else {
-        Source::Labelled
+        Shown::Labelled
     };
-    let mut source = usual;
+    let mut shown = usual;
     let mut edits = Vec::new();
     let mut at = finding.head_length;
     let end = finding.length();
     while at < end {
         let rows = excerpt::rows(&lines[at..end]);
         if !rows.is_empty() {
-            edits.append(&mut excerpt::reduce(&rows, at, finding.line(), source));
+            edits.append(&mut excerpt::reduce(&rows, at, Some(finding.line()), shown));
             at += rows.len();
-        } else if let Some(length) = underlined_source(&lines[at..end]) {
+        } else if let Some(source) = UnderlinedSource::parse(&lines[at..end]) {
             // Without a column, the underline is all that gives the place.
-            if finding.position.contains(':') && at == finding.head_length {
-                if length > 2 {
-                    edits.push(Edit::noise(
-                        "source excerpt",
-                        Gist::Words,
-                        at..at + 1,
-                        Vec::new(),
-                    ));
+            if finding.has_column() && at == finding.head_length {
+                if source.follows_blank {
+                    edits.push(Edit::remove_line("source excerpt", Gist::Words, at));
                 }
-                let underline = at + length - 1;
-                edits.push(Edit::noise(
-                    "source excerpt",
-                    Gist::Words,
-                    underline..underline + 1,
-                    Vec::new(),
-                ));
+                let underline = at + source.length - 1;
+                edits.push(Edit::remove_line("source excerpt", Gist::Words, underline));
             }
-            at += length;
+            at += source.length;
         } else {
             // The suggested code is all that a bare help has to say.
-            source = if sets::BARE_HELP.is_match(&lines[at].text) {
-                Source::PointedAt
+            shown = if sets::BARE_HELP.is_match(&lines[at].text) {
+                Shown::PointedAt
             } else {
                 usual
             };
@@ -77,7 +67,7 @@ pub fn library_notes<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
             at += 1;
             continue;
         }
-        let Some((path, _, rest)) = location(&line.text) else {
+        let Some(Location { path, rest, .. }) = Location::parse(&line.text) else {
             break;
         };
         let message = rest.strip_prefix(": ").unwrap_or_default();
@@ -92,7 +82,7 @@ pub fn library_notes<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
         length = at;
     }
     if notes <= LIBRARY_NOTES_SHOWN {
-        return (at > 0).then(|| Found::nothing(at));
+        return Some(Found::nothing(at));
     }
     let count = lines[0].with(format!(
         " [{}]",
@@ -107,4 +97,34 @@ pub fn library_notes<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
             vec![count],
         )],
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Shape,
+        shape::Expected,
+        tests::{numbered, shaped},
+    };
+
+    #[test]
+    fn only_many_library_notes_become_a_count() {
+        let after = |count| {
+            let notes = numbered(
+                count,
+                "/usr/include/c++/ostream:#:7: note: candidate: operator<<",
+            );
+            let text = format!("a.cc:4:1: error: no match\n{notes}");
+            shaped(Shape::Diagnostics, Expected::Alone, &text)
+        };
+        assert_eq!(
+            after(LIBRARY_NOTES_SHOWN).matches("candidate:").count(),
+            LIBRARY_NOTES_SHOWN
+        );
+        assert_eq!(
+            after(LIBRARY_NOTES_SHOWN + 1),
+            "a.cc:4:1: error: no match\n [5 notes on library candidates]\n"
+        );
+    }
 }

@@ -17,13 +17,19 @@ pub struct Hit<'l, 'a> {
     start: usize,
 }
 
-/// How many lines at the start are hits, context and separators, and those that are not separators.
-pub fn parse<'l, 'a>(lines: &'l [Line<'a>], context: Context) -> (usize, Vec<Hit<'l, 'a>>) {
+/// The search results at the start of some lines.
+pub struct Results<'l, 'a> {
+    pub hits: Vec<Hit<'l, 'a>>,
+    /// How many lines they take, with the separators between them.
+    pub length: usize,
+}
+
+pub fn parse<'l, 'a>(lines: &'l [Line<'a>], context: Context) -> Results<'l, 'a> {
     let mut hits: Vec<Hit> = Vec::new();
     let mut length = 0;
     for (at, line) in lines.iter().enumerate() {
         // The numbers show the gap.
-        if line.text == "--" && hits.last().is_some_and(|last| last.number().is_some()) {
+        if line.text == "--" && hits.last().is_some_and(Hit::is_numbered) {
             continue;
         }
         let Some(hit) = next_hit(&lines[at..], hits.last(), context) else {
@@ -32,7 +38,7 @@ pub fn parse<'l, 'a>(lines: &'l [Line<'a>], context: Context) -> (usize, Vec<Hit
         hits.push(hit);
         length = at + 1;
     }
-    (length, hits)
+    Results { hits, length }
 }
 
 fn next_hit<'l, 'a>(
@@ -41,34 +47,36 @@ fn next_hit<'l, 'a>(
     context: Context,
 ) -> Option<Hit<'l, 'a>> {
     let line = &lines[0];
-    // Most hits are in the same file as the one before, whose path has been judged already.
-    if let Some(last) = last
-        && context.expected >= Expected::AmongOthers
-        && line
-            .text
-            .strip_prefix(last.path)
-            .is_some_and(|rest| rest.starts_with(':'))
-    {
-        return Some(Hit {
-            path: &line.text[..last.path.len()],
-            line,
-            start: 0,
-        });
-    }
     // A name such as `app.log-2025-01-31` reads like context too, but context is always next to another line.
     let is_adjacent = |own: &Hit| {
-        let next = lines
-            .get(1)
-            .and_then(|next| Hit::context(own.path, next).or_else(|| Hit::of(next, context)));
-        last.is_some_and(|last| own.follows(last)) || next.is_some_and(|next| next.follows(own))
+        if last.is_some_and(|last| own.follows(last)) {
+            return true;
+        }
+        let Some(next) = lines.get(1) else {
+            return false;
+        };
+        let next = Hit::context(own.path, next).or_else(|| Hit::matching(next, context));
+        next.is_some_and(|next| next.follows(own))
     };
-    if let Some(after) = last
-        .and_then(|last| Hit::context(last.path, line))
-        .filter(is_adjacent)
-    {
-        return Some(after);
+    if let Some(last) = last {
+        // Most hits are in the same file as the one before, whose path has been judged already.
+        if context.is_expected()
+            && let Some(rest) = line.text.strip_prefix(last.path)
+            && rest.starts_with(':')
+        {
+            return Some(Hit {
+                path: last.path,
+                line,
+                start: 0,
+            });
+        }
+        if let Some(after) = Hit::context(last.path, line)
+            && is_adjacent(&after)
+        {
+            return Some(after);
+        }
     }
-    if let Some(hit) = Hit::of(line, context) {
+    if let Some(hit) = Hit::matching(line, context) {
         return Some(hit);
     }
     if !sets::CONTEXT_LINE.is_match(&line.text) {
@@ -77,13 +85,14 @@ fn next_hit<'l, 'a>(
     let ahead = lines
         .iter()
         .take(CONTEXT_REACH)
-        .find_map(|line| Hit::of(line, context))?;
+        .find_map(|line| Hit::matching(line, context))?;
     Hit::context(ahead.path, line).filter(is_adjacent)
 }
 
 impl<'l, 'a> Hit<'l, 'a> {
-    fn of(line: &'l Line<'a>, context: Context) -> Option<Self> {
+    fn matching(line: &'l Line<'a>, context: Context) -> Option<Self> {
         let text = &*line.text;
+        // The colon of `C:\` ends no path.
         let drive = if text.get(1..3) == Some(":\\") { 2 } else { 0 };
         let path = &text[..drive + text[drive..].find(':')?];
         if !sets::SEARCHED_PATH.is_match(path)
@@ -96,8 +105,10 @@ impl<'l, 'a> Hit<'l, 'a> {
         if context.expected == Expected::No && !path.contains(['/', '\\']) {
             return None;
         }
-        let is_expected = context.expected >= Expected::AmongOthers;
-        (is_expected || !sets::DIAGNOSTIC.is_match(text)).then_some(Self {
+        if !context.is_expected() && sets::DIAGNOSTIC.is_match(text) {
+            return None;
+        }
+        Some(Self {
             path,
             line,
             start: 0,
@@ -109,9 +120,11 @@ impl<'l, 'a> Hit<'l, 'a> {
         let folder = &line.text[..start];
         let is_absolute =
             folder.starts_with('/') && folder.ends_with('/') && !folder.contains([' ', ':']);
+        if start > 0 && !is_absolute {
+            return None;
+        }
         let hit = Self { path, line, start };
-        ((start == 0 || is_absolute) && hit.rest().starts_with('-') && hit.number().is_some())
-            .then_some(hit)
+        (hit.rest().starts_with('-') && hit.is_numbered()).then_some(hit)
     }
 
     fn follows(&self, previous: &Self) -> bool {
@@ -138,12 +151,39 @@ impl<'l, 'a> Hit<'l, 'a> {
         &self.rest()[1..]
     }
 
+    pub fn is_numbered(&self) -> bool {
+        self.number().is_some()
+    }
+
     /// The 12 of `:12:` or `-12-`.
     pub fn number(&self) -> Option<u64> {
         let (number, after) = split_number(self.row())?;
         let number: u32 = number.parse().ok()?;
-        after
-            .starts_with(&self.rest()[..1])
-            .then_some(number.into())
+        let separator = &self.rest()[..1];
+        after.starts_with(separator).then_some(number.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Intensity,
+        tests::{lines, numbered},
+    };
+
+    #[test]
+    fn leading_context_needs_a_hit_within_reach() {
+        let hits_after = |count: usize| {
+            let text =
+                numbered(count, "src/a.rs-#-text") + &format!("src/a.rs:{}:hit\n", count + 1);
+            let context = Context {
+                intensity: Intensity::Standard,
+                expected: Expected::Alone,
+            };
+            parse(&lines(&text), context).hits.len()
+        };
+        assert_eq!(hits_after(CONTEXT_REACH - 1), CONTEXT_REACH);
+        assert_eq!(hits_after(CONTEXT_REACH), 0);
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         line::{Hold, Line, Part, Rank},
     },
 };
-use hit::Hit;
+use hit::{Hit, Results};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -21,80 +21,125 @@ const FEWEST_UNNUMBERED: usize = 10;
 const SHORTEST_MERGED: usize = 12;
 /// A shared folder takes a line before the hits and one after. It must save this many bytes beyond those.
 const FOLDER_GAIN: usize = 80;
+const FOLDER_LINES: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Numbering {
+    /// A file's rows begin with a number, which sets them apart from the next path.
+    Numbered,
+    /// Blank lines must set each file's rows apart.
+    Unnumbered,
+}
+
+/// Hits of one file with the same key share a row.
+#[derive(PartialEq, Eq, Hash)]
+enum MergeKey<'l> {
+    Text(&'l str),
+    /// The position of a hit that stays where it is.
+    Alone(usize),
+}
 
 pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
-    if lines.windows(2).any(is_grouped_already) {
+    if lines.array_windows().any(is_grouped_already) {
         return Vec::new();
     }
     scan(lines, Hold::Answer, |lines| {
-        let (length, hits) = hit::parse(lines, context);
-        let is_numbered = hits.iter().all(|hit| hit.number().is_some());
-        // Without numbers a blank line ends a file's hits, so none may be blank itself.
-        let has_blank = || hits.iter().any(|hit| hit.row().trim().is_empty());
-        if hits.is_empty() || (!is_numbered && (hits.len() < FEWEST_UNNUMBERED || has_blank())) {
-            return Some(Found::nothing(length));
-        }
-        let is_mixed = !is_numbered && hits.iter().any(|hit| hit.number().is_some());
-        if is_mixed
-            || hits
-                .iter()
-                .any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row()))
-        {
-            return Some(Found::nothing(length));
-        }
-        let files: Vec<&[Hit]> = hits.chunk_by(|a, b| a.path == b.path).collect();
-        let mut folder = common_folder(files.iter().map(|file| path_of(file)));
-        if folder * files.len().saturating_sub(2) < FOLDER_GAIN {
-            folder = 0;
-        }
-        // A search of one file prints no path, and its hits must not seem to be under the last heading.
-        if folder == 0
-            && is_numbered
-            && lines
-                .get(length)
-                .is_some_and(|next| Gutter::of(&next.text).is_some())
-        {
-            return Some(Found::nothing(length));
-        }
-
-        let mut out: Vec<Line> = Vec::new();
-        let blank = |line: &Line<'a>| line.settled("", Rank::Plain, Part::Body);
-        for file in &files {
-            let first = file[0].line;
-            if file.len() == 1 {
-                out.push(first.settled(first.from(folder), Rank::Plain, Part::Body));
-                continue;
-            }
-            if !is_numbered && out.last().is_some_and(|last| !last.is_blank()) {
-                out.push(blank(first));
-            }
-            out.push(first.settled(
-                path_of(file)[folder..].to_string(),
-                Rank::Plain,
-                Part::Heading,
-            ));
-            out.extend(rows(file));
-            if !is_numbered {
-                out.push(blank(file[file.len() - 1].line));
-            }
-        }
-        let last = &lines[length - 1];
-        if folder > 0 {
-            let name = &path_of(files[0])[..folder];
-            out.insert(
-                0,
-                lines[0].settled(format!("[in {name}]"), Rank::Summary, Part::Body),
-            );
-            out.push(last.settled(format!("[end of {name}]"), Rank::Summary, Part::Body));
-        }
-        Some(Found::if_worthwhile("search", &lines[..length], out))
+        Some(group_by_file(lines, context))
     })
 }
 
-fn is_grouped_already(pair: &[Line]) -> bool {
-    split_number(&pair[1].text).is_some_and(|(_, rest)| rest.starts_with([':', '-', ',']))
-        && !pair[0].text.contains(':')
-        && sets::SEARCHED_PATH.is_match(&pair[0].text)
+fn group_by_file<'a>(lines: &[Line<'a>], context: Context) -> Found<'a> {
+    let Results { hits, length } = hit::parse(lines, context);
+    let Some(numbering) = numbering(&hits) else {
+        return Found::nothing(length);
+    };
+    let files: Vec<&[Hit]> = hits.chunk_by(|a, b| a.path == b.path).collect();
+    let folder = folder_worth_naming(&files);
+    // A search of one file prints no path, and its hits must not seem to be under the last heading.
+    if folder.is_empty()
+        && numbering == Numbering::Numbered
+        && lines
+            .get(length)
+            .is_some_and(|next| Gutter::of(&next.text).is_some())
+    {
+        return Found::nothing(length);
+    }
+
+    let mut out = Vec::new();
+    for file in &files {
+        write_file(file, folder, numbering, &mut out);
+    }
+    if !folder.is_empty() {
+        out.insert(
+            0,
+            lines[0].settled(format!("[in {folder}]"), Rank::Summary, Part::Body),
+        );
+        out.push(lines[length - 1].settled(
+            format!("[end of {folder}]"),
+            Rank::Summary,
+            Part::Body,
+        ));
+    }
+    Found::if_worthwhile("search", &lines[..length], out)
+}
+
+/// `None` if the hits may be something else, or could be misread under a heading.
+fn numbering(hits: &[Hit]) -> Option<Numbering> {
+    let numbered = hits.iter().filter(|hit| hit.is_numbered()).count();
+    // Without numbers a blank line ends a file's hits, so none may be blank itself.
+    let is_blank = |hit: &Hit| hit.row().trim().is_empty();
+    let numbering = if numbered > 0 && numbered == hits.len() {
+        Numbering::Numbered
+    } else if numbered == 0 && hits.len() >= FEWEST_UNNUMBERED && !hits.iter().any(is_blank) {
+        Numbering::Unnumbered
+    } else {
+        return None;
+    };
+    if hits
+        .iter()
+        .any(|hit| sets::FALSE_LINE_NUMBER.is_match(hit.row()))
+    {
+        return None;
+    }
+    Some(numbering)
+}
+
+/// The folder that all `files` are in, or nothing if saying it once saves too little.
+fn folder_worth_naming<'l>(files: &[&[Hit<'l, '_>]]) -> &'l str {
+    let length = common_folder(files.iter().map(|file| path_of(file)));
+    if length * files.len().saturating_sub(FOLDER_LINES) < FOLDER_GAIN {
+        return "";
+    }
+    &path_of(files[0])[..length]
+}
+
+fn write_file<'a>(
+    file: &[Hit<'_, 'a>],
+    folder: &str,
+    numbering: Numbering,
+    out: &mut Vec<Line<'a>>,
+) {
+    let blank = |line: &Line<'a>| line.settled("", Rank::Plain, Part::Body);
+    let first = file[0].line;
+    if file.len() == 1 {
+        out.push(first.settled(first.from(folder.len()), Rank::Plain, Part::Body));
+        return;
+    }
+    if numbering == Numbering::Unnumbered && out.last().is_some_and(|last| !last.is_blank()) {
+        out.push(blank(first));
+    }
+    let path = path_of(file)[folder.len()..].to_string();
+    out.push(first.settled(path, Rank::Plain, Part::Heading));
+    out.extend(rows(file));
+    if numbering == Numbering::Unnumbered {
+        out.push(blank(file[file.len() - 1].line));
+    }
+}
+
+fn is_grouped_already([above, below]: &[Line; 2]) -> bool {
+    split_number(&below.text).is_some_and(|(_, rest)| rest.starts_with([':', '-', ',']))
+        && !above.text.contains(':')
+        && sets::SEARCHED_PATH.is_match(&above.text)
 }
 
 /// The fullest way in which the file's path is written.
@@ -108,28 +153,99 @@ fn path_of<'l>(file: &[Hit<'l, '_>]) -> &'l str {
 /// One file's hits. Where their numbers give their order, equal lines are said once: `12,48:text`.
 fn rows<'a>(hits: &[Hit<'_, 'a>]) -> Vec<Line<'a>> {
     let row = |hit: &Hit<'_, 'a>, text: String| hit.line.settled(text, Rank::Plain, Part::Row);
-    let is_ordered = hits
-        .iter()
-        .all(|hit| hit.is_match() && hit.number().is_some())
-        && hits
-            .windows(2)
-            .all(|pair| pair[0].number() < pair[1].number());
+    let is_ordered = hits.iter().all(|hit| hit.is_match() && hit.is_numbered())
+        && hits.is_sorted_by(|a, b| a.number() < b.number());
     if !is_ordered {
         return hits.iter().map(|hit| row(hit, hit.row().into())).collect();
     }
-    // The key is the text, or a position for a hit that stays where it is.
-    let mut same: IndexMap<(&str, usize), (&Hit, Vec<&str>), FxBuildHasher> = IndexMap::default();
-    for (hit, position) in hits.iter().zip(1..) {
-        let (number, text) = split_number(hit.row()).unwrap_or_default();
+    let mut merged: IndexMap<MergeKey, Vec<&Hit>, FxBuildHasher> = IndexMap::default();
+    for (position, hit) in hits.iter().enumerate() {
+        let (_, text) = number_and_text(hit);
         // Before text that begins with a digit, the number may be the hour of a time.
-        let may_merge =
-            text[1..].trim().len() >= SHORTEST_MERGED && split_number(&text[1..]).is_none();
-        same.entry((text, if may_merge { 0 } else { position }))
-            .or_insert((hit, Vec::new()))
-            .1
-            .push(number);
+        let key = if text.trim().len() >= SHORTEST_MERGED && split_number(text).is_none() {
+            MergeKey::Text(text)
+        } else {
+            MergeKey::Alone(position)
+        };
+        merged.entry(key).or_default().push(hit);
     }
-    same.into_iter()
-        .map(|((text, _), (hit, numbers))| row(hit, numbers.join(",") + text))
-        .collect()
+    let mut rows = Vec::with_capacity(merged.len());
+    for same in merged.values() {
+        let mut written = String::new();
+        for hit in same {
+            let (number, _) = number_and_text(hit);
+            let comma = if written.is_empty() { "" } else { "," };
+            written.extend([comma, number]);
+        }
+        let (_, text) = number_and_text(same[0]);
+        written.extend([":", text]);
+        rows.push(row(same[0], written));
+    }
+    rows
+}
+
+fn number_and_text<'l>(hit: &Hit<'l, '_>) -> (&'l str, &'l str) {
+    hit.row().split_once(':').unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::output::{
+        filter::Shape,
+        shape::Expected,
+        tests::{assert_changes, assert_stays, numbered, shaped},
+    };
+
+    fn grouped(text: &str) -> String {
+        shaped(Shape::Search, Expected::Alone, text)
+    }
+
+    #[test]
+    fn a_path_stands_once_above_its_hits() {
+        let text = "\
+src/shop/cart.rs:3:use shop::total;
+src/shop/cart.rs:9:total()
+src/shop/cart.rs:40:use shop::total;
+src/tax.rs:1:fn total()
+";
+        let expected =
+            "src/shop/cart.rs\n3,40:use shop::total;\n9:total()\nsrc/tax.rs:1:fn total()\n";
+        assert_eq!(grouped(text), expected);
+    }
+
+    #[test]
+    fn another_programs_hosts_and_ports_stay() {
+        assert_stays(
+            Shape::Search,
+            Expected::No,
+            &numbered(9, "db.example.com:543#: refused"),
+        );
+    }
+
+    #[test]
+    fn without_numbers_it_takes_ten_hits() {
+        let hits = |count| numbered(count, "src/cart.rs:total #");
+        assert_stays(Shape::Search, Expected::Alone, &hits(FEWEST_UNNUMBERED - 1));
+        assert_changes(Shape::Search, Expected::Alone, &hits(FEWEST_UNNUMBERED));
+    }
+
+    #[test]
+    fn only_long_enough_lines_are_merged() {
+        let merges = |length| {
+            let hit = format!("src/shop/cart.rs:#:{}", "x".repeat(length));
+            grouped(&numbered(4, &hit)).contains("1,2,3,4:")
+        };
+        assert!(!merges(SHORTEST_MERGED - 1));
+        assert!(merges(SHORTEST_MERGED));
+    }
+
+    #[test]
+    fn a_shared_folder_must_save_enough() {
+        let hits_in = |folder: &str| numbered(FOLDER_LINES + 1, &format!("{folder}a#.rs:1:x"));
+        let folder = "f".repeat(FOLDER_GAIN - 1) + "/";
+        assert_stays(Shape::Search, Expected::Alone, &hits_in(&folder[1..]));
+        let expected = format!("[in {folder}]\n{}[end of {folder}]\n", hits_in(""));
+        assert_eq!(grouped(&hits_in(&folder)), expected);
+    }
 }

@@ -34,10 +34,14 @@ fn invert(output: &str) -> Vec<(String, String)> {
         let mut commit = "";
         if let Some(whole) = WHOLE.captures(group[0]) {
             rows.push((squeeze(&whole[1]), whole[2].into()));
-        } else if let Some((hash, _)) = group[0].split_once(' ').filter(|_| group.len() > 1) {
+        } else if group.len() > 1
+            && let Some((hash, _)) = group[0].split_once(' ')
+        {
             commit = group[0].strip_suffix(')').unwrap_or_default();
             known.insert(hash, commit);
-        } else if let Some(introduced) = known.get(group[0]).filter(|_| group.len() > 1) {
+        } else if group.len() > 1
+            && let Some(introduced) = known.get(group[0])
+        {
             commit = introduced;
         } else if !group[0].is_empty() {
             rows.push((String::new(), group[0].into()));
@@ -62,7 +66,8 @@ fn blamed_lines() {
     );
     let after = values::after(&["done", "1a2b3c4d", "  indented", "1) a list that follows"]);
     let cases = (select(&[1, 8, 98][..]), runs, after).prop_map(|(first, runs, after)| {
-        let (mut lines, mut rows) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut rows = Vec::new();
         for (commit, texts) in runs {
             for text in texts {
                 let number = first + lines.len();

@@ -60,9 +60,11 @@ fn invert(output: &str) -> Vec<Finding> {
     let groups: Vec<&[&str]> = lines
         .chunk_by(|last, next| !last.is_empty() && (next.starts_with(' ') || is_note(next)))
         .collect();
-    let (mut findings, mut heading) = (Vec::new(), None);
+    let mut findings = Vec::new();
+    let mut heading = None;
     for (at, group) in groups.iter().enumerate() {
-        let (head, mut details) = (group[0], &group[1..]);
+        let head = group[0];
+        let mut details = &group[1..];
         let (located, mut message) = head.split_once(": ").unwrap_or_default();
         let mut places: Vec<String> = Vec::new();
         if let (Some(path), Some(positions)) = (heading, positions(head)) {
@@ -72,14 +74,16 @@ fn invert(output: &str) -> Vec<Finding> {
                     .map(|position| format!("{path}:{position}")),
             );
         } else if let Some(place) = details.first().and_then(|line| line.strip_prefix(" --> ")) {
-            (heading, message, details) = (None, head, &details[1..]);
+            heading = None;
+            message = head;
+            details = &details[1..];
             places.push(place.into());
         } else {
             let is_above_row = groups
                 .get(at + 1)
                 .is_some_and(|next| positions(next[0]).is_some());
-            heading =
-                Some(head).filter(|_| is_above_row && !head.is_empty() && !head.contains(' '));
+            let is_heading = is_above_row && !head.is_empty() && !head.contains(' ');
+            heading = is_heading.then_some(head);
             for file in PLACES.captures_iter(located) {
                 places.extend(
                     file[2]
@@ -93,11 +97,10 @@ fn invert(output: &str) -> Vec<Finding> {
             findings.extend(others.map(|line| (String::new(), line.to_string(), Vec::new())));
         }
         // A compiler starts a note at the margin, so an indented one shows that the details were moved in.
-        let margin = usize::from(
-            details
-                .iter()
-                .any(|line| is_note(line) && line.starts_with(' ')),
-        );
+        let is_moved_in = details
+            .iter()
+            .any(|line| is_note(line) && line.starts_with(' '));
+        let margin = if is_moved_in { 1 } else { 0 };
         let details: Vec<String> = details.iter().map(|line| line[margin..].into()).collect();
         findings.extend(
             places

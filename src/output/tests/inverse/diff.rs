@@ -9,14 +9,21 @@ use std::cell::Cell;
 /// How many lines are before `start[,count]`, and its count. An empty range names the line before it.
 fn range(text: &str) -> Option<(usize, usize)> {
     let (start, count) = text[1..].split_once(',').unwrap_or((&text[1..], "1"));
-    let (start, count): (usize, usize) = (start.parse().ok()?, count.parse().ok()?);
-    Some((start.checked_sub(usize::from(count > 0))?, count))
+    let start: usize = start.parse().ok()?;
+    let count: usize = count.parse().ok()?;
+    let before = if count == 0 {
+        start
+    } else {
+        start.checked_sub(1)?
+    };
+    Some((before, count))
 }
 
 /// Like `patch`, but with no fuzz, and the positions in the new file must be true as well.
 fn apply(old: &str, diff: &str) -> Result<String, &'static str> {
     let old: Vec<&str> = old.split_inclusive('\n').collect();
-    let (mut new, mut taken) = (Vec::new(), 0);
+    let mut new = Vec::new();
+    let mut taken = 0;
     let mut lines = diff.split_inclusive('\n').peekable();
     while let Some(line) = lines.next() {
         if line.starts_with('\\') {
@@ -82,10 +89,8 @@ fn check(endings: &'static [&str]) {
                 .map(|line| line.1)
                 .collect::<Vec<_>>()
         };
-        let (old, new) = (
-            without("+").join("\n") + old_end,
-            without("-").join("\n") + new_end,
-        );
+        let old = without("+").join("\n") + old_end;
+        let new = without("-").join("\n") + new_end;
         let hunks = TextDiff::from_lines(&old, &new)
             .unified_diff()
             .header("a/cart.py", "b/cart.py")
@@ -101,7 +106,9 @@ fn check(endings: &'static [&str]) {
     let context = |diff: &str| diff.lines().filter(|line| line.starts_with(' ')).count();
     for_changed_outputs("diff", cases, |case, output| {
         let (old, new) = &case.rows;
-        trimmed.set(trimmed.get() + u32::from(context(output) < context(&case.input)));
+        if context(output) < context(&case.input) {
+            trimmed.update(|count| count + 1);
+        }
         prop_assert_eq!(apply(old, output), Ok(new.clone()));
         Ok(())
     });

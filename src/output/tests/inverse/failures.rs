@@ -47,7 +47,8 @@ fn invert(output: &str) -> Failures {
                 .strip_suffix(" failed in the same way:]")
         });
         let count = note.and_then(|count| count.parse().ok());
-        let details = bare(&block[1 + usize::from(count.is_some())..]);
+        let start = if count.is_some() { 2 } else { 1 };
+        let details = bare(&block[start..]);
         for failure in failures.iter_mut().rev().take(count.unwrap_or(1)) {
             failure.1.clone_from(&details);
         }

@@ -46,8 +46,12 @@ fn invert(output: &str) -> Vec<Vec<String>> {
                 None => format!("{shared} {line}"),
             }));
         } else {
-            shared = shared.filter(|_| WHOLE.is_match(line));
-            rows.extend((!line.is_empty()).then(|| cells(line)));
+            if !WHOLE.is_match(line) {
+                shared = None;
+            }
+            if !line.is_empty() {
+                rows.push(cells(line));
+            }
         }
     }
     rows

@@ -51,7 +51,8 @@ impl<T> Case<T> {
 
     /// The output, and whether `technique` had a part in it.
     fn filter(&self, technique: &str) -> (String, bool) {
-        let (catalog, source) = (Catalog::default(), Source::of_command(self.command));
+        let catalog = Catalog::default();
+        let source = Source::of_command(self.command);
         let job = Job::new(&catalog, &self.settings, &source);
         let filtered = output::filter(Text::whole(&self.input), &job, Account::default());
         let techniques = filtered.record.techniques;
@@ -71,7 +72,8 @@ fn round_trip<T: Debug + PartialEq>(
     invert: fn(&str) -> T,
 ) {
     for_changed_outputs(technique, cases, |case, output| {
-        let (read, rows) = (invert(output), &case.rows);
+        let read = invert(output);
+        let rows = &case.rows;
         prop_assert!(read == *rows, "read as\n{read:?}\nand not as\n{rows:?}");
         Ok(())
     });
@@ -89,7 +91,9 @@ fn for_changed_outputs<T: Debug>(
     };
     let result = TestRunner::new(config).run(&cases, |case| {
         let (mut output, is_factored) = case.filter(technique);
-        factored.set(factored.get() + u32::from(is_factored));
+        if is_factored {
+            factored.update(|count| count + 1);
+        }
         // Equal lines may be counted in the output of any tool.
         if technique != "repeats" {
             output = repeats::invert(&output);

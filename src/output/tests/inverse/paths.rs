@@ -1,4 +1,4 @@
-//! Paths under their folders: bare, with a measure, with a count of changes, or under git's LABEL.
+//! Paths under their folders: bare, with a measure, with a count of changes, or under git's label.
 
 use super::{Case, indent, names, round_trip, values};
 use proptest::{collection::vec, prelude::*, sample::select};
@@ -15,7 +15,9 @@ fn unfold(lines: &[&str], mut open: Vec<String>) -> Vec<String> {
         let depth = indent(line);
         if line.is_empty() || depth > open.len() {
             open.clear();
-            rows.extend((!line.is_empty()).then(|| line.to_string()));
+            if !line.is_empty() {
+                rows.push(line.to_string());
+            }
             continue;
         }
         open.truncate(depth);

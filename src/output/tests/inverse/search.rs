@@ -57,7 +57,9 @@ fn numbered_rows(path: &str, lines: &[&str]) -> Vec<String> {
 
 fn invert(output: &str) -> Vec<String> {
     let lines: Vec<&str> = output.lines().collect();
-    let (mut hits, mut folder, mut at) = (Vec::new(), "", 0);
+    let mut hits = Vec::new();
+    let mut folder = "";
+    let mut at = 0;
     while let Some(&line) = lines.get(at) {
         at += 1;
         let rest = &lines[at..];
