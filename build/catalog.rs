@@ -17,6 +17,26 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// The folders of `src/` that have a `patterns.toml`.
+const PATTERN_FOLDERS: &[&str] = &[
+    "cli",
+    "compat/filters/omniroute",
+    "document",
+    "document/wire",
+    "engine",
+    "history",
+    "output",
+    "output/ci",
+    "output/cut",
+    "output/shape",
+    "output/shape/diagnostics",
+    "output/terminal",
+    "pattern",
+    "pipeline",
+    "text",
+    "text/redact",
+];
+
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NamedSet {
@@ -40,9 +60,25 @@ pub fn write(out: &Path) -> Result<()> {
     Ok(())
 }
 
+fn read_sets() -> Result<BTreeMap<String, NamedSet>> {
+    let mut sets = BTreeMap::new();
+    for folder in PATTERN_FOLDERS {
+        let path = format!("src/{folder}/patterns.toml");
+        println!("cargo::rerun-if-changed={path}");
+        let own: BTreeMap<String, NamedSet> = toml::from_str(&fs::read_to_string(&path)?)
+            .map_err(|error| format!("{path}: {error}"))?;
+        for (name, set) in own {
+            if sets.contains_key(&name) {
+                return Err(format!("{path}: another folder has a set called {name}").into());
+            }
+            sets.insert(name, set);
+        }
+    }
+    Ok(sets)
+}
+
 fn named_sets(blob: &mut Blob) -> Result<String> {
-    let sets: BTreeMap<String, NamedSet> =
-        toml::from_str(&fs::read_to_string("filters/patterns.toml")?)?;
+    let sets = read_sets()?;
     let mut code = String::new();
     for (name, set) in sets {
         let patterns: Vec<&str> = set.patterns.iter().map(String::as_str).collect();

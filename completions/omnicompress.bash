@@ -502,7 +502,7 @@ _omnicompress() {
             return 0
             ;;
         omnicompress__subcmd__hook)
-            opts="-m -h --mode --pipeline --profile --budget --style --intensity --max-bytes --no-fold --retention --failed --help claude codex gemini opencode copilot cursor"
+            opts="-m -h --mode --pipeline --profile --intensity --max-bytes --no-fold --retention --failed --budget --style --help claude codex gemini opencode copilot cursor"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -524,14 +524,6 @@ _omnicompress() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --budget)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --style)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --intensity)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -545,6 +537,14 @@ _omnicompress() {
                     return 0
                     ;;
                 --failed)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --budget)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --style)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -126,8 +126,6 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand init" -s h -l 
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l profile -d 'A pipeline named in the settings' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style -d 'Add an instruction that asks the model for shorter answers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l intensity -d 'For filters: minimal, standard or aggressive; for prose rules: lite, full or ultra' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l max-bytes -d 'Cut filtered output to this size; 0 for never [default: 28000]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l retention -d 'Which originals to save: cuts, failures, always or never' -r -f -a "never\t'Save nothing, and so cut nothing'
@@ -135,6 +133,8 @@ cuts\t'Save output that was cut, and failed runs that lost lines'
 failures\t'Also save the output of failed commands'
 always\t'Save all output'"
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l failed -d 'For the exit trap in Claude Code\'s shell: filter standard output\'s file in place' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l budget -d 'Take lossy steps until the output has at most N tokens; exit 3 if it cannot' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style -d 'Add an instruction that asks the model for shorter answers' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l listen -d 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]' -r

@@ -1,6 +1,6 @@
 #![no_main]
 
-use omnicompress::{Compressor, Options};
+use omnicompress::{Options};
 
 // The command line, a form feed, and its output.
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -11,5 +11,5 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         command: Some(command.into()),
         ..Options::default()
     };
-    omnicompress_fuzz::compress(&Compressor::for_fuzzing(None), output.as_bytes(), options);
+    omnicompress_fuzz::compress(&omnicompress_fuzz::compressor(), output.as_bytes(), options);
 });

@@ -1,6 +1,6 @@
 #![no_main]
 
-use omnicompress::{Compressor, Options};
+use omnicompress::Options;
 
 // A filter file, which is also the output that it filters.
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -13,7 +13,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         command: Some("make test".into()),
         ..Options::default()
     };
-    _ = Compressor::for_fuzzing(Some((name, text))).compress(
+    let Ok(compressor) = omnicompress_fuzz::compressor().with_filters(name, text) else {
+        return;
+    };
+    _ = compressor.compress(
         text.as_bytes(),
         &Options {
             dry_run: true,

@@ -1,6 +1,6 @@
 #![no_main]
 
-use omnicompress::{Choice, Compressor, Input, Options};
+use omnicompress::{Choice, Input, Options};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         styles,
         ..Options::default()
     };
-    let output = omnicompress_fuzz::compress(&Compressor::for_fuzzing(None), input, options);
+    let output = omnicompress_fuzz::compress(&omnicompress_fuzz::compressor(), input, options);
     assert!(mode != "off" || output == input);
     assert!(
         serde_json::from_slice::<Value>(input).is_err()

@@ -1,9 +1,9 @@
 #![no_main]
 
-use omnicompress::{Choice, Compressor, Options};
+use omnicompress::{Choice, Options};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let compressor = Compressor::for_fuzzing(None);
+    let compressor = omnicompress_fuzz::compressor();
     let mode = [
         "auto",
         "auto",

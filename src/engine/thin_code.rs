@@ -3,7 +3,8 @@
 use super::{Context, Engine, Kind, Rewrite, Traits};
 use crate::{
     document::{Document, Role},
-    text::{fence, line::counted},
+    output::cut::gap,
+    text::fence,
 };
 use std::sync::Arc;
 
@@ -59,7 +60,7 @@ fn thin(block: &str) -> Option<String> {
     }
     let head = lines[..KEPT_AT_EACH_END].concat();
     let tail = lines[KEPT_AT_EACH_END + cut..].concat();
-    Some(format!("{head}[{} cut]\n{tail}", counted(cut, "lines")))
+    Some(format!("{head}{}\n{tail}", gap::text(cut, None)))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use dfa::Dfa;
 use regex_automata::{Input, MatchKind, PatternSet, meta, util::syntax};
 use std::{ops::ControlFlow, sync::OnceLock};
 
-/// The sets of `filters/patterns.toml`.
+/// The sets of every `patterns.toml` in `src/`.
 pub mod sets {
     use super::{Embedded, Patterns};
     include!(concat!(env!("OUT_DIR"), "/sets.rs"));

@@ -113,9 +113,8 @@ fn join(text: &str, passages: &[Range<usize>], kept: &[bool]) -> String {
     for (at, passage) in passages.iter().enumerate() {
         if kept[at] {
             summary += &text[passage.clone()];
-            // A passage has no line ending after a block, and a closing fence must be alone on its line.
-            let ends_in_fence = summary.ends_with("```") || summary.ends_with("~~~");
-            if ends_in_fence && text[passage.end..].starts_with(['\r', '\n']) {
+            // A passage has no line ending after a block, and a fence or a heading must end its line.
+            if !summary.ends_with('\n') && text[passage.end..].starts_with(['\r', '\n']) {
                 summary.push('\n');
             }
         } else if at == 0 || kept[at - 1] {
@@ -151,6 +150,16 @@ mod tests {
         assert_eq!(word_score(MOST_USES + 1.0), word_score(MOST_USES));
         assert!(exactness_score(0.24) < 1.0);
         assert_eq!([0.25, 0.9].map(exactness_score), [1.0; 2]);
+    }
+
+    #[test]
+    fn a_heading_keeps_its_own_line() {
+        let text = "# Steps\n\nThen wait.\nIt ends.";
+        let passages = passages(&Prose::read(text));
+        assert_eq!(
+            join(text, &passages, &[true, false, true]),
+            "# Steps\n[…]\nIt ends."
+        );
     }
 
     #[test]

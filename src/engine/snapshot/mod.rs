@@ -5,8 +5,9 @@ mod tree;
 use super::{Context, Engine, Kind, Reach, Rewrite, Traits};
 use crate::{
     document::{Document, Role, content::Content},
+    output::cut::gap,
     pattern::sets,
-    text::line::{self, Hold, Line, Part, Rank, counted},
+    text::line::{self, Hold, Line, Part, Rank},
 };
 use serde::{Deserialize, Serialize};
 use std::{ops::Range, sync::Arc};
@@ -193,8 +194,8 @@ fn write_each<'a>(
 fn gap<'a>(cut: &[Line<'a>], depth: usize) -> Line<'a> {
     let first = cut[0].mark.origin;
     let last = cut[cut.len() - 1].mark.origin;
-    let count = counted(cut.len(), "lines");
-    let mut text = format!("{:depth$}[{count} cut: {first}-{last}] ", "");
+    let marker = gap::text(cut.len(), Some(first..=last));
+    let mut text = format!("{:depth$}{marker} ", "");
     for line in cut {
         for (at, _) in line.text.match_indices(REF) {
             text.extend(line.text[at..].split_inclusive(']').next());
