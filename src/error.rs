@@ -33,7 +33,7 @@ pub enum Error {
     #[error("{0}")]
     NoOriginal(String),
     /// The compressor has no folder for originals.
-    #[error("there is no home folder; set OMNICOMPRESS_HOME")]
+    #[error("there is no home folder; set OMNICOMPRESS_HOME, or in a program call with_store")]
     NoStore,
     /// Reading or writing failed.
     #[error(transparent)]

@@ -184,7 +184,12 @@ fn test(packs: Vec<SourcedPack>) -> Result<ExitCode> {
 
 fn test_rule(compiled: &Compiled, source: &str, place: &str, tally: &mut Tally) -> Result<()> {
     let name = &compiled.rule.scope.name;
-    let faults: Vec<String> = check::faults(compiled, source == BUILT_IN)
+    let faults = if source == BUILT_IN {
+        check::built_in_faults(compiled)
+    } else {
+        check::faults(compiled)
+    };
+    let faults: Vec<String> = faults
         .iter()
         .map(|fault| format!("{place}: {name}: {fault}"))
         .collect();

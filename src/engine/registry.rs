@@ -11,6 +11,12 @@ macro_rules! engines {
     ($($module:ident $(: $key:literal)?,)*) => {
         pub static ENGINES: &[&Kind] = &[$(&$module::KIND),*];
 
+        const TABLES: &[&str] = &[$($($key,)?)*];
+        $(const _: () = assert!(
+            registry::is_listed($module::KIND.table, TABLES),
+            concat!("the table in ", stringify!($module), "::KIND is not in the list of engines"),
+        );)*
+
         /// The settings of all engines. Each engine takes its own from here when it is built.
         #[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
         #[serde(default, rename_all = "camelCase")]
@@ -30,11 +36,11 @@ macro_rules! engines {
             pub fn tuned(&self, key: &str, changes: serde_json::Value) -> Result<Self, crate::error::Error> {
                 let mut tuned = self.clone();
                 tuned.before_tuning = Some(Box::new(self.clone()));
-                match key {
-                    $($($key => tuned.$module = registry::changed(&self.$module, changes)?,)?)*
-                    _ => unreachable!("a test checks the table of each engine"),
-                }
-                Ok(tuned)
+                $($(if key.eq_ignore_ascii_case($key) {
+                    tuned.$module = registry::changed(&self.$module, changes)?;
+                    return Ok(tuned);
+                })?)*
+                unreachable!("the table of each engine is checked when it is compiled")
             }
 
             /// The settings as the user gave them, before a step changed any.
@@ -45,6 +51,17 @@ macro_rules! engines {
     };
 }
 pub(super) use engines;
+
+/// It runs at compile time, where there are no iterators and no `==` for strings.
+pub const fn is_listed(table: Option<&str>, tables: &[&str]) -> bool {
+    let Some(table) = table else {
+        return true;
+    };
+    match tables {
+        [] => false,
+        [first, rest @ ..] => first.eq_ignore_ascii_case(table) || is_listed(Some(table), rest),
+    }
+}
 
 /// A table of settings with the keys of `changes` replaced.
 pub fn changed<T: DeserializeOwned + Serialize>(table: &T, changes: Value) -> Result<T, Error> {

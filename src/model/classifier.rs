@@ -37,7 +37,7 @@ struct Frame {
     close: u32,
 }
 
-struct Window<'t> {
+struct TokenWindow<'t> {
     /// The index of the text that it is part of.
     text: usize,
     tokens: &'t [Token],
@@ -91,7 +91,7 @@ impl Classifier {
         let mut all_windows = Vec::new();
         for (text, tokens) in tokens.iter().enumerate() {
             for tokens in windows::split(texts[text], tokens, self.window_tokens) {
-                all_windows.push(Window { text, tokens });
+                all_windows.push(TokenWindow { text, tokens });
             }
         }
         let lengths: Vec<usize> = all_windows

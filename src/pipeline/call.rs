@@ -128,6 +128,10 @@ impl<'c> Call<'c> {
             .choose(&self.options.choice, subject)
     }
 
+    pub fn has_home(&self) -> bool {
+        self.compressor.home().is_some()
+    }
+
     /// The store, unless nothing may be saved.
     pub fn store(&self) -> Option<Originals> {
         if self.settings.store.retention == Retention::Never {

@@ -34,10 +34,11 @@ pub struct Options {
     pub is_file: bool,
     /// Say in [`Stats::explanation`](crate::Stats::explanation) what was done to each range of lines.
     pub explain: bool,
-    /// Cut command output to this many bytes, in place of `output.maxBytes`; 0 for never.
+    /// Cut command output to this many bytes, in place of `output.maxBytes`; 0 for never. Without a store
+    /// nothing is cut, and the stats have a note.
     pub max_bytes: Option<usize>,
     /// The most bytes that the reader takes. It stands in for the default of `output.maxBytes`, and caps a size
-    /// that was chosen.
+    /// that was chosen, except a chosen 0, which means never to cut.
     pub reader_limit: Option<usize>,
     /// Which originals to save, in place of `store.retention`.
     pub retention: Option<Retention>,
@@ -113,7 +114,7 @@ impl Options {
                 is_chosen: true,
             };
         }
-        if let Some(limit) = self.reader_limit {
+        if let Some(limit @ 1..) = self.reader_limit {
             let output = &mut settings.to_mut().output;
             output.max_bytes = if output.is_chosen {
                 output.max_bytes.min(limit)

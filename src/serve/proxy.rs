@@ -135,7 +135,7 @@ fn relayed(response: Response<Incoming>, receipt: Option<Receipt>) -> Response<B
     let meter = match receipt {
         Some(receipt) if head.status.is_success() => Some(Meter {
             receipt,
-            reader: usage::Reader::new(&head.headers),
+            reader: usage::UsageReader::new(&head.headers),
         }),
         _ => None,
     };

@@ -11,7 +11,7 @@ use std::{
 /// Reads the provider's usage off a response, for the ledger.
 pub struct Meter {
     pub receipt: Receipt,
-    pub reader: usage::Reader,
+    pub reader: usage::UsageReader,
 }
 
 pub struct Relay {

@@ -35,14 +35,14 @@ pub fn readable_encodings(accepted: &str) -> Option<String> {
     Some(readable.join(", "))
 }
 
-pub enum Reader {
+pub enum UsageReader {
     Plain(Scanner),
     Gzip(Box<MultiGzDecoder<Scanner>>),
     Deflate(Box<ZlibDecoder<Scanner>>),
     Unreadable,
 }
 
-impl Reader {
+impl UsageReader {
     pub fn new(headers: &HeaderMap) -> Self {
         let mut scanner = Scanner::default();
         if header(headers, "content-type").contains("event-stream") {
@@ -214,7 +214,7 @@ mod tests {
 
     /// Input, cache read, cache write and output, with the response coming a byte at a time.
     fn figures(framing: Framing, response: &str) -> Option<[Option<u64>; 4]> {
-        let mut reader = Reader::Plain(Scanner {
+        let mut reader = UsageReader::Plain(Scanner {
             framing,
             ..Scanner::default()
         });

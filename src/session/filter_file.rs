@@ -23,7 +23,7 @@ pub struct Loaded {
     pub problems: Vec<String>,
 }
 
-struct Reader<'r> {
+struct FileReader<'r> {
     catalog: &'r mut Catalog,
     origin: &'r Origin,
     text: &'r str,
@@ -32,7 +32,7 @@ struct Reader<'r> {
 
 impl Catalog {
     pub fn add_file(&mut self, origin: &Origin, text: &str) -> Loaded {
-        let mut reader = Reader {
+        let mut reader = FileReader {
             catalog: self,
             origin,
             text,
@@ -46,7 +46,7 @@ impl Catalog {
     }
 }
 
-impl Reader<'_> {
+impl FileReader<'_> {
     fn read(&mut self) -> Result<()> {
         let path = &self.origin.path;
         if self.text.len() > LARGEST_FILE {

@@ -1,5 +1,7 @@
 //! Finds the user's settings and filter files, and whether each may apply.
 
+pub use crate::store::trust::Standing;
+
 use super::{
     paths::{entries_of, has_extension},
     rule_files,
@@ -10,7 +12,6 @@ use crate::{
     settings::files,
     store::{Home, trust::Trust},
 };
-use serde::Serialize;
 use std::{
     env, fs,
     io::{self, Read},
@@ -20,15 +21,6 @@ use std::{
 /// The most that is read of a file, so that a huge one in a project cannot exhaust memory.
 const MOST_BYTES: u64 = 4 << 20;
 const PROJECT_FOLDER: &str = ".omnicompress";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Standing {
-    Trusted,
-    Untrusted,
-    /// It was trusted, and has been edited since.
-    Changed,
-}
 
 pub struct UserFile {
     pub path: PathBuf,
@@ -247,10 +239,8 @@ impl Found {
         }
         let mut standing = Standing::Untrusted;
         for store in trust_stores {
-            match Trust::read(store).map(|trust| trust.covers(path, bytes)) {
-                Ok(Some(true)) => standing = Standing::Trusted,
-                Ok(Some(false)) if standing == Standing::Untrusted => standing = Standing::Changed,
-                Ok(_) => {}
+            match Trust::read(store).map(|trust| trust.standing(path, bytes)) {
+                Ok(own) => standing = standing.max(own),
                 Err(error) => self.problems.push(format!("{error:#}")),
             }
         }

@@ -21,6 +21,8 @@ use serde_json::Value;
 use std::path::Path;
 
 pub const FORMAT_VERSION: u32 = 1;
+/// Just under the 30,000 characters past which Claude Code cuts a command's output itself.
+const DEFAULT_MAX_BYTES: usize = 28_000;
 
 /// All that `config.toml` can set, with the same keys and defaults.
 ///
@@ -33,6 +35,7 @@ pub const FORMAT_VERSION: u32 = 1;
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
+    #[serde(deserialize_with = "known_version")]
     version: u32,
     #[serde(flatten)]
     pub(crate) plan: plan::Settings,
@@ -63,7 +66,7 @@ impl Default for Settings {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(from = "GivenOutput", rename_all = "camelCase")]
 pub struct Output {
     /// Filtered command output is cut to this size; 0 turns that off.
     pub max_bytes: usize,
@@ -72,12 +75,24 @@ pub struct Output {
     pub is_chosen: bool,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct GivenOutput {
+    max_bytes: Option<usize>,
+}
+
+impl From<GivenOutput> for Output {
+    fn from(given: GivenOutput) -> Self {
+        Self {
+            max_bytes: given.max_bytes.unwrap_or(DEFAULT_MAX_BYTES),
+            is_chosen: given.max_bytes.is_some(),
+        }
+    }
+}
+
 impl Default for Output {
     fn default() -> Self {
-        Self {
-            max_bytes: 28_000,
-            is_chosen: false,
-        }
+        GivenOutput { max_bytes: None }.into()
     }
 }
 
@@ -106,15 +121,12 @@ impl Settings {
 
     /// The defaults, with these keys.
     pub(crate) fn from_keys(keys: Value) -> Result<Self, Error> {
-        let has_max_bytes = sets_max_bytes(&keys);
-        let mut settings: Self = serde_json::from_value(keys).map_err(wrong_keys)?;
-        settings.output.is_chosen = has_max_bytes;
-        Ok(settings)
+        serde_json::from_value(keys).map_err(wrong_keys)
     }
 
     /// These settings with the keys of `changes` replaced.
     pub(crate) fn with(&self, changes: Value) -> Result<Self, Error> {
-        let has_max_bytes = self.output.is_chosen || sets_max_bytes(&changes);
+        let has_max_bytes = self.output.is_chosen || changes.pointer("/output/maxBytes").is_some();
         let mut merged = serde_json::to_value(self).map_err(wrong_keys)?;
         keys::merge(&mut merged, changes);
         let mut settings = Self::from_keys(merged)?;
@@ -154,12 +166,18 @@ impl Settings {
     }
 }
 
-fn sets_max_bytes(keys: &Value) -> bool {
-    keys.pointer("/output/maxBytes").is_some()
-}
-
 fn wrong_keys(error: serde_json::Error) -> Error {
     Error::Settings(mistakes::explain(&error.to_string()))
+}
+
+fn known_version<'de, D: Deserializer<'de>>(given: D) -> Result<u32, D::Error> {
+    let version = u32::deserialize(given)?;
+    if version > FORMAT_VERSION {
+        return Err(de::Error::custom(format!(
+            "version {version} needs a newer omnicompress"
+        )));
+    }
+    Ok(version)
 }
 
 fn top_level_keys() -> Vec<String> {

@@ -16,14 +16,24 @@ const FORMAT_VERSION: u32 = 1;
 #[derive(Deserialize, Serialize)]
 pub struct Trust {
     version: u32,
-    trusted: BTreeMap<String, Entry>,
+    trusted: BTreeMap<String, Grant>,
 }
 
 #[derive(Deserialize, Serialize)]
-struct Entry {
+struct Grant {
     sha256: String,
     #[serde(default)]
     trusted_at: String,
+}
+
+/// From the least trusted to the most.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    Untrusted,
+    /// It was trusted, and has been edited since.
+    Changed,
+    Trusted,
 }
 
 impl Trust {
@@ -61,11 +71,12 @@ impl Trust {
         Ok(result)
     }
 
-    /// Whether the file is as it was when it was trusted; `None` if it never was.
-    pub fn covers(&self, file: &Path, bytes: &[u8]) -> Option<bool> {
-        self.trusted
-            .get(&key(file))
-            .map(|entry| entry.sha256.eq_ignore_ascii_case(&digest(bytes)))
+    pub fn standing(&self, file: &Path, bytes: &[u8]) -> Standing {
+        match self.trusted.get(&key(file)) {
+            Some(grant) if grant.sha256.eq_ignore_ascii_case(&digest(bytes)) => Standing::Trusted,
+            Some(_) => Standing::Changed,
+            None => Standing::Untrusted,
+        }
     }
 
     #[cfg(feature = "cli")]
@@ -73,7 +84,7 @@ impl Trust {
         let trusted_at = format!("{:.0}", jiff::Timestamp::now());
         self.trusted.insert(
             key(file),
-            Entry {
+            Grant {
                 sha256: digest(bytes),
                 trusted_at,
             },

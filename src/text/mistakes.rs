@@ -48,8 +48,26 @@ pub fn did_you_mean(name: Option<&str>) -> String {
 /// The name most like `wrong`, whatever the letter case and the joiners.
 pub fn nearest<'n>(wrong: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
     let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-    let likeness = |name: &str| strsim::jaro_winkler(&plain(wrong), &plain(name));
+    let likeness = |name: &str| {
+        let wrong = plain(wrong);
+        let name = plain(name);
+        // The first favours a right beginning, and the second forgives swapped letters in a short name.
+        strsim::jaro_winkler(&wrong, &name)
+            .max(strsim::normalized_damerau_levenshtein(&wrong, &name))
+    };
     names
         .into_iter()
         .max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_name_forgives_case_joiners_and_swaps() {
+        let names = ["descriptions", "rtk", "session-dedup"];
+        assert_eq!(nearest("rkt", names), Some("rtk"));
+        assert_eq!(nearest("Session_Dedup", names), Some("session-dedup"));
+    }
 }

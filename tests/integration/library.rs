@@ -164,3 +164,63 @@ fn errors_can_be_told_apart() {
         Err(Error::NoOriginal(_))
     ));
 }
+
+#[test]
+fn a_dry_run_of_a_long_stream_saves_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let compressor = Compressor::default().with_store(folder.path());
+    let options = Options {
+        dry_run: true,
+        ..output_of("./count")
+    };
+    let mut stream = Stream::new(&compressor, options, Vec::new()).unwrap();
+    stream.push(long_output().repeat(30).as_bytes()).unwrap();
+    let id = &stream.finish().unwrap().rtk_raw_output_pointers[0].id;
+    assert!(matches!(
+        compressor.fetch(id, None),
+        Err(Error::NoOriginal(_))
+    ));
+}
+
+#[test]
+fn a_limit_that_cannot_be_met_without_a_store_is_noted() {
+    let options = Options {
+        max_bytes: Some(900),
+        ..output_of("./survey")
+    };
+    let stats = Compressor::default()
+        .compress(long_output().as_bytes(), &options)
+        .unwrap()
+        .stats;
+    assert_eq!(
+        stats.notes,
+        ["nothing was cut, because there is no store for the original"]
+    );
+}
+
+#[test]
+fn a_chosen_size_holds_under_a_reader_s_limit_however_it_was_given() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = serde_json::from_str(r#"{ "output": { "maxBytes": 1000 } }"#).unwrap();
+    let compressor = Compressor::new(settings).with_store(folder.path());
+    for limit in [0, 9000] {
+        let options = Options {
+            reader_limit: Some(limit),
+            no_fold: true,
+            ..output_of("./survey")
+        };
+        assert!(
+            compressor
+                .compress(long_output().as_bytes(), &options)
+                .unwrap()
+                .output
+                .len()
+                <= 1000
+        );
+    }
+}
+
+#[test]
+fn a_newer_version_cannot_be_set() {
+    assert!(Settings::default().set("version", 2).is_err());
+}

@@ -76,6 +76,11 @@ fn rewrite(index: usize, segment: &Segment, min_rows: usize) -> Option<Rewrite> 
         log::debug!("headroom: segment {index} has no records, and may be a file");
         return None;
     };
+    // A table of JSON Lines has no closing bracket, so a blank line keeps what follows from reading as a row.
+    let ends_in_row = headers.first() == Some(&start) && values.len() > 1;
+    if ends_in_row && !rest.trim().is_empty() {
+        out.push('\n');
+    }
     out.push_str(rest);
     Some(Rewrite {
         marks: marks(&out, &headers),
@@ -172,6 +177,12 @@ mod tests {
         let after = |bytes| rewritten(&format!("{:>bytes$}{RECORDS}", "a\n"));
         assert!(after(RECORDS.len()).is_some());
         assert!(after(RECORDS.len() + 1).is_none());
+    }
+
+    #[test]
+    fn a_blank_line_ends_a_table_that_has_no_brackets() {
+        let text = "{\"id\":1,\"n\":7}\n{\"id\":2,\"n\":8}\nsum,15\n";
+        assert!(rewritten(text).unwrap().text.ends_with("2,8\n\nsum,15\n"));
     }
 
     #[test]

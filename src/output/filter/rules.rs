@@ -16,7 +16,7 @@ const DEEPEST_HEADING: usize = 16;
 
 pub fn read<'f>(tool: &Tool<'f>, lines: &[Line], job: &Job) -> Reading<'f> {
     let reading = Reading::new(tool, lines.len(), job);
-    let mut reader = Reader {
+    let mut reader = RuleRunner {
         tool,
         lines,
         intensity: if job.depth == Depth::AsPrinted {
@@ -36,7 +36,7 @@ pub fn read<'f>(tool: &Tool<'f>, lines: &[Line], job: &Job) -> Reading<'f> {
     reader.reading
 }
 
-struct Reader<'t, 'f, 'a> {
+struct RuleRunner<'t, 'f, 'a> {
     tool: &'t Tool<'f>,
     lines: &'t [Line<'a>],
     intensity: Intensity,
@@ -57,7 +57,7 @@ struct Chosen<'f> {
     action: Action,
 }
 
-impl<'f> Reader<'_, 'f, '_> {
+impl<'f> RuleRunner<'_, 'f, '_> {
     fn take(&mut self, at: usize) {
         let line = &self.lines[at];
         self.reading.rulings.push(Ruling::new(line.mark));

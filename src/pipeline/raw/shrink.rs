@@ -46,6 +46,15 @@ pub fn shrink(
         stats.add_step(budget.apply(document, &context));
     }
 
+    if let Some(max_bytes @ 1..) = call.options.max_bytes
+        && !call.has_home()
+        && document.segments[0].text().len() > max_bytes
+    {
+        stats
+            .notes
+            .push("nothing was cut, because there is no store for the original".into());
+    }
+
     let segment = &mut document.segments[0];
     if let Some(footer) = Footer::of(segment, window, saving) {
         footer.append(segment, earlier);

@@ -224,6 +224,7 @@ impl<'c, W: Write> Stream<'c, W> {
         // An original that nothing points to is not kept.
         if let Some(draft) = draft
             && !compressed.stats.rtk_raw_output_pointers.is_empty()
+            && !self.options.dry_run
         {
             draft.commit()?;
         }

@@ -6,8 +6,8 @@ use crate::{
     tokens,
 };
 
-/// What is wrong with a rule. A built-in rule must also be tested, save tokens and spare protected text.
-pub fn faults(compiled: &Compiled, is_builtin: bool) -> Vec<String> {
+/// What is wrong with a rule.
+pub fn faults(compiled: &Compiled) -> Vec<String> {
     let mut faults = Vec::new();
     for Test { input, expected } in &compiled.rule.tests {
         match run(compiled, input) {
@@ -21,14 +21,18 @@ pub fn faults(compiled: &Compiled, is_builtin: bool) -> Vec<String> {
             Some(_) => {}
         }
     }
-    if is_builtin {
-        let mut tests = compiled.rule.tests.iter();
-        match tests.find(|test| test.input != test.expected) {
-            Some(test) => faults.extend(harm(compiled, test)),
-            None => faults.push("no test shows what it changes".into()),
-        }
-        faults.extend(phrase_faults(compiled));
+    faults
+}
+
+/// A built-in rule must also be tested, save tokens and spare protected text.
+pub fn built_in_faults(compiled: &Compiled) -> Vec<String> {
+    let mut faults = faults(compiled);
+    let mut tests = compiled.rule.tests.iter();
+    match tests.find(|test| test.input != test.expected) {
+        Some(test) => faults.extend(harm(compiled, test)),
+        None => faults.push("no test shows what it changes".into()),
     }
+    faults.extend(phrase_faults(compiled));
     faults
 }
 

@@ -10,12 +10,12 @@
 
 use super::finding::Finding;
 use crate::{
-    output::shape::{Found, close},
+    output::shape::{Context, Found, close, split_number},
     pattern::sets,
     text::line::{self, Line, Part, Rank},
 };
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
 /// Findings that say the same thing.
@@ -31,7 +31,7 @@ enum Block<'l> {
     Message(usize),
 }
 
-pub fn findings<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
+pub fn findings<'a>(lines: &[Line<'a>], context: Context) -> Option<Found<'a>> {
     // How the compiler came to a finding belongs to that finding alone.
     if sets::PREAMBLE.is_match(&lines[0].text) {
         let preamble = lines
@@ -44,12 +44,35 @@ pub fn findings<'a>(lines: &[Line<'a>]) -> Option<Found<'a>> {
         ));
     }
     let (findings, length) = read(lines);
-    if findings.is_empty() {
+    // A log names the source of each event in the same form, and there the order is a fact.
+    let may_be_events =
+        recurs(&findings) || (!context.is_expected() && !is_in_source_order(&findings));
+    if findings.is_empty() || may_be_events {
         return Some(Found::nothing(length));
     }
     let mut out = write(&findings);
     close(&mut out, lines, length);
     Some(Found::if_worthwhile("diagnostics", &lines[..length], out))
+}
+
+/// Whether a finding comes again after another.
+fn recurs(findings: &[Finding]) -> bool {
+    let mut seen = FxHashSet::default();
+    findings
+        .chunk_by(|a, b| a.path == b.path && a.position == b.position && a.message == b.message)
+        .any(|run| !seen.insert((run[0].path, &run[0].position, &run[0].message)))
+}
+
+/// Whether they go file by file and down each file, so that their places give their order back.
+fn is_in_source_order(findings: &[Finding]) -> bool {
+    let line_number = |finding: &Finding| {
+        let (digits, _) = split_number(&finding.position)?;
+        digits.parse::<u64>().ok()
+    };
+    let mut seen = FxHashSet::default();
+    findings
+        .chunk_by(|a, b| a.path == b.path)
+        .all(|file| seen.insert(file[0].path) && file.is_sorted_by_key(line_number))
 }
 
 /// The findings at the start, and how many lines they take. With no findings, that many lines are to stay.

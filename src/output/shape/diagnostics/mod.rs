@@ -14,7 +14,9 @@ pub fn apply(sheet: &mut Sheet, context: Context) -> bool {
         noise::excerpts(lines, context.intensity)
     });
     is_changed |= sheet.apply(edits);
-    let edits = scan(sheet.lines(), Hold::Answer, group::findings);
+    let edits = scan(sheet.lines(), Hold::Answer, |lines| {
+        group::findings(lines, context)
+    });
     is_changed |= sheet.apply(edits);
     is_changed
 }

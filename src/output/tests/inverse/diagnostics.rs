@@ -136,7 +136,7 @@ fn check(
         lines.extend(after.clone());
         findings.extend(after.map(|line| (String::new(), line, Vec::new())));
         findings.sort();
-        Case::new("./lint.sh", &lines, findings)
+        Case::new("flake8", &lines, findings)
     });
     round_trip("diagnostics", cases, invert);
 }
