@@ -1,6 +1,6 @@
 //! `git log` and `git show`: a commit's header and subject on one line, and its body beneath.
 
-use super::{Found, close, scan};
+use super::{Context, Expected, Found, close, scan};
 use crate::{
     output::{
         edit::{Edit, Gist},
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 /// Enough to be unique in a repository of a million objects, nearly always.
 const HASH_LENGTH: usize = 10;
+const SHA1_LENGTH: usize = 40;
 const MESSAGE_MARGIN: &str = "    ";
 const MONTHS: [&str; 12] = [
     "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
@@ -30,14 +31,13 @@ pub fn mark(sheet: &mut Sheet) {
     }
 }
 
-pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
-    // Whoever asks for one commit may be after its whole hash.
-    let commits = (0..lines.len())
-        .filter(|&at| length(&lines[at..]) > 0)
-        .take(2)
-        .count();
+pub fn propose<'a>(lines: &[Line<'a>], context: Context) -> Vec<Edit<'a, 'static>> {
+    // Another program's hashes cannot be looked up by their first digits.
+    if context.expected == Expected::No {
+        return Vec::new();
+    }
     let mut style = Style {
-        hashes: if commits > 1 {
+        hashes: if may_shorten(lines, context) {
             Hashes::Short
         } else {
             Hashes::Whole
@@ -58,6 +58,28 @@ pub fn propose<'a>(lines: &[Line<'a>]) -> Vec<Edit<'a, 'static>> {
             edits: vec![Edit::noise("commit header", Gist::Words, 0..length, with)],
         })
     })
+}
+
+/// Whoever asks for one commit may be after its whole hash. Without the command, only SHA-1 hashes pass for git's.
+fn may_shorten(lines: &[Line], context: Context) -> bool {
+    let mut by_start: FxHashMap<&str, &str> = FxHashMap::default();
+    let mut commits = 0;
+    for (at, line) in lines.iter().enumerate() {
+        if length(&lines[at..]) == 0 {
+            continue;
+        }
+        commits += 1;
+        let (_, rest) = line.text.split_once("commit ").unwrap_or_default();
+        let hash = rest.split(' ').next().unwrap_or(rest);
+        let start = hash.get(..HASH_LENGTH).unwrap_or(hash);
+        let is_ambiguous = by_start
+            .insert(start, hash)
+            .is_some_and(|other| other != hash);
+        if is_ambiguous || (hash.len() > SHA1_LENGTH && context.expected != Expected::Alone) {
+            return false;
+        }
+    }
+    commits > 1
 }
 
 /// How many of the lines at the start are a commit's header and message.
@@ -264,5 +286,29 @@ Date:   Wed Jan 8 17:56:02 2025 +0100
             Expected::Alone,
             "commit added the cart\n\n    and the tax\n",
         );
+    }
+
+    #[test]
+    fn hashes_stay_whole_unless_they_are_git_s_and_differ_early() {
+        let log = |first: &str, second: &str| {
+            let commit = |hash| {
+                format!(
+                    "commit {hash}\nAuthor: Dev <dev@example.com>\nDate:   Mon Mar 4 10:00:00 2024 +0000\n\n    Fix\n\n"
+                )
+            };
+            commit(first) + &commit(second)
+        };
+        let keeps_whole = |expected, first: &str, second: &str| {
+            shaped(Shape::GitLog, expected, &log(first, second)).contains(first)
+        };
+        let [a, b] = ["a1", "b2"].map(|digits| digits.repeat(20));
+        assert!(!keeps_whole(Expected::Unknown, &a, &b));
+        assert!(keeps_whole(Expected::No, &a, &b));
+        assert!(keeps_whole(Expected::Unknown, &format!("{a}0"), &b));
+        assert!(keeps_whole(
+            Expected::Alone,
+            &a,
+            &format!("{}{}", &a[..10], &b[10..])
+        ));
     }
 }

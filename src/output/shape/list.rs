@@ -3,7 +3,7 @@
 //
 // Diffs come first, since they delimit themselves. Noise goes before the rest is regrouped.
 shapes! {
-    GitLog = "git-log", Method::Lines(git_log::propose), Recognition::SelfEvident;
+    GitLog = "git-log", Method::InContext(git_log::propose), Recognition::SelfEvident;
     Diff = "diff", Method::InContext(diff::propose), Recognition::SelfEvident;
     Blame = "blame", Method::Lines(blame::propose), Recognition::ByFilter;
     Search = "search", Method::InContext(search::propose), Recognition::ByFilter;

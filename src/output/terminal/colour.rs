@@ -17,6 +17,8 @@ enum Colour {
     Green,
     Yellow,
     Struck,
+    /// Dim or grey, as what is switched off is.
+    Faint,
     /// Reverse video, as on the chosen item of a menu.
     Reversed,
     /// Any other colour or background, as a hash of its code.
@@ -49,19 +51,28 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
 }
 
 /// Whether the escapes may be all that tells things apart: the same text comes in two colours, some is struck out, red
-/// or yellow or reverse video stands with no word of trouble beside it, or a line has a bar or a link.
+/// or yellow or reverse video stands with no word of trouble beside it, a whole line is faint, or a line has a bar, a link
+/// or text that the cursor puts in its place.
 pub fn may_be_the_meaning(text: &str) -> bool {
     let mut colours: FxHashMap<&str, Colour> = FxHashMap::default();
     let mut alarms: FxHashMap<&str, usize> = FxHashMap::default();
     for line in text.lines().filter(|line| line.contains('\x1b')) {
         let spans = spans(line);
-        if hides_link(line) || has_divided_bar(line, &spans) || is_doubtful_change(line, &spans) {
+        if hides_link(line)
+            || has_divided_bar(line, &spans)
+            || is_doubtful_change(line, &spans)
+            || is_faint(line, &spans)
+            || sets::PLACED_TEXT.is_match(line)
+        {
             return true;
         }
         let mut is_explained_here = None;
         for span in spans {
             let words = line[span.range].trim();
-            if span.colour == Colour::Plain || words.chars().all(|c| DRAWING.contains(c)) {
+            // Spaces on a coloured background are a swatch.
+            let is_drawing = !words.is_empty() && words.chars().all(|c| DRAWING.contains(c));
+            let is_spacing = words.is_empty() && !matches!(span.colour, Colour::Other(_));
+            if span.colour == Colour::Plain || is_drawing || is_spacing {
                 continue;
             }
             let earlier = colours.insert(words, span.colour);
@@ -82,6 +93,15 @@ pub fn may_be_the_meaning(text: &str) -> bool {
     alarms
         .iter()
         .any(|(words, &count)| count < FEWEST_HIGHLIGHTS || !words.contains(char::is_alphabetic))
+}
+
+/// Whether the line has words, and all are faint.
+fn is_faint(line: &str, spans: &[Span]) -> bool {
+    let mut worded = spans
+        .iter()
+        .filter(|span| line[span.range.clone()].contains(char::is_alphanumeric))
+        .peekable();
+    worded.peek().is_some() && worded.all(|span| span.colour == Colour::Faint)
 }
 
 /// Whether a link has a target that its text does not show. A local file's link only repeats the file's name.
@@ -259,6 +279,9 @@ fn colour_after(parameters: &str, mut colour: Colour) -> Colour {
             31 | 91 => colour = Colour::Red,
             32 | 92 => colour = Colour::Green,
             33 | 93 => colour = Colour::Yellow,
+            2 if colour == Colour::Plain => colour = Colour::Faint,
+            90 => colour = Colour::Faint,
+            22 if colour == Colour::Faint => colour = Colour::Plain,
             7 => colour = Colour::Reversed,
             27 if colour == Colour::Reversed => colour = Colour::Plain,
             9 => return Colour::Struck,
@@ -283,6 +306,13 @@ mod tests {
             ("\x1b[42m  \x1b[0m\x1b[41m  \x1b[0m db", true),
             ("a.rs | 5 \x1b[32m+++\x1b[31m--\x1b[0m", false),
             ("\x1b[32m━━━\x1b[90m━━━━━━━\x1b[0m 30%", false),
+            ("\x1b[42m \x1b[0m web\n\x1b[41m \x1b[0m db", true),
+            ("tls\n\x1b[90mgzip\x1b[0m", true),
+            ("tls\n- \x1b[2mgzip\x1b[22m", true),
+            ("\x1b[2m10:00\x1b[0m ready", false),
+            ("bob\x1b[21G7", true),
+            ("ann\x1b[2;21H5", true),
+            ("\x1b[1G\x1b[2Kready", false),
             ("dev\n\x1b[7mprod\x1b[0m", true),
             ("\x1b[7m FAIL \x1b[27m cart", false),
             (
