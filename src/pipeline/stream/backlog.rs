@@ -8,6 +8,7 @@ use super::{
 use crate::{
     document::{Source, account::Account},
     output::cut,
+    pattern::transitions,
     pipeline::{call::Call, commit::Saving, window::Earlier},
     plan::Plan,
     stats::Stats,
@@ -81,6 +82,8 @@ impl Backlog {
     /// Takes several windows of at most `size` bytes from the start of `held`. If they cannot be saved, it takes none.
     pub fn add(&mut self, call: &Call, plan: &Plan, held: &[u8], size: usize) -> io::Result<Added> {
         let started = Instant::now();
+        // This thread redacts and cuts while the others filter.
+        transitions::expect(held.len());
         let mut windows = Vec::new();
         let mut length = 0;
         let mut input_lines = self.earlier.input_lines;
