@@ -23,12 +23,15 @@ pub struct Command {
     pub trimmed: Vec<String>,
     /// A file is read from one line to another, which is how a reader zooms in.
     pub reads_range: bool,
+    /// It runs with this program switched off, as a reader does to see output whole.
+    pub is_bypassed: bool,
 }
 
 impl Command {
     pub fn parse(line: &str) -> Self {
         let mut command = Self::default();
         command.read(line, 0);
+        command.is_bypassed = sets::BYPASS.is_match(line);
         if sets::FILE_READING_CODE.is_match(line) {
             command
                 .programs

@@ -67,6 +67,20 @@ impl<'a> Document<'a> {
             .filter(move |(_, segment)| segment.role == role)
     }
 
+    /// Outputs that share one string are unwrapped together, since half of it could not stay JSON.
+    pub fn unwrap_shared_envelopes(&mut self) {
+        for outputs in self
+            .segments
+            .chunk_by_mut(|a, b| a.role == Role::Tool && a.place.span == b.place.span)
+        {
+            if outputs.len() > 1 && outputs.iter().any(Segment::is_changed) {
+                for output in outputs.iter_mut().filter(|output| !output.is_changed()) {
+                    output.unwrap_envelope();
+                }
+            }
+        }
+    }
+
     /// The last message that the user wrote.
     pub fn latest_request(&self) -> Option<usize> {
         self.segments

@@ -52,6 +52,8 @@ pub struct Work {
     pub saves_original: bool,
     /// The text is an outline or a sample, which no reference may point into.
     pub is_digest: bool,
+    /// The envelope is written in its plain form, as it always is around a changed text.
+    pub is_unwrapped: bool,
     /// Images that go before the text.
     pub pages: Vec<Page>,
     /// What has been done to its lines.
@@ -175,7 +177,30 @@ impl<'a> Segment<'a> {
             return 0;
         }
         let pages: usize = self.work.pages.iter().map(|page| page.tokens).sum();
-        pages + encoding::count_tokens(&self.envelope.wrap(text))
+        pages + encoding::count_tokens(&self.envelope.wrap_plainly(text))
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.work.rewritten.is_some() || self.work.is_unwrapped
+    }
+
+    /// The text in its envelope, as the reader gets it.
+    pub fn shown(&self) -> Cow<'_, str> {
+        if self.is_changed() {
+            self.envelope.wrap_plainly(self.text())
+        } else {
+            self.envelope.wrap(self.text())
+        }
+    }
+
+    /// Whether the reader sees the text with JSON's escapes.
+    pub fn is_escaped(&self) -> bool {
+        self.envelope.is_quoted() && !(self.is_changed() && self.envelope.has_plain_form())
+    }
+
+    pub fn unwrap_envelope(&mut self) {
+        self.work.is_unwrapped = true;
+        self.work.tokens = self.tokens_with(self.text());
     }
 
     /// Undoes the work of every engine.

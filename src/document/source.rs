@@ -16,6 +16,8 @@ pub struct Source {
     pub shows_file: bool,
     /// Numbers in front of those lines are the tool's and not the file's.
     pub numbers_lines: bool,
+    /// A program will parse the result, and a model may never see it.
+    pub is_for_program: bool,
 }
 
 impl Source {
@@ -48,6 +50,11 @@ impl Source {
     /// Whether the call asks for a file or a saved original, which a model may copy edits from.
     pub fn must_stay_exact(&self) -> bool {
         self.shows_file || !self.command.reads.is_empty() || self.is_retrieval()
+    }
+
+    /// Whether not one byte of the result may change, in any mode.
+    pub fn is_untouchable(&self) -> bool {
+        self.is_for_program || self.command.is_bypassed
     }
 
     pub fn of_command(line: &str) -> Self {

@@ -36,6 +36,10 @@ pub fn run(
     for mut rewrite in rewrites {
         stats.notes.append(&mut rewrite.notes);
         let segment = &mut document.segments[rewrite.segment];
+        if rewrite.unwraps {
+            unwrap_envelope(segment, &mut stats);
+            continue;
+        }
         if rewrite.text == segment.text() {
             segment.work.account.absorb(rewrite.account);
             continue;
@@ -103,6 +107,18 @@ fn may_be_empty(segment: &Segment, rewrite: &Rewrite) -> bool {
         .as_ref()
         .is_some_and(|backdrop| backdrop.follows_output);
     follows_output || (rewrite.saves_original && segment.is_raw())
+}
+
+/// The output itself stays as it is, so the only promise at stake is that tokens are saved.
+fn unwrap_envelope(segment: &mut Segment, stats: &mut EngineStats) {
+    let before = segment.work.tokens;
+    segment.unwrap_envelope();
+    if segment.work.tokens < before {
+        stats.record(before - segment.work.tokens, vec!["envelope"], Vec::new());
+    } else {
+        segment.work.is_unwrapped = false;
+        segment.work.tokens = before;
+    }
 }
 
 fn refuse(segment: &mut Segment, index: usize, reason: &'static str, stats: &mut EngineStats) {

@@ -74,6 +74,9 @@ impl Engine for Lite {
         for (index, segment) in document.segments.iter().enumerate() {
             let mut rewrite = None;
             if segment.role == Role::Tool && self.settings.compress_tool_results {
+                if segment.envelope.has_plain_form() && !segment.is_changed() {
+                    rewrites.push(Rewrite::unwrapping(index));
+                }
                 let job = context.job(&self.filtering, segment);
                 rewrite = tool_result(index, segment, document, job);
             }

@@ -15,6 +15,8 @@ pub struct Rewrite {
     pub filters: Vec<String>,
     pub saves_original: bool,
     pub is_digest: bool,
+    /// It only asks for the envelope's plain form, and has no text.
+    pub unwraps: bool,
     pub pages: Vec<Page>,
     /// What the user should be told.
     pub notes: Vec<String>,
@@ -36,6 +38,14 @@ impl Rewrite {
         Self {
             segment: index,
             text: segment.text().into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn unwrapping(segment: usize) -> Self {
+        Self {
+            segment,
+            unwraps: true,
             ..Self::default()
         }
     }

@@ -86,7 +86,7 @@ impl<'t> HashedLine<'t> {
 }
 
 pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
-    let has_escapes = segment.role == Role::Call && segment.envelope.is_quoted();
+    let has_escapes = segment.is_escaped();
     let mut texts = segment.text().split_inclusive('\n').peekable();
     let mut lines = Vec::new();
     let mut previous = None;

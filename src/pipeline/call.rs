@@ -180,6 +180,7 @@ impl<'c> Call<'c> {
         for stage in &plan.stages[recalled_stages..] {
             stats.add_step(stage.run(document, &context));
         }
+        document.unwrap_shared_envelopes();
         stats.compressed_tokens = document.tokens();
         stats
     }

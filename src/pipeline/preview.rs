@@ -141,12 +141,20 @@ fn messages(document: &Document) -> Vec<Message> {
 }
 
 fn change(segment: &Segment) -> Option<Change> {
-    let compressed = segment.work.rewritten.clone()?;
+    if !segment.is_changed() {
+        return None;
+    }
+    let mut original = segment.original.to_string();
+    let mut compressed = segment.text().to_string();
+    if segment.work.is_unwrapped {
+        original = segment.envelope.wrap(&segment.original).into();
+        compressed = segment.shown().into();
+    }
     Some(Change {
         label: place(segment),
         original_tokens: segment.original_tokens,
         compressed_tokens: segment.work.tokens,
-        original: segment.original.to_string(),
+        original,
         compressed,
         pages: segment.work.pages.clone(),
     })
@@ -166,7 +174,7 @@ fn conversation(document: &Document) -> Option<Sides> {
             "{role}: {}",
             segment.envelope.wrap(&segment.original)
         ));
-        after.push(format!("{role}: {}", segment.envelope.wrap(segment.text())));
+        after.push(format!("{role}: {}", segment.shown()));
     }
     Some(Sides {
         before: before.join("\n"),

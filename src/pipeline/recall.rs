@@ -127,6 +127,8 @@ fn write_key(key: &mut Vec<u8>, conditions: &str, segment: &Segment) {
         path,
         shows_file,
         numbers_lines,
+        // Such a result is fixed text, which is never recalled.
+        is_for_program: _,
     } = &*segment.source;
     let Command {
         programs,
@@ -135,6 +137,7 @@ fn write_key(key: &mut Vec<u8>, conditions: &str, segment: &Segment) {
         selected,
         trimmed,
         reads_range,
+        is_bypassed: _,
     } = command;
     key.clear();
     key.extend([segment.role as u8, segment.content as u8]);
@@ -150,7 +153,14 @@ fn write_key(key: &mut Vec<u8>, conditions: &str, segment: &Segment) {
     write_list(key, &[conditions, tool, path, &segment.original]);
     // The two together show what goes before the output and what after.
     let envelope = &segment.envelope;
-    write_list(key, &[envelope.wrap(""), envelope.wrap("x")]);
+    write_list(
+        key,
+        &[
+            envelope.wrap(""),
+            envelope.wrap("x"),
+            envelope.wrap_plainly("x"),
+        ],
+    );
     for list in [programs, spellings, selected, trimmed] {
         write_list(key, list);
     }

@@ -22,6 +22,7 @@ mod payloads;
 mod process;
 mod prose;
 mod regression;
+mod scripts;
 #[cfg(all(feature = "serve", unix))]
 mod serve;
 mod settings;

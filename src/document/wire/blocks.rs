@@ -8,6 +8,9 @@ use crate::{
 use serde_json::{Value, json};
 use std::sync::Arc;
 
+/// Finding a part's segment goes back over the later parts, so only the last few may get images.
+const PARTS_WITH_IMAGES: usize = 32;
+
 /// Whether the provider takes images in this content.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Images {
@@ -36,7 +39,22 @@ pub fn read_result<'a>(
     content: Option<&Node<'a>>,
     images: Images,
 ) {
-    read(reader, Author::Tool(source), content, images);
+    let blocks = content.map(Node::items).unwrap_or_default();
+    if blocks.len() < 2 || !blocks.iter().all(is_text) {
+        read(reader, Author::Tool(source), content, images);
+        return;
+    }
+    // A script prints one part for each of its calls, so the parts are paired together.
+    let texts: Vec<&Node> = blocks
+        .iter()
+        .filter_map(|block| block.get("text"))
+        .collect();
+    reader.result_in_parts(source, &texts);
+    if images == Images::Allowed {
+        for block in blocks.iter().rev().take(PARTS_WITH_IMAGES) {
+            reader.allow_images(block.get("text"), Some(block));
+        }
+    }
 }
 
 pub fn text_part(text: &str) -> Value {
@@ -58,7 +76,7 @@ fn read<'a>(reader: &mut Reader<'a>, author: Author, content: Option<&Node<'a>>,
 
 fn read_block<'a>(reader: &mut Reader<'a>, author: Author, block: &Node<'a>, images: Images) {
     match block.kind() {
-        "text" | "input_text" | "output_text" => {
+        _ if is_text(block) => {
             let author = match author {
                 Author::Speaker(_) if is_cited(block) => Author::Speaker(Role::Fixed),
                 _ => author,
@@ -70,7 +88,12 @@ fn read_block<'a>(reader: &mut Reader<'a>, author: Author, block: &Node<'a>, ima
         }
         "tool_use" => {
             let name = block.string_at("name").unwrap_or_default();
-            reader.call(block.string_at("id"), &name, block.get("input"));
+            reader.call_by(
+                block.get("caller"),
+                block.string_at("id"),
+                &name,
+                block.get("input"),
+            );
         }
         "tool_result" if matches!(author, Author::Speaker(_)) => {
             let source = reader.answer(block.string_at("tool_use_id"), None);
@@ -95,8 +118,14 @@ fn read_block<'a>(reader: &mut Reader<'a>, author: Author, block: &Node<'a>, ima
                 .and_then(|source| source.get("media_type"));
             reader.image(block, media_type);
         }
+        "document" | "search_result" | "server_tool_use" | "mcp_tool_use" => reader.fixed(block),
+        kind if kind.ends_with("_tool_result") => reader.fixed(block),
         _ => {}
     }
+}
+
+fn is_text(block: &Node) -> bool {
+    matches!(block.kind(), "text" | "input_text" | "output_text")
 }
 
 fn add_text<'a>(reader: &mut Reader<'a>, author: Author, text: Option<&Node<'a>>) {

@@ -1,9 +1,8 @@
-//! What an agent puts around a tool's output. Engines see the output alone, and the rest stays as it is.
+//! What an agent puts around a tool's output. Engines see the output alone.
+//!
+//! Some envelopes have a plain form, without escapes and idle fields. A result that changes is written in that form.
 
-use crate::{
-    pattern::sets,
-    text::{json, line},
-};
+use crate::{pattern::sets, text::line};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, Default)]
@@ -12,14 +11,13 @@ pub struct Envelope {
     after: String,
     /// The output is a string inside JSON.
     quoted: bool,
+    /// What stands before the output in the plain form, if there is one.
+    plain_before: Option<String>,
 }
 
 impl Envelope {
     /// Splits a tool's result into its envelope and the output inside.
     pub fn open(text: Cow<'_, str>) -> (Self, Cow<'_, str>) {
-        if let Some(opened) = Self::open_json(&text) {
-            return opened;
-        }
         let after_start = sets::ENVELOPE_START.strip(&text).unwrap_or(&text);
         let start = text.len() - after_start.len();
         let mut output = without_closing_lines(without_reminders(after_start));
@@ -34,24 +32,32 @@ impl Envelope {
             before: text[..start].into(),
             after: text[end..].into(),
             quoted: false,
+            plain_before: without_idle_lines(&text[..start]),
         };
         (envelope, line::slice(&text, start..end))
     }
 
-    /// Codex's `{"output": …, "metadata": …}`.
-    fn open_json(text: &str) -> Option<(Self, Cow<'static, str>)> {
-        if !text.starts_with(r#"{"output":"#) {
-            return None;
-        }
-        let root = json::parse(text).ok()?;
-        let output = root.get("output")?;
-        let span = output.span_in(text);
-        let envelope = Self {
-            before: text[..span.start].into(),
-            after: text[span.end..].into(),
+    /// The JSON around an output's string, and the heading that stands for it in the plain form.
+    pub fn in_json(before: &str, after: &str, heading: String) -> Self {
+        Self {
+            before: before.into(),
+            after: after.into(),
             quoted: true,
+            plain_before: Some(heading),
+        }
+    }
+
+    pub fn has_plain_form(&self) -> bool {
+        self.plain_before.is_some()
+    }
+
+    /// `output` in the plain form, or as it was given where there is no other.
+    pub fn wrap_plainly<'t>(&self, output: &'t str) -> Cow<'t, str> {
+        let Some(before) = &self.plain_before else {
+            return self.wrap(output);
         };
-        Some((envelope, output.string()?.into_owned().into()))
+        let after = if self.quoted { "" } else { &self.after };
+        [before, output, after].concat().into()
     }
 
     pub fn wrap<'t>(&self, output: &'t str) -> Cow<'t, str> {
@@ -84,14 +90,36 @@ impl Envelope {
 
     /// The ID under which the agent polls a command that is still running.
     pub fn session(&self) -> Option<&str> {
-        let (_, rest) = self.before.split_once("session ID ")?;
-        rest.lines().next()
+        let heading = self.plain_before.as_ref().unwrap_or(&self.before);
+        let (_, rest) = heading
+            .split_once("session ID ")
+            .or_else(|| heading.split_once("session_id: "))?;
+        rest.split([',', '\n'])
+            .next()
+            .map(|id| id.trim_matches('"'))
+    }
+
+    /// Whether it says how a script ended.
+    pub fn heads_script(&self) -> bool {
+        self.before.starts_with("Script ")
     }
 
     /// An editor's `view` of a folder is a listing and not a file.
     pub fn lists_folder(&self) -> bool {
         self.before.starts_with("Here's the files and directories")
     }
+}
+
+/// `None` if no line goes. Only Codex's envelope is shortened, whose `Command` line repeats the call.
+fn without_idle_lines(before: &str) -> Option<String> {
+    if !before.contains("Wall time") {
+        return None;
+    }
+    let lines = before.split_inclusive('\n');
+    let kept: String = lines
+        .filter(|line| !sets::IDLE_ENVELOPE_LINE.is_match(line.trim_end()))
+        .collect();
+    (kept.len() < before.len()).then_some(kept)
 }
 
 fn without_reminders(mut text: &str) -> &str {

@@ -1,11 +1,14 @@
 //! Chat payloads. Each wire format has a small reader that finds the segments; text is spliced back in place.
 
 mod blocks;
+mod calls;
 pub mod envelope;
 mod format;
 mod messages;
 mod reader;
 mod request;
+mod result_object;
+mod script;
 mod slot;
 pub mod tools;
 mod writer;

@@ -2,27 +2,27 @@
 
 use super::{
     Holder, Request,
+    calls::Calls,
     envelope::{self, Envelope},
     request::Message,
     tools,
 };
 use crate::{
     document::{Document, Role, Segment, Source},
+    pattern::sets,
     text::json::{self, Children, Node},
 };
-use rustc_hash::FxHashMap;
-use std::{borrow::Cow, collections::VecDeque, ptr, sync::Arc};
+use rustc_hash::FxHashSet;
+use std::{borrow::Cow, ptr, sync::Arc};
 
 pub struct Reader<'a> {
     text: &'a str,
     segments: Vec<Segment<'a>>,
     pub request: Request,
     epoch: usize,
-    calls: usize,
-    /// Calls that await a result, by ID or else by name, oldest first.
-    pending: FxHashMap<String, VecDeque<Arc<Source>>>,
-    /// Commands that are still running, by the ID under which the agent polls them.
-    sessions: FxHashMap<String, Arc<Source>>,
+    calls: Calls,
+    /// The tools whose results have a schema, which is for a program to read them by.
+    typed_tools: FxHashSet<String>,
     /// Shared by the segments that no call produced.
     no_source: Arc<Source>,
 }
@@ -34,9 +34,8 @@ impl<'a> Reader<'a> {
             segments: Vec::new(),
             request,
             epoch: 0,
-            calls: 0,
-            pending: FxHashMap::default(),
-            sessions: FxHashMap::default(),
+            calls: Calls::default(),
+            typed_tools: FxHashSet::default(),
             no_source: Arc::default(),
         }
     }
@@ -79,10 +78,9 @@ impl<'a> Reader<'a> {
             && said.role == Role::Assistant
             && envelope::is_observation(&text)
         {
-            let mut source = Source::of_command(tools::fenced_command(&said.original));
-            self.calls += 1;
-            source.number = self.calls;
-            self.result(&source.into(), Some(node));
+            let source = Source::of_command(tools::fenced_command(&said.original));
+            let source = self.calls.numbered(source);
+            self.result(&source, Some(node));
         } else {
             self.push_plain(role, node, text);
         }
@@ -90,9 +88,18 @@ impl<'a> Reader<'a> {
 
     /// Says that images may go beside the text of `node`, if that was just added: in place of it, or before its `part`.
     pub fn allow_images(&mut self, node: Option<&Node>, part: Option<&Node>) {
-        if let Some(node) = node
-            && let Some(segment) = self.segments.last_mut()
-            && segment.place.span == node.span_in(self.text)
+        let Some(span) = node.map(|node| node.span_in(self.text)) else {
+            return;
+        };
+        let recent = self
+            .segments
+            .iter_mut()
+            .rev()
+            .take_while(|segment| segment.place.span.start >= span.start);
+        let mut own = recent.filter(|segment| segment.place.span == span);
+        // Several outputs in one string have no place for an image between them.
+        if let Some(segment) = own.next()
+            && own.next().is_none()
         {
             segment.place.holder = match part {
                 Some(part) => Holder::Part(part.span_in(self.text).start),
@@ -115,6 +122,17 @@ impl<'a> Reader<'a> {
 
     /// Notes a call, whose arguments are an object, JSON in a string, or free text.
     pub fn call(&mut self, id: Option<Cow<str>>, name: &str, given: Option<&Node<'a>>) {
+        self.call_by(None, id, name, given);
+    }
+
+    /// The same, for a format that says who made the call: the model itself, or a program that it wrote.
+    pub fn call_by(
+        &mut self,
+        caller: Option<&Node>,
+        id: Option<Cow<str>>,
+        name: &str,
+        given: Option<&Node<'a>>,
+    ) {
         let text = given.and_then(Node::string);
         let unquoted = text
             .as_ref()
@@ -122,20 +140,12 @@ impl<'a> Reader<'a> {
             .filter(Node::is_object);
         let arguments = unquoted.as_ref().or(given).unwrap_or(&Node::NULL);
 
-        self.calls += 1;
-        let mut source = tools::source(name, arguments);
-        source.number = self.calls;
-        if let Some(session) = arguments.get("session_id")
-            && let Some(running) = self.sessions.get(session.raw.trim_matches('"'))
-        {
-            source.command = running.command.clone();
-        }
-        let source = Arc::new(source);
+        let is_for_program = is_program(caller) || self.typed_tools.contains(name);
+        let key = id.unwrap_or(name.into()).into_owned();
+        let source = self.calls.add(key, name, arguments, is_for_program);
         if let Some(holder) = given {
             self.arguments(holder, "", arguments, &source);
         }
-        let key = id.unwrap_or(name.into()).into_owned();
-        self.pending.entry(key).or_default().push_back(source);
     }
 
     /// Adds each leaf of `value`, named by its path. `holder` is the node of the payload that holds them all.
@@ -170,34 +180,50 @@ impl<'a> Reader<'a> {
 
     /// The call that a result answers, by its ID or else its name.
     pub fn answer(&mut self, id: Option<Cow<str>>, name: Option<Cow<str>>) -> Arc<Source> {
-        for key in [&id, &name].into_iter().flatten() {
-            if let Some(calls) = self.pending.get_mut(&**key)
-                && let Some(call) = calls.pop_front()
-            {
-                return call;
-            }
-        }
-        tools::source(&name.unwrap_or_default(), &Node::NULL).into()
+        self.calls.answer(id.as_deref(), name.as_deref())
     }
 
     /// Adds a string as the result of the call `source`, and ignores any other node.
     pub fn result(&mut self, source: &Arc<Source>, node: Option<&Node<'a>>) {
-        let Some(node) = node else { return };
-        let Some(text) = node.string() else { return };
-        let (envelope, output) = Envelope::open(text);
-        if let Some(session) = envelope.session() {
-            self.sessions.insert(session.into(), source.clone());
+        self.result_in_parts(source, node.as_slice());
+    }
+
+    /// Adds the strings that together are the result of the call `source`.
+    pub fn result_in_parts(&mut self, source: &Arc<Source>, parts: &[&Node<'a>]) {
+        let mut nodes = Vec::new();
+        let mut texts = Vec::new();
+        for &node in parts {
+            match node.string() {
+                Some(text) if source.is_untouchable() => self.push_plain(Role::Fixed, node, text),
+                Some(text) => {
+                    nodes.push(node);
+                    texts.push(text);
+                }
+                None => {}
+            }
         }
-        let source = if envelope.lists_folder() {
-            Arc::new(Source {
-                tool: source.tool.clone(),
-                number: source.number,
-                ..Source::of_command("find")
-            })
-        } else {
-            source.clone()
-        };
-        self.push(node, Segment::new(Role::Tool, output, source, envelope));
+        for (node, outputs) in nodes.into_iter().zip(self.calls.open(source, texts)) {
+            for output in outputs {
+                self.push(
+                    node,
+                    Segment::new(Role::Tool, output.text, output.source, output.envelope),
+                );
+            }
+        }
+    }
+
+    /// Counts the texts in a block that is never changed, such as a document or the result of a provider's own tool.
+    pub fn fixed(&mut self, block: &Node<'a>) {
+        self.text(Role::Fixed, Some(block));
+        let is_encoded = block.kind() == "base64";
+        for (key, member) in block.members() {
+            if !is_encoded && !sets::UNREAD_KEY.is_match(key) {
+                self.fixed(member);
+            }
+        }
+        for item in block.items() {
+            self.fixed(item);
+        }
     }
 
     /// Adds the definitions of tools.
@@ -206,6 +232,7 @@ impl<'a> Reader<'a> {
             match tool
                 .get("functionDeclarations")
                 .or(tool.get("function_declarations"))
+                .or(tool.get("tools").filter(|group| group.is_array()))
             {
                 Some(group) => self.tools(group.items()),
                 None => self.tool(tool.get("function").or(tool.get("custom")).unwrap_or(tool)),
@@ -216,6 +243,9 @@ impl<'a> Reader<'a> {
     /// The description is a segment of its own, since it alone may be rewritten.
     fn tool(&mut self, tool: &Node<'a>) {
         if let Some(name) = tool.string_at("name") {
+            if tool.get("output_schema").is_some_and(Node::is_object) {
+                self.typed_tools.insert(name.to_string());
+            }
             self.request.tools.push(name.into_owned());
         }
         let description = tool.get("description");
@@ -239,6 +269,11 @@ impl<'a> Reader<'a> {
         segment.place.span = node.span_in(self.text);
         self.segments.push(segment);
     }
+}
+
+/// Whether the `caller` of a call or a result is a program that the model wrote.
+pub fn is_program(caller: Option<&Node>) -> bool {
+    caller.is_some_and(|caller| caller.is_object() && caller.kind() != "direct")
 }
 
 /// The `png` of `image/png` or `data:image/png;…`. The string is not unescaped, since it may hold the whole image.

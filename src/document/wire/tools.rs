@@ -31,7 +31,10 @@ pub fn source(name: &str, arguments: &Node) -> Source {
     Source {
         tool: name.into(),
         path: path.map(Cow::into_owned),
-        shows_file: sets::FILE_TOOL.is_match(own) || retrieves(name),
+        // What a waiting script goes on to print may be anything.
+        shows_file: sets::FILE_TOOL.is_match(own)
+            || retrieves(name)
+            || arguments.get("cell_id").is_some(),
         numbers_lines: sets::NUMBERING_TOOL.is_match(own),
         ..Source::default()
     }
@@ -54,7 +57,7 @@ pub fn retrieves(name: &str) -> bool {
 }
 
 /// An MCP server's tools come with its name in front.
-fn own_name(name: &str) -> &str {
+pub fn own_name(name: &str) -> &str {
     let name = name.rsplit_once("__").map_or(name, |(_, own)| own);
     name.rsplit_once('.').map_or(name, |(_, own)| own)
 }
@@ -65,10 +68,8 @@ fn command_line(arguments: &Node) -> String {
         .iter()
         .find_map(|key| arguments.string_at(key))
         .or_else(|| arguments.string());
-    match line {
-        Some(script) if script.contains("await tools.") => return scripted_commands(&script),
-        Some(line) => return line.into(),
-        None => {}
+    if let Some(line) = line {
+        return line.into();
     }
     let strings = |key| -> Vec<_> {
         arguments
@@ -82,25 +83,6 @@ fn command_line(arguments: &Node) -> String {
         return strings("commands").join("\n");
     }
     shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
-}
-
-/// The commands of a script in Codex's code mode. Any call that cannot be read may print a file, and so counts as `cat`.
-fn scripted_commands(script: &str) -> String {
-    let calls = script.split("tools.").skip(1);
-    let commands: Vec<String> = calls
-        .map(|call| scripted_command(call).unwrap_or("cat".into()))
-        .collect();
-    commands.join("\n")
-}
-
-/// The string in `exec_command({ cmd: "…"`.
-fn scripted_command(call: &str) -> Option<String> {
-    let (_, after_key) = call.strip_prefix("exec_command(")?.split_once("cmd")?;
-    let (_, value) = after_key.split_once(':')?;
-    serde_json::Deserializer::from_str(value)
-        .into_iter()
-        .next()?
-        .ok()
 }
 
 /// The command in the last fence of an assistant's message, for harnesses that have no tool calls.

@@ -1,7 +1,7 @@
 //! Puts rewritten text back into a payload. Every other byte stays as it was.
 
 use super::Format;
-use crate::document::{Document, Page, Role};
+use crate::document::{Document, Page, Role, Segment};
 use base64::prelude::*;
 use serde_json::Value;
 use std::ops::Range;
@@ -23,11 +23,15 @@ pub fn edits(document: &Document) -> Vec<(Range<usize>, String)> {
     };
     let text_part = request.format.spec().text_part;
     let mut edits = request.edits.clone();
-    for segment in &document.segments {
-        let Some(text) = &segment.work.rewritten else {
+    for outputs in document
+        .segments
+        .chunk_by(|a, b| a.role == Role::Tool && a.place.span == b.place.span)
+    {
+        if !outputs.iter().any(Segment::is_changed) {
             continue;
-        };
-        let text = segment.envelope.wrap(text);
+        }
+        let segment = &outputs[0];
+        let text: String = outputs.iter().map(Segment::shown).collect();
         let images = image_parts(request.format, &segment.work.pages);
         let holder = segment.place.holder;
         let json = if segment.role == Role::Image {

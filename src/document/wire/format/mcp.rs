@@ -11,6 +11,7 @@ use crate::{
     },
     text::json::Node,
 };
+use std::sync::Arc;
 
 pub const SPEC: Spec = Spec {
     detect,
@@ -38,6 +39,7 @@ fn is_block(block: &Node) -> bool {
 fn read<'a>(reader: &mut Reader<'a>, body: &Node<'a>) {
     reader.tools(body.list("tools"));
     reader.begin_message(body, Role::Tool);
-    let source = reader.answer(None, None);
+    // Whoever has the call has already decided that this is no file.
+    let source = Arc::default();
     blocks::read_result(reader, &source, body.get("content"), Images::Forbidden);
 }

@@ -7,7 +7,7 @@ use crate::{
         wire::{
             Slot,
             blocks::{self, Images},
-            reader::{Reader, role_of},
+            reader::{Reader, is_program, role_of},
         },
     },
     pattern::sets,
@@ -82,6 +82,8 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
     let kind = item.kind();
     let role = match kind {
         "" | "message" => role_of(item),
+        // Like an instruction, they must never be dropped.
+        "additional_tools" => Role::System,
         _ if kind.ends_with("_output") || kind.ends_with("_response") => Role::Tool,
         _ => Role::Assistant,
     };
@@ -89,12 +91,27 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
     let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
     match kind {
         "" | "message" => blocks::read_message(reader, role, item.get("content")),
+        "additional_tools" => reader.tools(item.list("tools")),
+        // Its call may be in an earlier request.
+        _ if role == Role::Tool && is_program(item.get("caller")) => reader.fixed(item),
         "function_call" | "custom_tool_call" => {
             let name = item.string_at("name").unwrap_or_default();
-            reader.call(id(), &name, item.get("arguments").or(item.get("input")));
+            reader.call_by(
+                item.get("caller"),
+                id(),
+                &name,
+                item.get("arguments").or(item.get("input")),
+            );
         }
-        "shell_call" | "local_shell_call" => reader.call(id(), "shell", item.get("action")),
-        "apply_patch_call" => reader.call(id(), "apply_patch", item.get("operation")),
+        "shell_call" | "local_shell_call" => {
+            reader.call_by(item.get("caller"), id(), "shell", item.get("action"))
+        }
+        "apply_patch_call" => reader.call_by(
+            item.get("caller"),
+            id(),
+            "apply_patch",
+            item.get("operation"),
+        ),
         "function_call_output" | "custom_tool_call_output" => {
             let source = reader.answer(id(), item.string_at("name"));
             blocks::read_result(reader, &source, item.get("output"), Images::Allowed);
@@ -112,7 +129,9 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
         }
         "reasoning" => reader.thinking(None),
         "compaction" => reader.compaction(),
-        _ => {}
+        // Its result is an image.
+        "image_generation_call" => {}
+        _ => reader.fixed(item),
     }
 }
 

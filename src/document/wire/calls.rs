@@ -1,0 +1,198 @@
+//! Pairs each result with the call that it answers, and so with what is known of its text.
+
+use super::{envelope::Envelope, result_object, script::Script, tools};
+use crate::{document::Source, text::json::Node};
+use rustc_hash::FxHashMap;
+use std::{borrow::Cow, collections::VecDeque, sync::Arc};
+
+#[derive(Default)]
+pub struct Calls {
+    count: usize,
+    /// By ID or else by name, oldest first. The last stays, since a call may be answered in several steps.
+    pending: FxHashMap<String, VecDeque<Arc<Source>>>,
+    /// By the number of the call that ran them.
+    scripts: FxHashMap<usize, ScriptRun>,
+    /// Commands that are still running, by the ID under which the agent polls them.
+    sessions: FxHashMap<String, Arc<Source>>,
+    /// By tool, whether every result so far was a result object.
+    returns_objects: FxHashMap<String, bool>,
+    /// The keys whose last call has had a result.
+    answered: rustc_hash::FxHashSet<String>,
+}
+
+struct ScriptRun {
+    /// Empty unless the script prints in the order of its calls.
+    calls: Vec<Arc<Source>>,
+    unwraps_output: bool,
+}
+
+/// One output of a result.
+pub struct Output<'a> {
+    pub envelope: Envelope,
+    pub text: Cow<'a, str>,
+    pub source: Arc<Source>,
+}
+
+impl Calls {
+    pub fn numbered(&mut self, mut source: Source) -> Arc<Source> {
+        self.count += 1;
+        source.number = self.count;
+        source.into()
+    }
+
+    pub fn add(
+        &mut self,
+        key: String,
+        name: &str,
+        arguments: &Node,
+        is_for_program: bool,
+    ) -> Arc<Source> {
+        let source = match Script::of(name, arguments) {
+            Some(script) => self.add_script(script),
+            None => {
+                let mut source = tools::source(name, arguments);
+                source.is_for_program = is_for_program;
+                let session = arguments
+                    .get("session_id")
+                    .map(|id| id.raw.trim_matches('"'));
+                self.resume(&mut source, session);
+                self.numbered(source)
+            }
+        };
+        let was_answered = self.answered.remove(&key);
+        let pending = self.pending.entry(key).or_default();
+        if was_answered {
+            pending.clear();
+        }
+        pending.push_back(source.clone());
+        source
+    }
+
+    fn add_script(&mut self, mut script: Script) -> Arc<Source> {
+        if let [only] = &script.calls[..] {
+            self.resume(&mut script.any_call, only.session.as_deref());
+        }
+        let source = self.numbered(script.any_call);
+        let mut calls = Vec::new();
+        if script.keeps_order && script.calls.len() > 1 {
+            for mut call in script.calls {
+                self.resume(&mut call.source, call.session.as_deref());
+                calls.push(self.numbered(call.source));
+            }
+        }
+        self.scripts.insert(
+            source.number,
+            ScriptRun {
+                calls,
+                unwraps_output: script.unwraps_output,
+            },
+        );
+        source
+    }
+
+    /// What a poll returns is the output of the command that it polls.
+    fn resume(&self, source: &mut Source, session: Option<&str>) {
+        if let Some(running) = session.and_then(|session| self.sessions.get(session)) {
+            source.command = running.command.clone();
+            source.shows_file |= running.shows_file;
+        }
+    }
+
+    /// The call that a result answers, by its ID or else its name. Without one, the result may be a file.
+    pub fn answer(&mut self, id: Option<&str>, name: Option<&str>) -> Arc<Source> {
+        for key in [id, name].into_iter().flatten() {
+            let Some(calls) = self.pending.get_mut(key) else {
+                continue;
+            };
+            if calls.len() > 1
+                && let Some(call) = calls.pop_front()
+            {
+                return call;
+            }
+            if self.answered.insert(key.into()) || Some(key) == id {
+                return calls[0].clone();
+            }
+        }
+        Source {
+            tool: name.unwrap_or_default().into(),
+            shows_file: true,
+            ..Source::default()
+        }
+        .into()
+    }
+
+    /// The outputs in each of the texts that make up one result.
+    pub fn open<'a>(
+        &mut self,
+        call: &Arc<Source>,
+        texts: Vec<Cow<'a, str>>,
+    ) -> Vec<Vec<Output<'a>>> {
+        let mut parts: Vec<Vec<Output>> = texts
+            .into_iter()
+            .map(|text| self.open_text(call, text))
+            .collect();
+        if let Some(script) = self.scripts.get(&call.number) {
+            // The part that says how the script ended is no printed value.
+            let is_printed =
+                |output: &&mut Output| !output.envelope.heads_script() || !output.text.is_empty();
+            let printed: Vec<&mut Output> = parts.iter_mut().flatten().filter(is_printed).collect();
+            if printed.len() == script.calls.len()
+                && !printed.iter().any(|output| output.envelope.heads_script())
+            {
+                for (output, source) in printed.into_iter().zip(&script.calls) {
+                    output.source = source.clone();
+                }
+            }
+        }
+        for output in parts.iter().flatten() {
+            if let Some(session) = output.envelope.session() {
+                self.sessions.insert(session.into(), output.source.clone());
+            }
+        }
+        parts
+    }
+
+    fn open_text<'a>(&mut self, call: &Arc<Source>, text: Cow<'a, str>) -> Vec<Output<'a>> {
+        let opened = result_object::open(&text).filter(|opened| self.is_tool_s_own(call, opened));
+        *self
+            .returns_objects
+            .entry(call.tool.clone())
+            .or_insert(true) &= opened.is_some();
+        if let Some(opened) = opened {
+            let output = |(envelope, text): (Envelope, String)| Output {
+                envelope,
+                text: text.into(),
+                source: call.clone(),
+            };
+            return opened.outputs.into_iter().map(output).collect();
+        }
+        let (envelope, text) = Envelope::open(text);
+        let mut source = call.clone();
+        if envelope.lists_folder() {
+            source = Arc::new(Source {
+                tool: call.tool.clone(),
+                number: call.number,
+                ..Source::of_command("find")
+            });
+        }
+        vec![Output {
+            envelope,
+            text,
+            source,
+        }]
+    }
+
+    /// A file can hold a result object too, and must then stay as it is.
+    fn is_tool_s_own(&self, call: &Source, opened: &result_object::Opened) -> bool {
+        if !call.must_stay_exact() {
+            return true;
+        }
+        match self.scripts.get(&call.number) {
+            Some(script) => !script.unwraps_output,
+            None => {
+                (opened.is_from_codex && call.tool == "apply_patch")
+                    || self.returns_objects.get(&call.tool) == Some(&true)
+            }
+        }
+    }
+}
