@@ -101,13 +101,8 @@ impl<'a> Output<'a> {
 
     /// Whether it was asked for as it is, or has been through us already and fits.
     fn is_settled(&self) -> bool {
-        let line = self.command.to_ascii_lowercase();
-        if !line.contains("omnicompress") {
+        if !self.command.to_ascii_lowercase().contains("omnicompress") {
             return false;
-        }
-        let unquoted = line.replace(['"', '\''], "");
-        if unquoted.contains("omnicompress_mode=off") {
-            return true;
         }
         let command = Command::parse(self.command);
         let fits = self

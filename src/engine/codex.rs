@@ -68,8 +68,8 @@ impl Engine for CodexResponses {
                 && segment.text().len() >= settings.min_bytes
                 && !is_preserved
         });
-        // Of each segment's rewrites, the shortest stays.
-        candidates.sort_by_key(|rewrite| (rewrite.segment, rewrite.text.len()));
+        // Of each segment's rewrites, the shortest stays. Unwrapping has no text, and comes with any other.
+        candidates.sort_by_key(|rewrite| (rewrite.segment, rewrite.unwraps, rewrite.text.len()));
         candidates.dedup_by_key(|rewrite| rewrite.segment);
         candidates
     }

@@ -5,7 +5,6 @@ use crate::document::command::Command;
 
 /// What agents put between the server's name, which the user chooses, and the tool's.
 const SEPARATORS: [char; 5] = ['_', '-', '.', ':', '/'];
-const MODE_OFF: [&str; 3] = [" --mode off", " --mode=off", " -m off"];
 
 /// Whether an agent's name for a tool is one of ours.
 pub fn is_tool(name: &str) -> bool {
@@ -21,10 +20,7 @@ pub fn is_run_by(command: &Command) -> bool {
 
 /// Whether the command shows a saved original, or runs a program with the filter off.
 pub fn asks_for_original(command: &Command) -> bool {
-    arguments_in(command).any(|arguments| {
-        let options = arguments.split(" -- ").next().unwrap_or(arguments);
-        arguments.starts_with(" show") || MODE_OFF.iter().any(|flag| options.contains(flag))
-    })
+    command.is_bypassed || arguments_in(command).any(|arguments| arguments.starts_with(" show"))
 }
 
 /// The arguments of each call of this program.

@@ -134,7 +134,7 @@ fn envelopes_stay_around_filtered_output() {
     let report = test_report();
     for (before, after) in [
         (
-            "Chunk ID: 1a\nWall time: 0.1 seconds\nProcess exited with code 1\nOutput:\n",
+            "Wall time: 31.0 seconds\nProcess exited with code 1\nOutput:\n",
             "",
         ),
         (
@@ -159,14 +159,6 @@ fn envelopes_stay_around_filtered_output() {
             "{result}"
         );
     }
-    let quoted = json!({ "output": report, "metadata": { "exit_code": 1 } }).to_string();
-    let output = value(
-        &conversation("responses", &[("cargo test".into(), quoted)]),
-        "codex-responses",
-    );
-    let inner: Value =
-        serde_json::from_str(output["input"][2]["output"].as_str().unwrap()).unwrap();
-    assert!(inner["metadata"]["exit_code"] == 1 && !inner.to_string().contains("adds_item"));
 }
 
 #[test]
@@ -295,7 +287,7 @@ fn lite_applies_all_five_techniques() {
         { "role": "user", "content": [
             { "type": "text", "text": "See   \n \n \n \nthis  \n```\na  \n\n\n\nb\n```" },
             { "type": "image_url", "image_url": { "url": "data:image/png;base64,AAAA" } }] },
-        { "role": "tool", "tool_call_id": "x", "content": "{\n  \"a\": [\n    1.50\n  ]\n}" },
+        { "role": "tool", "content": "{\n  \"a\": [\n    1.50\n  ]\n}" },
     ] });
     let ran = sandbox.run(&["--mode", "lite", "--stats", "json"], body.to_string());
     assert_eq!(

@@ -176,7 +176,7 @@ fn each_form_of_script_has_its_report_filtered_and_its_file_exact() {
     ];
     for (code, printed, heading) in forms {
         let body = request(vec![script(&code, &printed)]);
-        for mode in ["auto", "aggressive"] {
+        for mode in ["auto", "aggressive", "codex-responses"] {
             let result = last_result(mode, &body);
             assert_eq!(
                 result[0],

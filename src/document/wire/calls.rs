@@ -100,6 +100,10 @@ impl Calls {
 
     /// The call that a result answers, by its ID or else its name. Without one, the result may be a file.
     pub fn answer(&mut self, id: Option<&str>, name: Option<&str>) -> Arc<Source> {
+        // No provider takes a result that answers nothing, so this is a sample that someone pasted.
+        if id.is_none() && name.is_none() && self.count == 0 {
+            return Arc::default();
+        }
         for key in [id, name].into_iter().flatten() {
             let Some(calls) = self.pending.get_mut(key) else {
                 continue;

@@ -98,7 +98,11 @@ fn is_result(node: &Node) -> bool {
 }
 
 fn is_from_codex(node: &Node) -> bool {
-    node.get("metadata").unwrap_or(node).has_any(&TIME_KEYS) && node.get("output").is_some()
+    let has_own_fields = match node.get("metadata") {
+        Some(metadata) => metadata.get("exit_code").is_some(),
+        None => node.has_any(&TIME_KEYS),
+    };
+    has_own_fields && node.get("output").is_some()
 }
 
 fn holds_result(node: &Node) -> bool {

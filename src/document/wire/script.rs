@@ -106,7 +106,9 @@ impl Script {
             ([_, ..], Some(lines)) if is_readable => Source::of_command(&lines.join("\n")),
             _ => may_be_file(name),
         };
-        any_call.tool = name.into();
+        if any_call.tool.is_empty() {
+            any_call.tool = name.into();
+        }
         any_call.command.is_bypassed |= sets::BYPASS.is_match(&code);
         Some(Self {
             keeps_order: is_readable

@@ -89,6 +89,8 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
     };
     reader.begin_message(item, role);
     let id = || item.string_at("call_id").or_else(|| item.string_at("id"));
+    // Here a result needs no ID, and its call may be in an earlier request.
+    let answered_id = || id().or(Some("".into()));
     match kind {
         "" | "message" => blocks::read_message(reader, role, item.get("content")),
         "additional_tools" => reader.tools(item.list("tools")),
@@ -113,15 +115,15 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
             item.get("operation"),
         ),
         "function_call_output" | "custom_tool_call_output" => {
-            let source = reader.answer(id(), item.string_at("name"));
+            let source = reader.answer(answered_id(), item.string_at("name"));
             blocks::read_result(reader, &source, item.get("output"), Images::Allowed);
         }
         "local_shell_call_output" | "apply_patch_call_output" => {
-            let source = reader.answer(id(), item.string_at("name"));
+            let source = reader.answer(answered_id(), item.string_at("name"));
             blocks::read_result(reader, &source, item.get("output"), Images::Forbidden);
         }
         "shell_call_output" => {
-            let source = reader.answer(id(), None);
+            let source = reader.answer(answered_id(), None);
             for run in item.list("output") {
                 reader.result(&source, run.get("stdout"));
                 reader.result(&source, run.get("stderr"));
