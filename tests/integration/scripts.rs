@@ -315,6 +315,32 @@ fn codex_s_text_envelope_keeps_the_status_and_a_long_wait() {
 }
 
 #[test]
+fn an_editor_s_echo_of_its_own_path_becomes_the_file_s_name() {
+    let shown = |result: &str| {
+        let edit = function(
+            "Edit",
+            json!({ "file_path": "/home/dev/shop/src/cart.py" }),
+            result,
+        );
+        last_result("auto", &request(vec![edit])).remove(0)
+    };
+    assert_eq!(
+        shown("The file /home/dev/shop/src/cart.py has been updated successfully."),
+        "The file cart.py has been updated successfully."
+    );
+    assert_eq!(
+        shown("File created successfully at: /home/dev/shop/src/cart.py"),
+        "File created successfully at: cart.py"
+    );
+    for other in [
+        "The file /home/dev/shop/src/cart.pyi has been updated successfully.",
+        "Cannot write /home/dev/shop/src/cart.py: it is a link",
+    ] {
+        assert_eq!(shown(other), other);
+    }
+}
+
+#[test]
 fn documents_added_tools_and_the_provider_s_own_results_are_counted() {
     let text = "The kiln is fired twice a week. ".repeat(50);
     let blocks = [

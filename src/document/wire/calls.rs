@@ -170,7 +170,10 @@ impl Calls {
             };
             return opened.outputs.into_iter().map(output).collect();
         }
-        let (envelope, text) = Envelope::open(text);
+        let (mut envelope, text) = Envelope::open(text);
+        if let Some(path) = &call.path {
+            envelope.shorten_echo_of(path);
+        }
         let mut source = call.clone();
         if envelope.lists_folder() {
             source = Arc::new(Source {

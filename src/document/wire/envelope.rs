@@ -47,6 +47,24 @@ impl Envelope {
         }
     }
 
+    /// An editor repeats the path that its call gave, so in the plain form the file's name is enough.
+    pub fn shorten_echo_of(&mut self, path: &str) {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        if name.is_empty() || name == path || self.lists_folder() {
+            return;
+        }
+        let mut shortened = self.before.clone();
+        for after in [" ", ":", "\n"] {
+            shortened = shortened.replace(&format!(" {path}{after}"), &format!(" {name}{after}"));
+        }
+        if let Some(start) = shortened.strip_suffix(&format!(" {path}")) {
+            shortened = format!("{start} {name}");
+        }
+        if shortened != self.before {
+            self.plain_before = Some(shortened);
+        }
+    }
+
     pub fn has_plain_form(&self) -> bool {
         self.plain_before.is_some()
     }
