@@ -93,7 +93,7 @@ fn protect_files_and_answers(sheet: &mut Sheet, tools: &[Tool], job: &Job) {
             protect(sheet, stretch.clone(), verdict);
         }
     }
-    if job.is_known_output {
+    if job.is_known_output || is_all_hits(sheet.lines(), tools, job) {
         return;
     }
 
@@ -135,6 +135,16 @@ pub fn is_all_file(lines: &[Line], job: &Job) -> bool {
         Content::Log => is_first_window && line::size(lines) <= job.budget,
         Content::Mixed | Content::Output => false,
     }
+}
+
+/// Hits in source files read as source, but a search that gives each line its path prints no file.
+fn is_all_hits(lines: &[Line], tools: &[Tool], job: &Job) -> bool {
+    let command = &job.source.command;
+    let is_search = |program: &String| sets::SEARCH_COMMAND.is_match(program);
+    let signs_all = |tool: &Tool| tool.is_named && tool.signed.len() == lines.len();
+    command.reads.is_empty()
+        && command.programs.iter().all(is_search)
+        && tools.iter().any(signs_all)
 }
 
 /// The programs whose every line was asked for. `head` and `tail` leave a report only if it still has its totals.
