@@ -3,6 +3,7 @@
 pub mod account;
 pub mod command;
 pub mod content;
+mod model_name;
 mod segment;
 pub mod shell;
 mod source;

@@ -1,6 +1,6 @@
 //! What a plan is chosen by.
 
-use super::Document;
+use super::{Document, model_name};
 use crate::pattern::sets;
 
 /// What is known of the input when its plan is chosen.
@@ -12,8 +12,10 @@ pub struct Subject {
     pub max_output: Option<usize>,
     /// The provider caches the prefix, which a rewrite of old turns would invalidate.
     pub is_cached: bool,
-    /// The signature of thinking covers the old turns.
+    /// The signature of thinking covers the old turns, or will once the model has thought.
     pub is_signed: bool,
+    /// The provider may clear old turns or their results.
+    pub may_lose_history: bool,
 }
 
 impl Subject {
@@ -37,7 +39,10 @@ impl Subject {
             tokens: document.tokens(),
             max_output: request.max_output,
             is_cached: request.asks_for_cache || is_cached_unasked,
-            is_signed: request.signs_history,
+            is_signed: model
+                .and_then(model_name::signs_history)
+                .unwrap_or(request.may_be_signed),
+            may_lose_history: request.may_lose_history,
         }
     }
 
@@ -49,9 +54,10 @@ impl Subject {
         if patterns.is_empty() {
             return false;
         }
-        let bare = model.rsplit('/').next().unwrap_or(model);
+        let bare = model_name::without_path(model);
+        let own = model_name::own(model);
         let with_provider = format!("{}/{bare}", self.provider.unwrap_or_default());
-        let names = [model, bare, &with_provider];
+        let names = [model, bare, own, &with_provider];
         patterns
             .iter()
             .any(|pattern| matches_any(pattern.trim(), &names))

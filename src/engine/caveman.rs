@@ -69,13 +69,9 @@ impl Caveman {
     }
 
     fn is_open(&self, document: &Document, segment: &Segment, context: &Context) -> bool {
-        let is_signed = document
-            .request
-            .as_ref()
-            .is_some_and(|request| request.signs_history);
         let is_speaker_open = match document.speaker(segment) {
             Role::System => !context.prose.keeps_system_prompt,
-            Role::Assistant if is_signed => false,
+            Role::Assistant if context.subject.is_signed => false,
             role => self
                 .settings
                 .compress_roles

@@ -72,6 +72,10 @@ impl Engine for Lite {
         let mut said = Said::default();
         let mut rewrites = Vec::new();
         for (index, segment) in document.segments.iter().enumerate() {
+            // What the provider may drop cannot be referred to.
+            if context.subject.may_lose_history {
+                said = Said::default();
+            }
             let mut rewrite = None;
             if segment.role == Role::Tool && self.settings.compress_tool_results {
                 let job = context.job(&self.filtering, segment);

@@ -1,8 +1,8 @@
 //! The budget dial: adds one step after another, measuring each, until the input fits.
 
-use super::call::Call;
+use super::{call::Call, turns};
 use crate::{
-    document::{Document, Role},
+    document::Document,
     engine::{ENGINES, History, budget},
     error::Error,
     plan::{Plan, budget::Mode},
@@ -126,8 +126,12 @@ impl<'t> Search<'t, '_> {
     }
 
     fn drop_turns(&mut self, best: &mut Attempt<'t>) {
-        let turns = droppable_turns(&self.fresh);
-        let without = |count: usize| self.attempt(&self.plan, &turns[..count]);
+        let turns = turns::droppable(&self.fresh);
+        let without = |count: usize| {
+            let mut dropped = turns[..count].to_vec();
+            dropped.sort_by_key(|turn| turn.start);
+            self.attempt(&self.plan, &dropped)
+        };
         let count = least(turns.len(), |count| self.fits(&without(count)));
         if self.keep_smaller(best, without(count), "drop-turns") {
             self.report.dropped_turns = count;
@@ -185,28 +189,6 @@ fn least(most: usize, is_enough: impl Fn(usize) -> bool) -> usize {
         }
     }
     high
-}
-
-/// The messages of each turn that may go, oldest first. A turn is what the model said and all that answered it.
-fn droppable_turns(document: &Document) -> Vec<Range<usize>> {
-    let Some(request) = &document.request else {
-        return Vec::new();
-    };
-    let latest_request = document.latest_request();
-    let mut turns = Vec::new();
-    let mut start = 0;
-    for turn in request.messages.chunk_by(|a, b| a.turn == b.turn) {
-        let range = start..start + turn.len();
-        start = range.end;
-        let stays = turn[0].turn == 0
-            || range.end == request.messages.len()
-            || turn.iter().any(|message| message.role == Role::System)
-            || latest_request.is_some_and(|latest| range.contains(&latest));
-        if !stays {
-            turns.push(range);
-        }
-    }
-    turns
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ mod recall;
 pub mod stream;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod window;
 
 pub use compressor::{Compressed, Compressor};

@@ -70,7 +70,7 @@ pub fn read<'a>(text: &'a str, options: &Options) -> Result<Option<Document<'a>>
         }
     };
     log::debug!("the input is read as a payload of the format {format:?}");
-    Ok(Some(wire::read(text, body, format)))
+    Ok(Some(wire::read(text, &root, format)))
 }
 
 pub fn compress<'a, 't>(

@@ -1,24 +1,14 @@
 //! The token budget: how many tokens a request may have, and the steps that lead there.
 
-use super::Step;
+use super::{
+    Step,
+    window::{self, Window},
+};
 use crate::document::Subject;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-
-/// The makers' published sizes, the more specific names first.
-const CONTEXT_WINDOWS: [(&str, usize); 10] = [
-    ("claude*", 200_000),
-    ("gpt-5*", 400_000),
-    ("gpt-4.1*", 1_047_576),
-    ("gpt-4o*", 128_000),
-    ("gpt-4-turbo*", 128_000),
-    ("o1-mini*", 128_000),
-    ("o1*", 200_000),
-    ("o3*", 200_000),
-    ("o4*", 200_000),
-    ("gemini*", 1_048_576),
-];
+use std::slice;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -81,27 +71,34 @@ impl Settings {
         match self.policy {
             Policy::Absolute if self.absolute_budget == 0 => None,
             Policy::Absolute => Some(self.absolute_budget),
-            Policy::Percentage => Some((self.context_window(subject)? as f64 * self.pct) as usize),
+            Policy::Percentage => {
+                Some((self.context_window(subject)?.tokens as f64 * self.pct) as usize)
+            }
             Policy::ReserveOutput => {
-                let output = subject.max_output.unwrap_or(self.output_reserve);
-                let input = self.context_window(subject)?.saturating_sub(output);
+                let window = self.context_window(subject)?;
+                let mut input = window.tokens;
+                if !window.input_only {
+                    input = input.saturating_sub(subject.max_output.unwrap_or(self.output_reserve));
+                }
                 Some(input.saturating_sub(self.safety_margin))
             }
         }
     }
 
-    fn context_window(&self, subject: &Subject) -> Option<usize> {
-        let own = self
-            .context_windows
-            .iter()
-            .map(|(pattern, &tokens)| (pattern.as_str(), tokens));
-        for (pattern, tokens) in own.chain(CONTEXT_WINDOWS) {
-            if subject.is_among(&[pattern.into()]) {
-                return Some(tokens);
+    fn context_window(&self, subject: &Subject) -> Option<Window> {
+        for (pattern, &tokens) in &self.context_windows {
+            if subject.is_among(slice::from_ref(pattern)) {
+                return Some(Window {
+                    tokens,
+                    input_only: false,
+                });
             }
         }
-        log::debug!("no budget applies, because the model's context window is not known");
-        None
+        let window = window::built_in(subject);
+        if window.is_none() {
+            log::debug!("no budget applies, because the model's context window is not known");
+        }
+        window
     }
 
     /// From the least lossy step to the most.

@@ -3,9 +3,13 @@
 use super::{Choice, MODES, Plan, Reason, Settings, Stage, Step, budget, modes};
 use crate::{
     document::Subject,
-    engine::{AllSettings, History, ProseLimits, Reach, descriptions},
+    engine::{AllSettings, History, ProseLimits, Reach, descriptions, lite, session_dedup},
     error::{Error, NameKind},
 };
+
+/// One request does not show whether the client has asked for clearing from the start.
+const NO_REFERENCES: &str = "no references were made, because the provider may clear old turns; if the conversation \
+    began without that, its earlier messages may have changed, which costs the prompt cache and any signed thinking";
 
 #[derive(Clone, Copy)]
 pub struct Planner<'s> {
@@ -26,6 +30,10 @@ impl Planner<'_> {
         }
         if subject.is_cached && plan.reason != Reason::Flag {
             self.spare_cache(&mut plan)?;
+        }
+        let refers_back = plan.runs(&session_dedup::KIND) || plan.runs(&lite::KIND);
+        if subject.may_lose_history && refers_back {
+            plan.notes.push(NO_REFERENCES.into());
         }
         log::debug!(
             "plan {} ({}): {:?}",

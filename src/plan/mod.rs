@@ -7,6 +7,7 @@ mod settings;
 mod step;
 #[cfg(test)]
 mod tests;
+mod window;
 
 pub use choose::Planner;
 pub use modes::MODES;

@@ -23,7 +23,7 @@ pub struct Settings {
     pub preserve_system_prompt: bool,
     /// Adds the `descriptions` engine to every plan.
     pub mcp_description_compression_enabled: bool,
-    /// Lets ageing and budgets change turns that thinking follows, for models that do not check its signature.
+    /// Lets ageing and budgets change old turns even for a model that may have signed its thinking over them.
     pub rewrite_signed_history: bool,
     pub output_styles: Vec<styles::Chosen>,
     /// Adds to the styles a clause on when to write in full.

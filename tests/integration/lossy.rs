@@ -28,6 +28,7 @@ fn reads(format: &str, count: usize) -> Value {
 }
 
 fn with_thinking(mut body: Value) -> Value {
+    body["model"] = "claude-opus-5-5".into();
     body["messages"][1]["content"]
         .as_array_mut()
         .unwrap()
@@ -361,7 +362,7 @@ fn a_style_goes_into_each_formats_instructions_once() {
         (reads("gemini", 0), "/systemInstruction/parts/1/text"),
         (
             json!({ "model": "gpt-5", "messages": user }),
-            "/messages/1/content",
+            "/messages/0/content",
         ),
         (
             json!({ "model": "claude-opus-5", "messages": user }),
@@ -408,7 +409,7 @@ fn a_style_speaks_the_users_language_and_is_imported() {
         .run(&["styles", "terse-prose:ultra", "--language", "de"], "")
         .stdout;
     assert_eq!(
-        sandbox.run(&[], body.to_string()).json()["messages"][1]["content"],
+        sandbox.run(&[], body.to_string()).json()["messages"][0]["content"],
         instruction.trim_end()
     );
 }

@@ -6,6 +6,7 @@ mod docs;
 mod doctor;
 mod eval;
 mod filter;
+mod formats;
 mod generated;
 mod hook;
 #[cfg(unix)]
@@ -29,4 +30,5 @@ mod show;
 mod stats;
 mod stored;
 mod support;
+mod thinking;
 mod user_filters;

@@ -145,6 +145,11 @@ fn errors_secrets_and_other_scripts_stay_text() {
     let mut failed = request("anthropic", "claude-fable-5", &[minutes()]);
     failed["messages"][2]["content"][0]["is_error"] = true.into();
     assert_eq!(pages(&sandbox, &[], &failed), 0);
+    for (status, is_drawn) in [("failed", false), ("completed", true)] {
+        let mut body = request("anthropic", "claude-fable-5", &[minutes()]);
+        body["messages"][2]["content"][0]["status"] = status.into();
+        assert_eq!(pages(&sandbox, &[], &body) > 0, is_drawn, "{status}");
+    }
 }
 
 #[test]
@@ -162,6 +167,11 @@ fn profiles_are_ceilings_and_limits_hold() {
     let dense = "a b c d e f g h i j k l m n o p q r s t u v w x y z\n".repeat(200);
     let mut body = request("anthropic", "claude-fable-5", &vec![dense; 21]);
     assert_eq!(pages(&sandbox, &["--profile", "bold"], &body), 12);
-    body["thinking"] = json!({ "type": "adaptive" });
+    sandbox.write(
+        "home/config.toml",
+        "omniglyph = { profile = 'balanced', models = ['claude-*'] }",
+    );
+    assert_eq!(pages(&sandbox, &[], &body), 12);
+    body["model"] = "claude-fable-5-1".into();
     assert_eq!(pages(&sandbox, &[], &body), 0);
 }

@@ -230,7 +230,7 @@ fn bad_settings_are_refused() {
 fn only_open_roles_change() {
     let text = "The parser reads the file in order to find the first of the records.";
     let mut body = json!({
-        "model": "claude", "max_tokens": 9, "system": text,
+        "model": "team-default", "max_tokens": 9, "system": text,
         "tools": [{ "name": "the_tool", "description": text, "input_schema": { "description": text } }],
         "messages": [{ "role": "user", "content": text }, { "role": "assistant", "content": text }],
     });

@@ -74,7 +74,8 @@ fn read_block<'a>(reader: &mut Reader<'a>, author: Author, block: &Node<'a>, ima
         }
         "tool_result" if matches!(author, Author::Speaker(_)) => {
             let source = reader.answer(block.string_at("tool_use_id"), None);
-            let images = if block.is_true_at("is_error") {
+            let has_failed = block.string_at("status").as_deref() == Some("failed");
+            let images = if has_failed || block.is_true_at("is_error") {
                 Images::Forbidden
             } else {
                 Images::Allowed

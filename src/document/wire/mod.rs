@@ -4,14 +4,16 @@ mod blocks;
 pub mod envelope;
 mod format;
 mod messages;
+mod open_calls;
 mod reader;
 mod request;
 mod slot;
 pub mod tools;
+mod values;
 mod writer;
 
 pub use format::Format;
-pub use request::Request;
+pub use request::{Message, Request};
 pub use slot::Slot;
 pub use writer::{Holder, edits, splice};
 
@@ -19,9 +21,10 @@ use super::Document;
 use crate::text::json::Node;
 use reader::Reader;
 
-/// The keys under which batch files, JSON-RPC and token counts hold a request.
-const WRAPPER_KEYS: [&str; 5] = [
+/// The keys under which batch files, JSON-RPC, Code Assist and token counts hold a request.
+const WRAPPER_KEYS: [&str; 6] = [
     "body",
+    "modelInput",
     "params",
     "request",
     "generateContentRequest",
@@ -37,9 +40,13 @@ pub fn body<'n, 'a>(root: &'n Node<'a>) -> &'n Node<'a> {
     }
 }
 
-/// The document of `body`, which is a part of `text`.
-pub fn read<'a>(text: &'a str, body: &Node<'a>, format: Format) -> Document<'a> {
-    let mut reader = Reader::new(text, Request::of(text, body, format));
+/// The document of `text`, which was parsed as `root`.
+pub fn read<'a>(text: &'a str, root: &Node<'a>, format: Format) -> Document<'a> {
+    let body = body(root);
+    let mut request = Request::of(text, body, format);
+    // A wrapper may name the model for the request inside it.
+    request.model = request.model.or_else(|| request::model(root));
+    let mut reader = Reader::new(text, request);
     (format.spec().read)(&mut reader, body);
     reader.finish()
 }

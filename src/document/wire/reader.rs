@@ -58,6 +58,8 @@ impl<'a> Reader<'a> {
             span: message.span_in(self.text),
             role,
             turn,
+            calls_before: self.calls,
+            has_thinking: false,
         });
     }
 
@@ -102,7 +104,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn thinking(&mut self, text: Option<&Node<'a>>) {
-        self.request.signs_history = true;
+        if let Some(message) = self.request.messages.last_mut() {
+            message.has_thinking = true;
+        }
         self.text(Role::Fixed, text);
     }
 
@@ -228,7 +232,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds a text that has no source and no envelope.
-    fn push_plain(&mut self, role: Role, node: &Node, text: Cow<'a, str>) {
+    pub fn push_plain(&mut self, role: Role, node: &Node, text: Cow<'a, str>) {
         let segment = Segment::new(role, text, self.no_source.clone(), Envelope::default());
         self.push(node, segment);
     }

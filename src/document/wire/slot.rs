@@ -34,6 +34,23 @@ impl Slot {
         Some(Self::last_in(text, array, before, after))
     }
 
+    /// `after` ends with the comma that parts it from the item that was first.
+    pub(super) fn first_item(
+        text: &str,
+        array: &Node,
+        before: &str,
+        after: &'static str,
+    ) -> Option<Self> {
+        if array.items().is_empty() {
+            return Self::new_item(text, array, before, after.trim_end_matches(','));
+        }
+        Some(Self::Insert {
+            at: array.span_in(text).start + 1,
+            before: before.into(),
+            after,
+        })
+    }
+
     /// Of repeated keys the last counts, so a new member overrides a null.
     pub(super) fn new_member(
         text: &str,

@@ -1,4 +1,4 @@
-//! Anthropic Messages.
+//! Anthropic Messages, also as Bedrock's InvokeModel and Vertex take them.
 
 use super::Spec;
 use crate::{
@@ -29,11 +29,20 @@ fn differs_from_chat(body: &Node) -> bool {
         )
     };
     let has_own_block = |message: &Node| message.list("content").iter().any(is_own_block);
-    body.has_any(&["system", "anthropic_version"])
+    let has_tool_with = |key| {
+        body.list("tools")
+            .iter()
+            .any(|tool| tool.get(key).is_some())
+    };
+    if body.has_any(&["system", "anthropic_version"])
+        || has_tool_with("input_schema")
         || body.list_or_self("messages").iter().any(has_own_block)
-        || body
-            .string_at("model")
-            .is_some_and(|model| model.starts_with("claude"))
+    {
+        return true;
+    }
+    // Gateways take Claude's names in Chat Completions too.
+    let model = body.string_at("model").unwrap_or_default();
+    model.starts_with("claude") && !has_tool_with("function") && !messages::is_ollama(body)
 }
 
 fn instruction_slot(text: &str, body: &Node) -> Option<Slot> {

@@ -1,4 +1,4 @@
-//! OpenAI Chat Completions, or a bare array of its messages.
+//! OpenAI Chat Completions and Ollama's chat, or a bare array of their messages.
 
 use super::Spec;
 use crate::{
@@ -22,7 +22,8 @@ fn instruction_slot(text: &str, body: &Node) -> Option<Slot> {
         return Some(slot);
     }
     let list = body.get("messages").unwrap_or(body);
-    Slot::new_item(text, list, r#"{"role":"system","content":"#, "}")
+    // Many chat templates take a system message only at the start.
+    Slot::first_item(text, list, r#"{"role":"system","content":"#, "},")
 }
 
 fn image_part(png: &str) -> Value {

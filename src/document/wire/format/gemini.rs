@@ -8,6 +8,7 @@ use crate::{
             Slot,
             blocks::{self, Images},
             reader::{Reader, role_of},
+            values::RESULT_KEYS,
         },
     },
     text::json::Node,
@@ -35,17 +36,16 @@ const PART_KEYS: [&str; 8] = [
     "inline_data",
     "fileData",
 ];
-/// A function's response is any object. These are the keys under which agents put text.
-const RESULT_KEYS: [&str; 6] = ["output", "error", "result", "content", "stdout", "stderr"];
 
 fn detect(body: &Node) -> bool {
     body.is_list_of(is_turn) || body.has_list_of("contents", is_turn)
 }
 
 fn is_turn(turn: &Node) -> bool {
+    // The parts of the Vercel AI SDK's UI messages have a `type`.
     turn.list("parts")
         .iter()
-        .any(|part| part.has_any(&PART_KEYS))
+        .any(|part| part.has_any(&PART_KEYS) && part.kind().is_empty())
 }
 
 fn system_parts<'n, 'a>(body: &'n Node<'a>) -> Option<&'n Node<'a>> {
@@ -115,7 +115,7 @@ fn instruction_slot(text: &str, body: &Node) -> Option<Slot> {
         return Slot::new_item(text, parts, r#"{"text":"#, "}");
     }
     // A request that uses a stored cache may not have an instruction of its own.
-    if body.get("cachedContent").is_some() {
+    if body.has_any(&["cachedContent", "cached_content"]) {
         return None;
     }
     Slot::new_member(

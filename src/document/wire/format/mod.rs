@@ -1,8 +1,11 @@
 //! The wire formats. A format is one file with a `SPEC`, declared here as a module and named in the list below.
 
+mod ai_sdk;
 mod anthropic;
 mod chat;
+mod converse;
 mod gemini;
+mod interactions;
 mod mcp;
 mod other;
 mod responses;
@@ -32,7 +35,7 @@ pub(super) struct Spec {
 macro_rules! formats {
     ($($name:ident => $module:ident,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-        #[serde(rename_all = "lowercase")]
+        #[serde(rename_all = "kebab-case")]
         pub enum Format {
             $($name,)*
         }
@@ -52,6 +55,9 @@ macro_rules! formats {
 // In the order of detection: a format goes before any whose `detect` would also take its bodies.
 formats! {
     Gemini => gemini,
+    Interactions => interactions,
+    Converse => converse,
+    AiSdk => ai_sdk,
     Anthropic => anthropic,
     Chat => chat,
     Responses => responses,
@@ -112,6 +118,22 @@ mod tests {
             (
                 r#"{"requests":[{"params":{"model":"m","prompt":"a"}}]}"#,
                 Some(Format::Other),
+            ),
+            (
+                r#"{"input":[{"type":"user_input","content":[{"type":"text"}]}]}"#,
+                Some(Format::Interactions),
+            ),
+            (
+                r#"{"model":"gemini-3","input":[{"type":"function_call","call_id":"c"}]}"#,
+                Some(Format::Responses),
+            ),
+            (
+                r#"{"messages":[{"role":"user","content":[{"text":"a"}]}]}"#,
+                Some(Format::Converse),
+            ),
+            (
+                r#"[{"role":"tool","content":[{"type":"tool-result","toolCallId":"c"}]}]"#,
+                Some(Format::AiSdk),
             ),
             (r#"{"messages":[]}"#, None),
         ] {
