@@ -315,6 +315,8 @@ fn json_that_only_looks_like_a_payload_is_none() {
     ] {
         let text = body.to_string();
         let compressed = Compressor::default().compress(text.as_bytes(), &Options::default());
-        assert!(!compressed.unwrap().stats.is_payload, "{body}");
+        // Of a payload, only the texts are counted.
+        let counted = compressed.unwrap().stats.original_tokens;
+        assert_eq!(counted, omnicompress::tokens::count(&text), "{body}");
     }
 }

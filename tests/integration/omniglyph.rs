@@ -1,7 +1,7 @@
 //! `omniglyph`: which text becomes pages, for which models, and in which blocks.
 
 use crate::support::{BINARY, Sandbox, finish, payloads::conversation};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 fn minutes() -> String {
     "The committee met and agreed that the harbour wall needs work before winter comes.\n"
