@@ -34,6 +34,11 @@ pub struct Output<'a> {
 }
 
 impl Calls {
+    /// The number of the latest call.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     pub fn numbered(&mut self, mut source: Source) -> Arc<Source> {
         self.count += 1;
         source.number = self.count;

@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
             span: message.span_in(self.text),
             role,
             turn,
-            calls_before: self.calls,
+            calls_before: self.calls.count(),
             has_thinking: false,
         });
     }
