@@ -86,13 +86,11 @@ impl<'a> Document<'a> {
             let end = request.messages[run.end].span.start;
             request.edits.push((start..end, String::new()));
         }
-        self.segments.retain_mut(|segment| {
+        self.segments.retain(|segment| {
             let Some(message) = segment.place.message else {
                 return true;
             };
             let before = runs.partition_point(|run| run.end <= message);
-            // A reference counts calls, so none may reach across the gap.
-            segment.place.epoch += before;
             runs.get(before).is_none_or(|run| !run.contains(&message))
         });
     }

@@ -4,26 +4,32 @@
 
 use super::{Context, Engine, Kind, Order, Rewrite, Traits};
 use crate::{
-    document::{Document, Role, Segment},
+    document::{Document, Role, Segment, wire::tools},
     history::{
-        index::Index,
-        lines::{self, HashedLine},
+        index::{Index, Run},
+        lines::HashedLine,
+        names::Names,
         reference,
+        seen::Seen,
     },
+    text::encoding,
 };
 use serde::{Deserialize, Serialize};
 use std::{ops::Range, sync::Arc};
 
 /// A run of this many lines leaves a line of context on each side, to show the reader where it lies.
 const LONG_RUN: usize = 24;
-/// What a line weighs besides its text, in bytes. Its ending, its indentation and its number take few bytes but
-/// whole tokens.
-const LINE_WEIGHT: usize = 4;
-const NUMBERED_LINE_WEIGHT: usize = 12;
-/// Hidden lines weigh at least this share of their reference, whose numbers take more tokens for their bytes.
-const LEAST_WEIGHT_PERCENT: usize = 175;
+/// A reference gives a range, so it hides more than one line.
+const FEWEST_HIDDEN_LINES: usize = 2;
+/// A result refers to itself only for this many lines, since a hole in a text that is new costs the reader more.
+const FEWEST_OWN_LINES: usize = 8;
+/// In tokens. Less is not worth the reader's looking back.
+const LEAST_SAVING: usize = 8;
 /// A text that shrinks more than this many times surely has fewer tokens, which spares counting them.
-const SURE_SHRINKAGE: usize = 4;
+const SURE_SHRINKAGE: usize = 6;
+/// The search of a result ends when the runs that it has tried are this many times as long as the result. Text that
+/// repeats itself throughout has long runs at every line, and none that can be named.
+const MOST_EFFORT: usize = 200;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -67,7 +73,7 @@ impl Engine for SessionDedup {
 
     fn run(&self, document: &Document, _: &Context) -> Vec<Rewrite> {
         let least = self.0.min_block_chars;
-        let mut index = Index::default();
+        let mut history = History::default();
         let mut epoch = 0;
         let mut rewrites = Vec::new();
         for (position, segment) in document.segments.iter().enumerate() {
@@ -76,186 +82,195 @@ impl Engine for SessionDedup {
                     "session-dedup: no reference reaches above segment {position}, where history was compacted"
                 );
                 epoch = segment.place.epoch;
-                index = Index::default();
+                history = History::default();
             }
-            if !matches!(segment.role, Role::Tool | Role::Call)
+            if !history.add(document, position)
                 || segment.text().len() < least
                 || segment.source.number == 0
                 || segment.work.is_digest
             {
                 continue;
             }
-            let mut lines = lines::of(segment);
-            if let Some((text, shown)) = refer(segment, &lines, &index, least) {
+            if let Some(text) = history.refer(segment, least) {
                 rewrites.push(Rewrite::new(position, text, "back-reference"));
-                lines = shown;
             }
-            index.add(segment, lines);
+            history.index.add(&history.texts, history.lines().len());
         }
         rewrites
     }
 }
 
-struct Reference {
-    /// The lines that it stands for.
+/// What the reader has seen, up to and with the text in hand.
+#[derive(Default)]
+struct History<'t> {
+    /// All that a reader could take for a call or a result, even if no reference may point into it.
+    texts: Vec<Seen<'t>>,
+    index: Index,
+    names: Names<'t>,
+    /// What is left for the search of the text in hand, in lines.
+    effort: usize,
+}
+
+struct Replacement {
     hidden: Range<usize>,
     text: String,
 }
 
-/// The text with its references, and its lines as they then stand.
-fn refer<'t>(
-    segment: &Segment,
-    lines: &[HashedLine<'t>],
-    index: &Index<'t>,
-    least: usize,
-) -> Option<(String, Vec<HashedLine<'t>>)> {
-    // Text that has references has been here before.
-    if segment.role != Role::Tool || lines.iter().any(HashedLine::is_reference) {
-        return None;
-    }
-    let search = Search {
-        segment,
-        lines,
-        index,
-        least,
-    };
-    let mut text = String::new();
-    let mut shown = Vec::new();
-    let mut copied = 0;
-    while let Some(reference) = search.next_reference(copied) {
-        let kept = &lines[copied..reference.hidden.start];
-        text.extend(kept.iter().map(|line| line.text));
-        text += &reference.text;
-        shown.extend(kept);
-        shown.push(HashedLine::REFERENCE);
-        copied = reference.hidden.end;
-    }
-    if shown.is_empty() {
-        return None;
-    }
-    text.extend(lines[copied..].iter().map(|line| line.text));
-    shown.extend(&lines[copied..]);
-    // Later references count this text's lines, so the guard must not find cause to undo it.
-    let saves_tokens = is_surely_smaller(text.len(), segment.text().len())
-        || segment.tokens_with(&text) < segment.work.tokens;
-    saves_tokens.then_some((text, shown))
-}
-
-/// The search of one result for lines that the index holds.
-struct Search<'s, 't> {
-    segment: &'s Segment<'s>,
-    lines: &'s [HashedLine<'t>],
-    index: &'s Index<'t>,
-    /// The least weight of the lines that a reference hides.
-    least: usize,
-}
-
-impl Search<'_, '_> {
-    fn next_reference(&self, from: usize) -> Option<Reference> {
-        (from..self.lines.len()).find_map(|at| self.reference_at(at, from))
-    }
-
-    /// The reference for the run that starts at line `at`. The previous reference ends at line `from`.
-    fn reference_at(&self, at: usize, from: usize) -> Option<Reference> {
-        let run = self.index.longest_run(&self.lines[at..], self.segment)?;
-        let end = at + run.lines.len();
-        let mut hidden = at..end;
-        if run.lines.len() >= LONG_RUN {
-            if at > from || !run.is_numbered() {
-                hidden.start += 1;
+impl<'t> History<'t> {
+    /// Takes in a segment, and says whether it is now the text in hand.
+    fn add(&mut self, document: &'t Document, position: usize) -> bool {
+        let segment = &document.segments[position];
+        let said = document.segments[..position]
+            .last()
+            .filter(|said| said.role == Role::Assistant);
+        match (segment.role, said) {
+            (Role::Call, _) => self.names.add_call(&segment.source, segment.text()),
+            (Role::Tool, Some(said))
+                if segment.source.tool.is_empty() && segment.source.number > 0 =>
+            {
+                self.names.add_call(&segment.source, said.text());
             }
-            let rest = &self.lines[end..];
-            if !rest.is_empty() && self.index.longest_run(rest, self.segment).is_none() {
-                hidden.end -= 1;
+            (Role::Tool, _) => {}
+            // These may be results that were not read as such.
+            (Role::User, Some(said)) if !tools::fenced_command(said.text()).is_empty() => {}
+            (Role::Fixed, _) if is_sent_to_model(document, segment) => {}
+            _ => return false,
+        }
+        self.names.add_paths(&segment.source);
+        self.texts.push(Seen::of(segment));
+        true
+    }
+
+    fn lines(&self) -> &[HashedLine<'t>] {
+        self.texts.last().map_or(&[], |text| &text.lines)
+    }
+
+    fn set_hidden(&mut self, lines: Range<usize>, is_hidden: bool) {
+        if let Some(text) = self.texts.last_mut() {
+            for line in &mut text.lines[lines] {
+                line.is_hidden = is_hidden;
             }
         }
-        let run = run.trimmed(hidden.start - at, end - hidden.end)?;
-        let lines = &self.lines[hidden.clone()];
-        let weight: usize = lines.iter().map(weight).sum();
-        if weight < self.least {
+    }
+
+    /// The text in hand with its references.
+    fn refer(&mut self, segment: &Segment, least: usize) -> Option<String> {
+        // Text that has references has been here before.
+        if segment.role != Role::Tool || self.lines().iter().any(HashedLine::is_reference) {
             return None;
         }
-        let text = reference::write(lines, &run, self.segment);
-        outweighs(weight, text.len()).then_some(Reference { hidden, text })
+        let length = self.lines().len();
+        self.effort = length * MOST_EFFORT;
+        let mut text = String::new();
+        let mut copied = 0;
+        while let Some(found) =
+            (copied..length).find_map(|at| self.replacement_at(at, copied, least))
+        {
+            text.extend(
+                self.lines()[copied..found.hidden.start]
+                    .iter()
+                    .map(|line| line.text),
+            );
+            text += &found.text;
+            copied = found.hidden.end;
+            self.set_hidden(found.hidden, true);
+        }
+        if copied == 0 {
+            return None;
+        }
+        text.extend(self.lines()[copied..].iter().map(|line| line.text));
+        // Later references rely on what this text shows, so the guard must not find cause to undo it.
+        if is_surely_smaller(text.len(), segment.text().len())
+            || segment.tokens_with(&text) < segment.work.tokens
+        {
+            return Some(text);
+        }
+        self.set_hidden(0..length, false);
+        None
+    }
+
+    /// The best reference for the lines from `at` on. The previous reference ends at line `from`.
+    fn replacement_at(&mut self, at: usize, from: usize, least: usize) -> Option<Replacement> {
+        if self.effort == 0 {
+            return None;
+        }
+        self.index.add(&self.texts, at);
+        let current = self.texts.len() - 1;
+        let lines = &self.texts[current].lines;
+        let bytes = |range: &Range<usize>| {
+            lines[range.clone()]
+                .iter()
+                .map(|line| line.text.len())
+                .sum::<usize>()
+        };
+        let mut best = None;
+        let mut most_saved = 0;
+        for run in self.index.runs(&self.texts, at) {
+            self.effort = self.effort.saturating_sub(run.lines.len());
+            let mut hidden = self.without_context(&run, at, from);
+            if bytes(&hidden) < least.max(most_saved) {
+                continue;
+            }
+            let run = Run {
+                lines: &run.lines[hidden.start - at..hidden.end - at],
+                ..run
+            };
+            let fewest = if run.text == current {
+                FEWEST_OWN_LINES
+            } else {
+                FEWEST_HIDDEN_LINES
+            };
+            if hidden.len() < fewest {
+                continue;
+            }
+            let Some(reference) =
+                reference::write(&lines[hidden.clone()], &run, &self.texts, &mut self.names)
+            else {
+                continue;
+            };
+            hidden.end = hidden.start + reference.length;
+            let saved = bytes(&hidden).saturating_sub(reference.text.len());
+            if hidden.len() >= fewest && bytes(&hidden) >= least && saved > most_saved {
+                most_saved = saved;
+                best = Some(Replacement {
+                    hidden,
+                    text: reference.text,
+                });
+            }
+        }
+        best.filter(|best| is_worthwhile(&best.text, &lines[best.hidden.clone()]))
+    }
+
+    /// The lines to hide for a run at line `at`. A quote shows where a run starts as well as a line of context does.
+    fn without_context(&self, run: &Run, at: usize, from: usize) -> Range<usize> {
+        let mut hidden = at..at + run.lines.len();
+        if hidden.len() < LONG_RUN {
+            return hidden;
+        }
+        if at > from && run.first_number().is_some() {
+            hidden.start += 1;
+        }
+        if hidden.end < self.lines().len() && !self.index.may_repeat(&self.lines()[hidden.end..]) {
+            hidden.end -= 1;
+        }
+        hidden
     }
 }
 
-/// A stand-in for the line's tokens, in bytes.
-fn weight(line: &HashedLine) -> usize {
-    let overhead = match line.number {
-        Some(_) => NUMBERED_LINE_WEIGHT,
-        None => LINE_WEIGHT,
+/// Whether it stands in a message that is not the model's own.
+fn is_sent_to_model(document: &Document, segment: &Segment) -> bool {
+    let (Some(request), Some(message)) = (&document.request, segment.place.message) else {
+        return false;
     };
-    line.body.trim_start().len() + overhead
+    matches!(request.messages[message].role, Role::Tool | Role::User)
 }
 
-fn outweighs(hidden_weight: usize, reference_bytes: usize) -> bool {
-    hidden_weight * 100 >= reference_bytes * LEAST_WEIGHT_PERCENT
+fn is_worthwhile(reference: &str, hidden: &[HashedLine]) -> bool {
+    let hidden: String = hidden.iter().map(|line| line.text).collect();
+    is_surely_smaller(reference.len(), hidden.len())
+        || encoding::count_tokens(reference) + LEAST_SAVING <= encoding::count_tokens(&hidden)
 }
 
 fn is_surely_smaller(new_bytes: usize, old_bytes: usize) -> bool {
     new_bytes * SURE_SHRINKAGE < old_bytes
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::document::{Source, wire::envelope::Envelope};
-
-    fn result(text: &str, number: usize) -> Segment<'_> {
-        let source = Source {
-            number,
-            ..Source::default()
-        };
-        Segment::new(Role::Tool, text.into(), source.into(), Envelope::default())
-    }
-
-    /// The lines of `later` that its first reference to `earlier` hides.
-    fn hidden(earlier: &str, later: &str, least: usize) -> Option<Range<usize>> {
-        let earlier = result(earlier, 1);
-        let later = result(later, 2);
-        let mut index = Index::default();
-        index.add(&earlier, lines::of(&earlier));
-        let search = Search {
-            segment: &later,
-            lines: &lines::of(&later),
-            index: &index,
-            least,
-        };
-        Some(search.next_reference(0)?.hidden)
-    }
-
-    #[test]
-    fn a_long_run_leaves_a_line_of_context_on_each_side() {
-        let of_run = |length| {
-            let run: String = (0..length).map(|n| format!("step {n} is done\n")).collect();
-            hidden(&run, &format!("top\n{run}end\n"), 0)
-        };
-        assert_eq!(of_run(LONG_RUN - 1), Some(1..LONG_RUN));
-        assert_eq!(of_run(LONG_RUN), Some(2..LONG_RUN));
-    }
-
-    #[test]
-    fn lines_weigh_their_text_and_more_with_numbers() {
-        let body = "a".repeat(50);
-        let plain = format!("    {body}\n").repeat(3);
-        let numbered: String = (1..=3).map(|n| format!("{n}\t{body}\n")).collect();
-        for (text, weight) in [(plain, 3 * 54), (numbered, 3 * 62)] {
-            assert_eq!(hidden(&text, &text, weight), Some(0..3));
-            assert_eq!(hidden(&text, &text, weight + 1), None);
-        }
-    }
-
-    #[test]
-    fn hidden_lines_outweigh_their_reference() {
-        assert!(!outweighs(69, 40));
-        assert!(outweighs(70, 40));
-        assert_eq!(hidden("a\nb\nc\n", "a\nb\nc\n", 0), None);
-    }
-
-    #[test]
-    fn tokens_are_counted_unless_less_than_a_quarter_is_left() {
-        assert!(is_surely_smaller(99, 400));
-        assert!(!is_surely_smaller(100, 400));
-    }
 }

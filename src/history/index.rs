@@ -1,29 +1,25 @@
-//! The lines that the reader has seen so far, and the search for a run of them.
+//! The search for a run of lines among those that the reader has seen so far.
 
-use super::lines::{HashedLine, View};
-use crate::document::{Role, Segment};
+use super::{
+    lines::{HashedLine, View},
+    seen::Seen,
+};
+use crate::document::Source;
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 
 /// Runs are looked up by this many lines. Fewer often repeat by chance, as closing brackets do.
 const FEWEST_LINES: usize = 3;
-/// A reference gives a range, so it hides more than one line.
-const FEWEST_HIDDEN_LINES: usize = 2;
 /// Of the places where a run could start, only the latest few are tried, so repetitive text is not quadratic.
 const CANDIDATES: usize = 8;
 
 #[derive(Default)]
-pub struct Index<'t> {
-    texts: Vec<SeenText<'t>>,
+pub struct Index {
     /// By the hash of its first lines, the latest of `starts`.
     latest: FxHashMap<u64, usize>,
     starts: Vec<RunStart>,
-}
-
-struct SeenText<'t> {
-    segment: &'t Segment<'t>,
-    lines: Vec<HashedLine<'t>>,
-    /// A line's number names it, as it does not where several files are shown.
-    numbers_rise: bool,
+    /// The text and the line at which `add` goes on.
+    next: (usize, usize),
 }
 
 /// A node in the linked list of the places that have the same hash.
@@ -34,15 +30,12 @@ struct RunStart {
     earlier: Option<usize>,
 }
 
-/// Lines that repeat those of an earlier text.
+/// Lines that repeat earlier ones.
+#[derive(Clone, Copy)]
 pub struct Run<'i, 't> {
-    pub segment: &'t Segment<'t>,
-    /// The earlier lines, and the position of the first in their text.
+    /// The position of the text that holds the earlier lines.
+    pub text: usize,
     pub lines: &'i [HashedLine<'t>],
-    pub start: usize,
-    /// The lines match with their numbers, which are then mere text, as those of scattered hits are.
-    pub numbers_are_text: bool,
-    numbers_rise: bool,
     pub earlier_view: View,
     pub later_view: View,
 }
@@ -50,82 +43,84 @@ pub struct Run<'i, 't> {
 impl Run<'_, '_> {
     /// The number of the first earlier line, if a reference can name the lines by their numbers.
     pub fn first_number(&self) -> Option<u32> {
-        if self.numbers_are_text || !self.numbers_rise {
-            return None;
-        }
-        self.lines[0].number
-    }
-
-    pub fn is_numbered(&self) -> bool {
-        self.first_number().is_some()
-    }
-
-    /// The run without this many lines at each end, if enough is left.
-    pub fn trimmed(self, before: usize, after: usize) -> Option<Self> {
-        let lines = self.lines.get(before..self.lines.len() - after)?;
-        (lines.len() >= FEWEST_HIDDEN_LINES).then_some(Self {
-            lines,
-            start: self.start + before,
-            ..self
-        })
+        self.lines[0]
+            .number
+            .filter(|_| self.earlier_view == View::Plain)
     }
 }
 
-impl<'t> Index<'t> {
-    pub fn add(&mut self, segment: &'t Segment<'t>, lines: Vec<HashedLine<'t>>) {
-        // A reference could not say which part of a result it means.
-        if let Some(last) = self.texts.last()
-            && last.segment.role == Role::Tool
-            && last.segment.source.number == segment.source.number
-        {
-            return;
+impl Index {
+    /// Lets runs be found in the last of `texts`, above line `end`.
+    pub fn add(&mut self, texts: &[Seen], end: usize) {
+        let text = texts.len() - 1;
+        if self.next.0 != text {
+            self.next = (text, 0);
         }
-        for line in 0..lines.len() {
-            for view in View::ALL {
+        let lines = &texts[text].lines[..end];
+        while self.next.1 + FEWEST_LINES <= end {
+            let line = self.next.1;
+            self.next.1 += 1;
+            for view in View::HASHED {
                 let Some(key) = key(&lines[line..], view) else {
                     continue;
                 };
                 let earlier = self.latest.insert(key, self.starts.len());
                 self.starts.push(RunStart {
-                    text: self.texts.len() as u32,
+                    text: text as u32,
                     line: line as u32,
                     view,
                     earlier,
                 });
             }
         }
-        let numbers_rise = lines
-            .iter()
-            .filter_map(|line| line.number)
-            .is_sorted_by(|a, b| a < b);
-        self.texts.push(SeenText {
-            segment,
-            lines,
-            numbers_rise,
-        });
     }
 
-    /// The longest earlier run that `lines` begin with; of equals, the latest.
-    pub fn longest_run(&self, lines: &[HashedLine<'t>], target: &Segment) -> Option<Run<'_, 't>> {
-        let mut longest: Option<Run> = None;
-        for view in View::ALL {
-            for start in self.candidates(lines, view) {
+    /// The earlier runs that the last of `texts` repeats from line `at` on: the longest first, and of equals the latest.
+    pub fn runs<'i, 't>(&self, texts: &'i [Seen<'t>], at: usize) -> Vec<Run<'i, 't>> {
+        let current = texts.len() - 1;
+        let later = &texts[current].lines[at..];
+        let mut runs = Vec::new();
+        for view in View::HASHED {
+            for start in self.candidates(later, view) {
                 // Two diffs match as plain lines.
                 if view == View::Added && start.view == View::Added {
                     continue;
                 }
-                let run = self.run_from(start, lines, view);
-                if run.lines.len() >= FEWEST_LINES
-                    && run.segment.source.number <= target.source.number
-                    && longest
-                        .as_ref()
-                        .is_none_or(|best| run.lines.len() > best.lines.len())
-                {
-                    longest = Some(run);
+                let text = start.text as usize;
+                let lines = &texts[text].lines;
+                let end = if text == current { at } else { lines.len() };
+                let earlier = &lines[start.line as usize..end];
+                let same_bodies = count_same_bodies(earlier, start.view, later, view);
+                runs.push(Run {
+                    text,
+                    lines: &earlier[..same_bodies],
+                    earlier_view: start.view,
+                    later_view: view,
+                });
+                let is_plain = start.view == View::Plain && view == View::Plain;
+                if is_plain && keeps_numbers(&texts[text].segment.source) {
+                    let same_lines = count_same_lines(earlier, later);
+                    if same_lines > same_bodies {
+                        runs.push(Run {
+                            text,
+                            lines: &earlier[..same_lines],
+                            earlier_view: View::Printed,
+                            later_view: View::Printed,
+                        });
+                    }
                 }
             }
         }
-        longest
+        runs.retain(|run| run.lines.len() >= FEWEST_LINES);
+        runs.sort_by_key(|run| Reverse(run.lines.len()));
+        runs
+    }
+
+    /// Whether `lines` begin as some earlier ones do.
+    pub fn may_repeat(&self, lines: &[HashedLine]) -> bool {
+        View::HASHED
+            .into_iter()
+            .any(|view| self.candidates(lines, view).next().is_some())
     }
 
     fn candidates(&self, lines: &[HashedLine], view: View) -> impl Iterator<Item = &RunStart> {
@@ -134,25 +129,11 @@ impl<'t> Index<'t> {
             .take(CANDIDATES)
             .map(|at| &self.starts[at])
     }
+}
 
-    fn run_from(&self, start: &RunStart, later: &[HashedLine<'t>], view: View) -> Run<'_, 't> {
-        let text = &self.texts[start.text as usize];
-        let earlier = &text.lines[start.line as usize..];
-        let same_bodies = count_same_bodies(earlier, start.view, later, view);
-        let same_lines = match (start.view, view) {
-            (View::Plain, View::Plain) => count_same_lines(earlier, later),
-            _ => 0,
-        };
-        Run {
-            segment: text.segment,
-            lines: &earlier[..same_bodies.max(same_lines)],
-            start: start.line as usize,
-            numbers_are_text: same_lines > same_bodies,
-            numbers_rise: text.numbers_rise,
-            earlier_view: start.view,
-            later_view: view,
-        }
-    }
+/// A later engine may thin out a reader tool's numbers, so they cannot be quoted.
+fn keeps_numbers(source: &Source) -> bool {
+    !(source.numbers_lines && source.path.is_some())
 }
 
 /// The length of the common prefix, apart from line numbers, which must count on without a gap.
@@ -196,60 +177,44 @@ fn key(lines: &[HashedLine], view: View) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        document::{Source, wire::envelope::Envelope},
-        history::lines,
-    };
+    use crate::document::{Role, Segment, wire::envelope::Envelope};
+    use std::sync::Arc;
 
-    /// The length of the run that the last text starts with, after `trim` lines are taken from its top.
-    fn run_length(texts: &[&str], trim: usize) -> Option<usize> {
-        let mut results = Vec::new();
-        for (number, &text) in texts.iter().enumerate() {
-            let source = Source {
-                number,
-                ..Source::default()
-            };
-            results.push(Segment::new(
+    /// The length of the longest run that the last text starts with.
+    fn run_length(texts: &[&str]) -> Option<usize> {
+        let result = |text: &&str| {
+            Segment::new(
                 Role::Tool,
-                text.into(),
-                source.into(),
+                text.to_string().into(),
+                Arc::default(),
                 Envelope::default(),
-            ));
-        }
-        let (last, earlier) = results.split_last().unwrap();
+            )
+        };
+        let results: Vec<Segment> = texts.iter().map(result).collect();
+        let seen: Vec<Seen> = results.iter().map(Seen::of).collect();
         let mut index = Index::default();
-        for result in earlier {
-            index.add(result, lines::of(result));
+        for at in 0..seen.len() - 1 {
+            index.add(&seen[..=at], seen[at].lines.len());
         }
-        let run = index.longest_run(&lines::of(last), last)?;
-        Some(run.trimmed(trim, 0)?.lines.len())
+        Some(index.runs(&seen, 0).first()?.lines.len())
     }
 
     #[test]
     fn a_run_has_three_lines_or_more() {
-        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nd\n"], 0), None);
-        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nc\n"], 0), Some(3));
-    }
-
-    #[test]
-    fn a_trimmed_run_has_two_lines_or_more() {
-        assert_eq!(run_length(&["a\nb\nc\n"; 2], 1), Some(2));
-        assert_eq!(run_length(&["a\nb\nc\n"; 2], 2), None);
+        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nd\n"]), None);
+        assert_eq!(run_length(&["a\nb\nc\n", "a\nb\nc\n"]), Some(3));
     }
 
     #[test]
     fn lines_match_without_their_numbers_or_signs() {
-        assert_eq!(
-            run_length(&["+a\n+b\n+c\n", "7\ta\n8\tb\n9\tc\n"], 0),
-            Some(3)
-        );
+        assert_eq!(run_length(&["+a\n+b\n+c\n", "7\ta\n8\tb\n9\tc\n"]), Some(3));
     }
 
     #[test]
     fn only_the_latest_places_are_tried() {
         let across = |decoys| {
             let long = vec!["a\nb\nc\nd\n"];
-            run_length(&[long.clone(), vec!["a\nb\nc\n"; decoys], long].concat(), 0)
+            run_length(&[long.clone(), vec!["a\nb\nc\n"; decoys], long].concat())
         };
         assert_eq!(across(CANDIDATES - 1), Some(4));
         assert_eq!(across(CANDIDATES), Some(3));

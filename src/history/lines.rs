@@ -15,12 +15,14 @@ pub struct HashedLine<'t> {
     /// Less its number and its line feed.
     pub body: &'t str,
     pub number: Option<u32>,
+    /// A reference stands in its place, so it matches none.
+    pub is_hidden: bool,
     identity: Identity,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Identity {
-    /// It stands for other lines, and matches none.
+    /// It came as a reference, to lines that are not known, and matches none.
     Reference,
     /// The model sees it with escapes, which it would copy into an edit, so it matches none.
     Escaped,
@@ -37,29 +39,30 @@ enum Identity {
 /// How a line is compared.
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
+    /// Without its number.
     Plain,
+    /// With its number as mere text, as that of a scattered hit is.
+    Printed,
     /// As an added line of a diff, without its sign.
     Added,
 }
 
 impl View {
-    pub const ALL: [Self; 2] = [Self::Plain, Self::Added];
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Printed, Self::Added];
+    /// Lines that are the same as printed are also the same without their numbers.
+    pub const HASHED: [Self; 2] = [Self::Plain, Self::Added];
 }
 
 impl<'t> HashedLine<'t> {
-    pub const REFERENCE: Self = Self {
-        text: "",
-        body: "",
-        number: None,
-        identity: Identity::Reference,
-    };
-
     pub fn is_reference(&self) -> bool {
         self.identity == Identity::Reference
     }
 
     /// The hash and the text to compare, if the line can match in this view.
     pub fn seen_as(&self, view: View) -> Option<(u64, &'t str)> {
+        if self.is_hidden {
+            return None;
+        }
         match (view, self.identity) {
             (View::Plain, Identity::Plain { hash } | Identity::Added { hash, .. }) => {
                 Some((hash, self.body))
@@ -68,6 +71,17 @@ impl<'t> HashedLine<'t> {
                 Some((unsigned_hash, &self.body[1..]))
             }
             _ => None,
+        }
+    }
+
+    /// What a reader would take it for in this view, even if it may not be referred to.
+    pub fn read_as(&self, view: View) -> Option<&'t str> {
+        match view {
+            _ if self.is_reference() => None,
+            View::Plain => Some(self.body),
+            View::Printed => Some(self.text.strip_suffix('\n').unwrap_or(self.text)),
+            View::Added if self.number.is_some() => None,
+            View::Added => self.body.strip_prefix('+'),
         }
     }
 
@@ -94,7 +108,10 @@ pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
         if text.starts_with('[') && sets::REFERENCE.is_match(text) {
             lines.push(HashedLine {
                 text,
-                ..HashedLine::REFERENCE
+                body: "",
+                number: None,
+                is_hidden: false,
+                identity: Identity::Reference,
             });
             continue;
         }
@@ -114,6 +131,7 @@ pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
             text,
             body,
             number,
+            is_hidden: false,
             identity,
         });
         previous = number;

@@ -1,108 +1,81 @@
-//! The words of a reference: which lines it stands for, and which lines of which call hold them.
+//! The words of a reference: which lines it stands for, and where the reader finds them.
 
 use super::{
+    anchor::{self, Anchor},
     index::Run,
     lines::{HashedLine, View},
-};
-use crate::{
-    document::{Role, Segment, Source},
-    pattern::sets,
-    text::line::counted,
+    names::Names,
+    seen::Seen,
 };
 
-/// In characters. A longer name would use up what the reference saves.
-const LONGEST_NAME: usize = 40;
+pub struct Reference {
+    /// How many lines it stands for.
+    pub length: usize,
+    pub text: String,
+}
 
-pub fn write(hidden: &[HashedLine], run: &Run, target: &Segment) -> String {
-    let count = run.lines.len();
-    let range = |first: usize| format!("lines {first}-{}", first + count - 1);
-    let these = match hidden[0].number {
-        Some(first) if !run.numbers_are_text => range(first as usize),
-        _ => format!("{count} {}lines", adjective(run.later_view)),
-    };
-    let those = match run.first_number() {
-        Some(first) if hidden[0].number == Some(first) => String::new(),
-        number => {
-            let first = number.map_or(run.start + 1, |first| first as usize);
-            format!(" {}{}", adjective(run.earlier_view), range(first))
+/// A reference to as much of `run` as can be named beyond doubt. `later` repeats it, in the last of `texts`.
+pub fn write<'t>(
+    later: &[HashedLine],
+    run: &Run<'_, 't>,
+    texts: &[Seen<'t>],
+    names: &mut Names,
+) -> Option<Reference> {
+    let (current, earlier) = texts.split_last()?;
+    let (name, anchor) = match earlier.get(run.text) {
+        Some(source) => {
+            let name = names.of(source.segment, &current.segment.source)?;
+            let fitting = names.fitting(&name, earlier);
+            let named: Vec<&Seen> = fitting.iter().map(|&at| &earlier[at]).collect();
+            (Some(name), anchor::find(run, &named)?)
         }
+        None => (None, anchor::find(run, &[current])?),
     };
-    let when = match target.source.number - run.segment.source.number {
-        0 => "of this call".into(),
-        calls => format!("from {} ago", counted(calls, "calls")),
+    let hidden = &later[..anchor.length];
+    let ending = if hidden.last()?.text.ends_with('\n') {
+        "\n"
+    } else {
+        ""
     };
-    let mut reference = format!("[{these} same as {}{those} {when}]", name(run, target));
-    if hidden.last().is_some_and(|last| last.text.ends_with('\n')) {
-        reference.push('\n');
-    }
-    reference
+    let own_number = hidden[0].number.filter(|_| run.later_view == View::Plain);
+    let these = match own_number {
+        Some(first) => range(first, anchor.length),
+        None if run.later_view == View::Added => format!("{} added lines", anchor.length),
+        None => format!("{} lines", anchor.length),
+    };
+    let those = place(name.as_deref(), &anchor, own_number, run.earlier_view);
+    Some(Reference {
+        length: anchor.length,
+        text: format!("[{these} same as {those}]{ending}"),
+    })
 }
 
-fn adjective(view: View) -> &'static str {
-    match view {
-        View::Plain => "",
-        View::Added => "added ",
+/// Without a name, the place is in the same result.
+fn place(name: Option<&str>, anchor: &Anchor, own_number: Option<u32>, view: View) -> String {
+    let mut words = Vec::new();
+    if let Some(name) = name {
+        words.push(format!("earlier {name}"));
     }
-}
-
-/// A file's name alone means its own line numbers; in an argument or an output, lines are counted from the top.
-fn name(run: &Run, target: &Segment) -> String {
-    let source = &run.segment.source;
-    let file = source
-        .only_file()
-        .map(|path| plain(path.rsplit(['/', '\\']).next().unwrap_or(path)));
-    if run.segment.role == Role::Call {
-        let argument = match run.segment.place.argument.as_str() {
-            "" => plain(&source.tool),
-            argument => plain(argument),
-        };
-        return match file {
-            Some(file) if source.number != target.source.number => format!("{file} {argument}"),
-            _ => argument,
-        };
+    if view == View::Added {
+        words.push("added lines".into());
     }
-    match file {
-        Some(file) if run.is_numbered() => file,
-        Some(file) => format!("{file} output"),
-        None => format!("{} output", plain(&producer(source))),
-    }
-}
-
-/// The program and its subcommand, as in `git diff`, or else the tool.
-fn producer(source: &Source) -> String {
-    if let Some(program) = source.command.programs.last()
-        && (source.tool.is_empty() || sets::SHELL_TOOL.is_match(&source.tool))
+    let goes_without_saying =
+        anchor.number == own_number && anchor.quote.is_none() && name.is_some();
+    if let Some(first) = anchor.number
+        && !goes_without_saying
     {
-        let mut words = program.split(' ');
-        let name = words.next().unwrap_or_default();
-        return match words.next() {
-            Some(word) if word.bytes().all(|byte| byte.is_ascii_lowercase()) => {
-                format!("{name} {word}")
-            }
-            _ => name.into(),
-        };
+        words.push(range(first, anchor.length));
     }
-    if source.tool.is_empty() {
-        return "command".into();
+    if name.is_none() {
+        words.push("above".into());
     }
-    source.tool.clone()
+    if let Some(quote) = anchor.quote {
+        let mark = if quote.contains('"') { '`' } else { '"' };
+        words.push(format!("from {mark}{quote}{mark}"));
+    }
+    words.join(" ")
 }
 
-fn plain(name: &str) -> String {
-    name.chars()
-        .take_while(|c| !c.is_control())
-        .take(LONGEST_NAME)
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_long_name_is_cut() {
-        let longest = "é".repeat(LONGEST_NAME);
-        assert_eq!(plain(&longest), longest);
-        assert_eq!(plain(&format!("{longest}a")), longest);
-    }
+fn range(first: u32, length: usize) -> String {
+    format!("lines {first}-{}", first as usize + length - 1)
 }

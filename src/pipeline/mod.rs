@@ -12,8 +12,6 @@ pub mod preview;
 mod raw;
 mod recall;
 pub mod stream;
-#[cfg(test)]
-mod tests;
 mod window;
 
 pub use compressor::{Compressed, Compressor};

@@ -21,6 +21,7 @@ mod payloads;
 #[cfg(unix)]
 mod process;
 mod prose;
+mod references;
 mod regression;
 #[cfg(all(feature = "serve", unix))]
 mod serve;

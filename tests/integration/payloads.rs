@@ -92,7 +92,7 @@ fn a_reread_shows_what_changed() {
         let reread = turns(&output).last().unwrap().to_string();
         assert!(
             reread.contains(
-                "[lines 1-12 same as tax.py output lines 1-12 from 1 call ago]\\n13\\t    total_12"
+                "[lines 1-12 same as earlier tax.py from \\\"total_0 = price_0\\\"]\\n13\\t    total_12"
             ),
             "{reread}"
         );
@@ -201,42 +201,6 @@ fn a_script_in_code_mode_says_what_its_output_is() {
         ] });
         assert_eq!(value(&body, "auto") != body, is_filtered, "{call}");
     }
-}
-
-#[test]
-fn a_reference_names_one_place() {
-    let (first, second) = (source_file(), source_file().replace("total", "other"));
-    let numbered = |file: &str| {
-        file.lines()
-            .zip(1..)
-            .map(|(line, n)| format!("{n}\t{line}\n"))
-            .collect::<String>()
-    };
-    let both = (
-        "cat -n a.py b.py".into(),
-        numbered(&first) + &numbered(&second),
-    );
-    let output = value(
-        &conversation(
-            "anthropic",
-            &[both, ("cat -n b.py".into(), numbered(&second))],
-        ),
-        "auto",
-    )
-    .to_string();
-    assert!(
-        output.contains("same as Bash output lines 32-60 from"),
-        "{output}"
-    );
-
-    let mut edits = conversation("anthropic", &[("".into(), second.clone())]);
-    edits["messages"][1]["content"][0]["input"] =
-        json!({ "edits": [{ "new_string": first }, { "new_string": second }] });
-    assert!(
-        value(&edits, "auto")
-            .to_string()
-            .contains("same as edits[1].new_string lines")
-    );
 }
 
 #[test]
