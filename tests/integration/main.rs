@@ -22,6 +22,7 @@ mod payloads;
 #[cfg(unix)]
 mod process;
 mod prose;
+mod references;
 mod regression;
 mod scripts;
 #[cfg(all(feature = "serve", unix))]
