@@ -220,7 +220,9 @@ impl<'t> History<'t> {
             } else {
                 FEWEST_HIDDEN_LINES
             };
-            if hidden.len() < fewest {
+            // Without numbers the text may be a failure's values, which stay as printed.
+            let is_own_unnumbered = run.text == current && run.first_number().is_none();
+            if hidden.len() < fewest || is_own_unnumbered {
                 continue;
             }
             let Some(reference) =
