@@ -121,19 +121,9 @@ impl Args {
     }
 
     fn upstreams(&self, settings: &Settings) -> Result<Upstreams> {
-        Upstreams::choose(&self.upstream, |provider| {
+        Upstreams::choose(&self.upstream, settings, |provider| {
             // The command's key is meant for the place that it would have called without us.
-            if !self.words.is_empty()
-                && let Some(inherited) = variable(provider.variable())
-            {
-                return Some(inherited);
-            }
-            let configured = match provider {
-                Provider::Anthropic => &settings.anthropic_upstream,
-                Provider::OpenAi => &settings.openai_upstream,
-                Provider::Gemini => &settings.gemini_upstream,
-            };
-            Some(configured.clone()).filter(|url| !url.is_empty())
+            variable(provider.variable()).filter(|_| !self.words.is_empty())
         })
     }
 }

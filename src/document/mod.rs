@@ -18,6 +18,9 @@ use content::Content;
 use std::{borrow::Cow, ops::Range, sync::Arc};
 use wire::{Request, Slot, envelope::Envelope};
 
+/// Engines keep about a hundred bytes for each line, however short it is. No context window holds more lines than this.
+pub const MOST_LINES: usize = 1_000_000;
+
 #[derive(Clone)]
 pub struct Document<'a> {
     /// In the order in which a model reads them.
@@ -74,6 +77,31 @@ impl<'a> Document<'a> {
             .rfind(|segment| segment.role == Role::User)?
             .place
             .message
+    }
+
+    /// Bounds memory: a text that would take the document past `MOST_LINES` is left as it is. That depends on earlier
+    /// texts alone.
+    pub fn fix_surplus_lines(&mut self) {
+        let mut room = MOST_LINES;
+        // Texts that share one string of the payload are written together.
+        for texts in self
+            .segments
+            .chunk_by_mut(|a, b| a.place.span == b.place.span)
+        {
+            // Each frame of a progress bar becomes a line too.
+            let count = |text: &Segment| {
+                memchr::memchr2_iter(b'\n', b'\r', text.original.as_bytes()).count()
+            };
+            let lines: usize = texts.iter().map(count).sum();
+            if lines <= room {
+                room -= lines;
+                continue;
+            }
+            log::debug!("a text of {lines} lines is left as it is, to bound memory");
+            for text in texts {
+                text.role = Role::Fixed;
+            }
+        }
     }
 
     /// Removes runs of messages, which are in order and do not include the last.

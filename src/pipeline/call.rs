@@ -22,7 +22,7 @@ use std::{
 };
 
 pub struct Call<'c> {
-    compressor: &'c Compressor,
+    pub compressor: &'c Compressor,
     pub options: &'c Options,
     pub settings: Cow<'c, Settings>,
 }
@@ -102,7 +102,7 @@ impl<'c> Call<'c> {
         self.save_scores();
 
         let stats = &mut compressed.stats;
-        if options.explain {
+        if options.explain && stats.explanation.is_empty() {
             stats.explanation = explain::of(&document);
         }
         stats.duration_ms = started.elapsed().as_micros() as f64 / 1000.0;

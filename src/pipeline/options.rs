@@ -24,6 +24,8 @@ pub struct Options {
     pub input: Input,
     /// The model, for a payload that does not name it.
     pub model: Option<String>,
+    /// The provider may clear old tool results though the payload does not say so. Nothing then refers to them.
+    pub may_lose_history: bool,
     /// Go on to lossy steps until the output has at most this many tokens.
     pub budget: Option<usize>,
     /// Output styles, each as `ID` or `ID:LEVEL`, in place of those of the settings.

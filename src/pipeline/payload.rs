@@ -70,7 +70,12 @@ pub fn read<'a>(text: &'a str, options: &Options) -> Result<Option<Document<'a>>
         }
     };
     log::debug!("the input is read as a payload of the format {format:?}");
-    Ok(Some(wire::read(text, body, format)))
+    let mut document = wire::read(text, body, format);
+    if let Some(request) = &mut document.request {
+        request.may_lose_history |= options.may_lose_history;
+    }
+    document.fix_surplus_lines();
+    Ok(Some(document))
 }
 
 pub fn compress<'a, 't>(

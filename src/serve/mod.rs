@@ -3,8 +3,10 @@
 mod access;
 mod api;
 mod body;
+mod compress;
 mod connection;
-mod left_alone;
+mod conversations;
+mod credential;
 mod page;
 mod proxy;
 mod relay;
@@ -12,19 +14,21 @@ mod reply;
 mod request;
 mod rewrite;
 mod route;
+mod service;
+mod thinking;
 mod upstream;
 mod usage;
 
 pub use access::{Access, Token};
-pub use route::Provider;
+pub use service::Provider;
 pub use upstream::Upstreams;
 
 use crate::{pipeline::LARGEST_PAYLOAD, session::current::Current, settings::serve::Settings};
 use access::Area;
 use anyhow::{Context, Result};
 use body::{Body, Paced};
+use conversations::Conversations;
 use hyper::{Request, Response, body::Incoming};
-use left_alone::LeftAlone;
 use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -73,7 +77,10 @@ struct State {
     upstreams: Upstreams,
     current: Current,
     is_bypassed: bool,
-    left_alone: LeftAlone,
+    /// The provider accepts these only as the client wrote them.
+    left_alone: Conversations,
+    /// The user has been told that these lost thinking.
+    lost_thinking: Conversations,
     max_body: usize,
     client_timeout: Duration,
 }
@@ -105,7 +112,8 @@ impl Server {
             upstreams: config.upstreams,
             current: config.current,
             is_bypassed: config.is_bypassed,
-            left_alone: LeftAlone::default(),
+            left_alone: Conversations::default(),
+            lost_thinking: Conversations::default(),
             max_body: max_body_mb << 20,
             client_timeout: Duration::from_secs(timeout_seconds.into()),
         };
@@ -204,6 +212,9 @@ async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body>
     let (mut head, body) = request.into_parts();
     let body = Paced::new(body, state.client_timeout);
     let answered = match state.access.admit(&mut head) {
+        Ok(Area::Proxy) if head.uri.path() == compress::PATH => {
+            Ok(compress::answer(state, head, body).await)
+        }
         Ok(Area::Proxy) => Ok(proxy::forward(state, head, body).await),
         Ok(Area::Api) => api::answer(state, head, body).await,
         Ok(Area::Page) => page::answer(&head),

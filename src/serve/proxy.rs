@@ -114,17 +114,27 @@ async fn deliver(
     let reason = reason
         .map_err(|error| upstream.failure(anyhow::Error::from_boxed(error)))?
         .to_bytes();
-    match send(head, original).await {
-        Ok(second) if second.status().is_success() => {
-            log::debug!("the provider refused the changed body, and took the original");
-            prepared.leave_alone(&state.left_alone);
-            Ok(relayed(second, prepared.receipt.take()))
-        }
-        _ => {
-            remove_hop_by_hop(&mut refusal.headers);
-            Ok(Response::from_parts(refusal, body::whole(reason)))
-        }
+    let second = send(head, original).await?;
+    if second.status().is_success() {
+        log::debug!("the provider refused the changed body, and took the original");
+        prepared.leave_alone(&state.left_alone);
+        return Ok(relayed(second, prepared.receipt.take()));
     }
+    // The original may well be accepted, and a client tries again after these, as it never does after a 400.
+    if may_pass(second.status()) {
+        prepared.fall_back();
+        return Ok(relayed(second, None));
+    }
+    remove_hop_by_hop(&mut refusal.headers);
+    Ok(Response::from_parts(refusal, body::whole(reason)))
+}
+
+fn may_pass(status: StatusCode) -> bool {
+    status.is_server_error()
+        || matches!(
+            status,
+            StatusCode::REQUEST_TIMEOUT | StatusCode::CONFLICT | StatusCode::TOO_MANY_REQUESTS
+        )
 }
 
 fn relayed(response: Response<Incoming>, receipt: Option<Receipt>) -> Response<Body> {

@@ -2,16 +2,17 @@
 
 use super::{
     State, body,
-    left_alone::{LeftAlone, Opening},
+    conversations::{Conversations, Opening},
     reply::Refusal,
     request::header,
     route::{Chat, Purpose},
+    usage::Reported,
 };
 use crate::{
     Compressor, Options, Stats,
     compat::header::{self as plan_header, Chooser},
     session::{Usage, current::Loaded},
-    store::ledger::{Delivery, ProviderUsage, Via},
+    store::ledger::{Delivery, Via},
 };
 use hyper::{HeaderMap, body::Bytes};
 use std::{
@@ -41,8 +42,10 @@ pub struct Prepared {
 
 /// What goes into the ledger once a model has answered.
 pub struct Receipt {
+    state: Arc<State>,
     loaded: Arc<Loaded>,
-    stats: Stats,
+    pub stats: Stats,
+    opening: Opening,
 }
 
 #[derive(Default)]
@@ -54,7 +57,7 @@ struct Examined {
 
 /// `asked` is the value of the request's header for a plan.
 pub fn prepare(
-    state: &State,
+    state: &Arc<State>,
     chat: &Chat,
     asked: &str,
     headers: &HeaderMap,
@@ -64,6 +67,7 @@ pub fn prepare(
     let mut options = Options {
         input: chat.input,
         model: chat.model.clone(),
+        may_lose_history: chat.purpose == Purpose::HandBack,
         ..loaded.options.clone()
     };
     let mut chooser = Chooser::Operator;
@@ -93,7 +97,12 @@ pub fn prepare(
         rewritten,
         label: plan_header::label(&stats, chooser),
         receipt: match chat.purpose {
-            Purpose::Generate => Some(Receipt { loaded, stats }),
+            Purpose::Generate | Purpose::HandBack => Some(Receipt {
+                state: state.clone(),
+                loaded,
+                stats,
+                opening,
+            }),
             Purpose::CountTokens => None,
         },
         opening,
@@ -127,12 +136,13 @@ fn examine(compressor: &Compressor, plain: &[u8], options: &Options) -> Option<E
 
 impl Prepared {
     /// Notes that the original was sent, and is to be sent for the rest of the conversation.
-    pub fn leave_alone(&mut self, left_alone: &LeftAlone) {
+    pub fn leave_alone(&mut self, left_alone: &Conversations) {
         self.fall_back();
         left_alone.add(&self.opening);
     }
 
-    fn fall_back(&mut self) {
+    /// Notes that the original was sent.
+    pub fn fall_back(&mut self) {
         self.rewritten = None;
         self.label = plan_header::FALLBACK.into();
         if let Some(Receipt { stats, .. }) = &mut self.receipt {
@@ -149,9 +159,12 @@ impl Prepared {
 }
 
 impl Receipt {
-    pub fn record(self, provider: Option<ProviderUsage>) {
+    pub fn record(self, reported: Reported) {
+        reported
+            .dropped
+            .tell(&self.state.lost_thinking, &self.opening);
         let delivery = Delivery {
-            provider,
+            provider: reported.usage,
             ..Via::Proxy.into()
         };
         Usage::of(&self.loaded.compressor).record(&self.loaded.options, &self.stats, delivery);

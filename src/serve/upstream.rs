@@ -1,6 +1,14 @@
-//! Where requests go. That is settled at the start, and no request has a say in it.
+//! Where requests go. That is settled at the start, and no request can name a host.
 
-use super::{access::is_loopback, body::Body, reply::Refusal, route::Provider};
+use super::{
+    access::is_loopback,
+    body::Body,
+    credential::{self, Issuer},
+    reply::Refusal,
+    route,
+    service::{self, Provider, Service},
+};
+use crate::settings::serve::Settings;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hyper::{Request, Response, StatusCode, Uri, body::Incoming, http::request::Parts};
 use hyper_rustls::{HttpsConnectorBuilder, builderstates::WantsProtocols2};
@@ -27,10 +35,11 @@ const MOST_IDLE_CONNECTIONS: usize = 32;
 
 type Sender = Box<dyn Fn(Request<Body>) -> ResponseFuture + Send + Sync>;
 
-/// One for each provider, in the order of `Provider::ALL`.
+/// One for each service, in the order of `Service::ALL`.
 pub struct Upstreams(Vec<Upstream>);
 
 pub struct Upstream {
+    service: Service,
     url: Uri,
     /// The start of a request's path that the URL stands for.
     replaces: &'static str,
@@ -40,57 +49,95 @@ pub struct Upstream {
 }
 
 impl Upstreams {
-    /// From flags, each `URL` or `PROVIDER=URL`; failing those, from `configured`; failing that, the provider's own.
+    /// From flags, each `URL` or `SERVICE=URL`; failing those, from the base URL that a client had; failing
+    /// that, from the settings; failing those, the service's own.
     pub fn choose(
         flags: &[String],
-        configured: impl Fn(Provider) -> Option<String>,
+        settings: &Settings,
+        inherited: impl Fn(Provider) -> Option<String>,
     ) -> Result<Self> {
-        let mut named = [None; Provider::ALL.len()];
+        let mut named = [None; Service::ALL.len()];
         let mut for_all = None;
         for flag in flags {
             match flag.split_once('=') {
                 Some((name, url)) if !name.contains('/') => {
-                    let provider = Provider::ALL
-                        .into_iter()
-                        .find(|known| known.name().eq_ignore_ascii_case(name))
-                        .context("--upstream: the providers are anthropic, openai and gemini")?;
-                    named[provider as usize] = Some(url);
+                    named[service_named(name)? as usize] = Some(url);
                 }
                 _ => for_all = Some(flag),
             }
         }
         let mut upstreams = Vec::new();
-        for provider in Provider::ALL {
-            let upstream = if let Some(base) = named[provider as usize] {
-                Upstream::at(base, provider.base_path())
+        for service in Service::ALL {
+            let base_path = service.provider().map_or("", Provider::base_path);
+            let at = |base: &str| Upstream::at(service, base, base_path);
+            // A gateway that the user named for a provider is not bypassed by that provider's other services.
+            let main = service.provider().map_or(service, Provider::service);
+            let own_setting = service.setting(settings);
+            let flag =
+                named[service as usize].or(named[main as usize].filter(|_| own_setting.is_none()));
+            // Google's clients do not send these to the base URL for Gemini.
+            let heir = service
+                .provider()
+                .filter(|_| !matches!(service, Service::Vertex | Service::CodeAssist));
+            let upstream = if let Some(base) = flag {
+                at(base)
             } else if let Some(root) = for_all {
-                Upstream::at(root, "")
-            } else if let Some(base) = configured(provider) {
-                Upstream::at(&base, provider.base_path())
+                Upstream::at(service, root, "")
+            } else if let Some(base) = heir.and_then(&inherited) {
+                at(&base)
+            } else if let Some(base) = own_setting.or(main.setting(settings)) {
+                at(base)
             } else {
-                Upstream::default_for(provider)
+                at(service.own_url()).map(|own| Upstream {
+                    is_default: true,
+                    ..own
+                })
             };
             upstreams
-                .push(upstream.with_context(|| format!("the upstream for {}", provider.name()))?);
+                .push(upstream.with_context(|| format!("the upstream for {}", service.name()))?);
         }
         Ok(Self(upstreams))
     }
 
     pub fn of(&self, provider: Provider) -> &Upstream {
-        &self.0[provider as usize]
+        &self.0[provider.service() as usize]
+    }
+
+    pub fn for_request(&self, head: &Parts) -> Result<&Upstream, Refusal> {
+        let upstream = match route::service_of(head) {
+            Some(service) => &self.0[service as usize],
+            None => self.for_unmarked(head)?,
+        };
+        for issuer in credential::issuers(head) {
+            if !self.is_meant_for(issuer, upstream) {
+                return Err(Refusal::bad_request(format_args!(
+                    "this request is for the {} upstream but carries a credential for {}, so it was not sent; \
+                     if one gateway takes both, give it as the upstream of both",
+                    upstream.service.name(),
+                    issuer.name
+                )));
+            }
+        }
+        Ok(upstream)
     }
 
     /// A request that could be anyone's does not go to OpenAI on a guess, for it may carry another's key.
-    pub fn for_request(&self, head: &Parts) -> Result<&Upstream, Refusal> {
-        if let Some(provider) = Provider::of(head) {
-            return Ok(self.of(provider));
-        }
+    fn for_unmarked(&self, head: &Parts) -> Result<&Upstream, Refusal> {
         let openai = self.of(Provider::OpenAi);
         if openai.is_default && !head.uri.path().starts_with("/v1/") {
             return Err(Refusal::not_found("this path belongs to no known provider"));
         }
         log::debug!("nothing marks the request's provider, so it goes to the OpenAI upstream");
         Ok(openai)
+    }
+
+    /// Whether `upstream` is the issuer's own host, or a place to which the issuer's requests go anyway.
+    fn is_meant_for(&self, issuer: &Issuer, upstream: &Upstream) -> bool {
+        let is_same_place = |other: &Upstream| {
+            other.service.provider() == Some(issuer.provider) && other.root() == upstream.root()
+        };
+        let host = upstream.url.host().unwrap_or_default();
+        host.ends_with(issuer.domain) || self.0.iter().any(is_same_place)
     }
 
     pub fn check_none_is(&self, own: SocketAddr) -> Result<()> {
@@ -106,9 +153,19 @@ impl Upstreams {
     }
 }
 
+fn service_named(name: &str) -> Result<Service> {
+    let found = Service::ALL
+        .into_iter()
+        .find(|known| known.name().eq_ignore_ascii_case(name));
+    found.with_context(|| {
+        let names = Service::ALL.map(Service::name).join(", ");
+        format!("--upstream: the providers are {names}")
+    })
+}
+
 impl Upstream {
     /// The errors do not repeat the URL, which may hold a secret.
-    fn at(url: &str, replaces: &'static str) -> Result<Self> {
+    fn at(service: Service, url: &str, replaces: &'static str) -> Result<Self> {
         let url: Uri = url.trim().parse().context("it is no URL")?;
         ensure!(
             matches!(url.scheme_str(), Some("http" | "https")),
@@ -127,6 +184,7 @@ impl Upstream {
         );
         let replaces = if url.path() == "/" { "" } else { replaces };
         Ok(Self {
+            service,
             url,
             replaces,
             is_default: false,
@@ -134,24 +192,41 @@ impl Upstream {
         })
     }
 
-    fn default_for(provider: Provider) -> Result<Self> {
-        Ok(Self {
-            is_default: true,
-            ..Self::at(provider.own_url(), provider.base_path())?
-        })
+    /// The last step of the URL, if that is a version such as `/v1` or `/v1beta`.
+    fn version(&self) -> Option<&str> {
+        let path = self.url.path().trim_end_matches('/');
+        let last = &path[path.rfind('/')?..];
+        let number = last.strip_prefix("/v")?;
+        number
+            .starts_with(|it: char| it.is_ascii_digit())
+            .then_some(last)
+    }
+
+    /// The URL without a version. The path counts, since one host may pass each on to another provider.
+    fn root(&self) -> String {
+        let mut url = self.to_string();
+        url.truncate(url.len() - self.version().map_or(0, str::len));
+        url
     }
 
     fn url_for(&self, request: &Uri) -> String {
-        let base = self.to_string();
+        let mut base = self.to_string();
+        if self.is_default
+            && self.service == Service::Vertex
+            && let Some(regional) = service::regional_vertex_url(request.path())
+        {
+            base = regional;
+        }
         let target = request
             .path_and_query()
             .map_or("/", |target| target.as_str());
+        if self.version().is_none()
+            && let Some(version) = self.service.missing_version(request.path())
+        {
+            return format!("{base}{version}{target}");
+        }
         // `/v1` at the end of the URL and at the start of the request is said once.
-        let version = match base.rfind("/v") {
-            Some(at) if self.url.path() != "/" => &base[at..],
-            _ => "",
-        };
-        for start in [self.replaces, version] {
+        for start in [self.replaces, self.version().unwrap_or_default()] {
             if !start.is_empty()
                 && let Some(rest) = target.strip_prefix(start)
                 && rest.starts_with('/')
@@ -253,7 +328,7 @@ mod tests {
             request = request.header(*name, *value);
         }
         let (head, ()) = request.body(()).unwrap().into_parts();
-        let upstreams = Upstreams::choose(&flags, |_| None).unwrap();
+        let upstreams = Upstreams::choose(&flags, &Settings::default(), |_| None).unwrap();
         upstreams
             .for_request(&head)
             .ok()
@@ -302,6 +377,82 @@ mod tests {
         );
     }
 
+    #[test]
+    fn each_service_has_its_own_address() {
+        let google = [
+            ("authorization", "Bearer ya29.x"),
+            ("anthropic-version", "1"),
+        ];
+        for (location, host) in [
+            ("us-east5", "us-east5-aiplatform.googleapis.com"),
+            ("eu", "aiplatform.eu.rep.googleapis.com"),
+            ("global", "aiplatform.googleapis.com"),
+            ("example.com%2F", "aiplatform.googleapis.com"),
+        ] {
+            let path = format!("/projects/p/locations/{location}/publishers/a/models/m:rawPredict");
+            assert_eq!(
+                url(&[], &path, &google),
+                Some(format!("https://{host}/v1{path}"))
+            );
+        }
+        let login = [("chatgpt-account-id", "a")];
+        for (target, headers, expected) in [
+            (
+                "/v1/responses",
+                &login[..],
+                "https://chatgpt.com/backend-api/codex/responses",
+            ),
+            (
+                "/v1/models?v=1",
+                &login,
+                "https://chatgpt.com/backend-api/codex/models?v=1",
+            ),
+            (
+                "/v1internal:onboardUser",
+                &[],
+                "https://cloudcode-pa.googleapis.com/v1internal:onboardUser",
+            ),
+            ("/api/tags", &[], "http://127.0.0.1:11434/api/tags"),
+            ("/responses", &[], "https://api.openai.com/v1/responses"),
+        ] {
+            assert_eq!(url(&[], target, headers).as_deref(), Some(expected));
+        }
+    }
+
+    #[test]
+    fn a_key_may_go_to_its_issuers_host_or_to_a_gateway_for_both() {
+        let is_sent = |flags: &[&str], key: &str| {
+            url(flags, "/v1/chat/completions", &[("authorization", key)]).is_some()
+        };
+        let (google, anthropic) = ("Bearer AIzaX", "Bearer sk-ant-x");
+        let compatible = ["openai=https://generativelanguage.googleapis.com/v1beta/openai"];
+        assert!(is_sent(&compatible, google) && !is_sent(&compatible, anthropic));
+        assert!(!is_sent(&[], google) && !is_sent(&[], anthropic));
+        assert!(!is_sent(&["openai=https://notgoogleapis.com"], google));
+        let gateway = "openai=http://example.com/v1";
+        assert!(is_sent(
+            &[gateway, "anthropic=http://example.com"],
+            anthropic
+        ));
+        assert!(!is_sent(
+            &[gateway, "anthropic=http://example.com/claude"],
+            anthropic
+        ));
+    }
+
+    #[test]
+    fn a_google_login_follows_a_gateway_that_was_named_but_not_one_that_was_inherited() {
+        let gateway = "http://example.com";
+        let code_assist = |upstreams: Result<Upstreams>| {
+            upstreams.unwrap().0[Service::CodeAssist as usize].to_string()
+        };
+        let settings = Settings::default();
+        let named = Upstreams::choose(&[format!("gemini={gateway}")], &settings, |_| None);
+        assert_eq!(code_assist(named), gateway);
+        let inherited = Upstreams::choose(&[], &settings, |_| Some(gateway.into()));
+        assert_eq!(code_assist(inherited), Service::CodeAssist.own_url());
+    }
+
     #[tokio::test]
     async fn a_companys_proxy_is_asked_for_a_tunnel_and_sees_no_key() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -315,7 +466,7 @@ mod tests {
                 .collect::<Vec<_>>()
                 .join("\n")
         });
-        let upstream = Upstream::at(&format!("https://{address}"), "").unwrap();
+        let upstream = Upstream::at(Service::Anthropic, &format!("https://{address}"), "").unwrap();
         let proxy = Matcher::builder()
             .https(format!("http://dev:pass@{address}"))
             .build_lossy()
@@ -362,6 +513,16 @@ mod tests {
                 "openai=http://example.com/paas/v4",
                 "/v1/chat/completions",
                 "/paas/v4/chat/completions",
+            ),
+            (
+                "anthropic=http://example.com/v1",
+                "/messages",
+                "/v1/messages",
+            ),
+            (
+                "gemini=http://example.com/v1",
+                "/interactions",
+                "/v1/interactions",
             ),
             (
                 "anthropic=http://example.com/v1/team/anthropic",

@@ -1,6 +1,6 @@
-//! Finds the usage that a provider reports, in JSON or in a stream of events, without keeping the response.
+//! Finds the usage and the dropped thinking that a provider reports, in JSON or in a stream of events, without keeping the response.
 
-use super::request::header;
+use super::{request::header, thinking::Dropped};
 use crate::store::ledger::ProviderUsage;
 use flate2::write::{MultiGzDecoder, ZlibDecoder};
 use hyper::HeaderMap;
@@ -8,10 +8,12 @@ use serde_json::Value;
 use std::io::{self, Write};
 
 const KEYS: [&[u8]; 2] = [b"usage", b"usageMetadata"];
+/// Anthropic's list of what it changed in a request.
+const CHANGES_KEY: &[u8] = b"input_transformations";
 /// Usage is a member of the response, or of an event's `message` or `response`. Deeper lie a tool call's arguments.
 const DEEPEST: usize = 2;
-/// Longer than each of `KEYS`, so that the start of a longer string never equals one.
-const LONGEST_KEY: usize = 16;
+/// Longer than each of those keys, so that the start of a longer string never equals one.
+const LONGEST_KEY: usize = 24;
 /// A report is a few numbers. A longer one is cut, and so is not read.
 const LONGEST_REPORT: usize = 16 << 10;
 const READABLE_ENCODINGS: [&str; 4] = ["", "gzip", "deflate", "identity"];
@@ -33,6 +35,12 @@ pub fn readable_encodings(accepted: &str) -> Option<String> {
         return Some("identity".into());
     }
     Some(readable.join(", "))
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Reported {
+    pub usage: Option<ProviderUsage>,
+    pub dropped: Dropped,
 }
 
 pub enum UsageReader {
@@ -68,14 +76,18 @@ impl UsageReader {
         }
     }
 
-    pub fn finish(self) -> Option<ProviderUsage> {
-        let usage = match self {
-            Self::Plain(scanner) => scanner.usage,
-            Self::Gzip(decoder) => decoder.get_ref().usage,
-            Self::Deflate(decoder) => decoder.get_ref().usage,
-            Self::Unreadable => return None,
+    pub fn finish(self) -> Reported {
+        let found = match self {
+            Self::Plain(scanner) => scanner.found,
+            Self::Gzip(decoder) => decoder.get_ref().found,
+            Self::Deflate(decoder) => decoder.get_ref().found,
+            Self::Unreadable => return Reported::default(),
         };
-        (usage != ProviderUsage::default()).then_some(usage)
+        let usage = sum(found.usage, found.compaction);
+        Reported {
+            usage: (usage != ProviderUsage::default()).then_some(usage),
+            dropped: found.dropped,
+        }
     }
 }
 
@@ -97,10 +109,20 @@ pub struct Scanner {
     /// The start of the last string, until something other than a colon follows it.
     key: Vec<u8>,
     report: Option<OpenReport>,
-    usage: ProviderUsage,
+    /// Inside the list of changes, whose entries are read one by one since there may be many.
+    in_changes: bool,
+    found: Found,
 }
 
-/// A usage object that has begun.
+#[derive(Clone, Copy, Default)]
+struct Found {
+    usage: ProviderUsage,
+    /// What the provider's own compaction took, which its totals leave out.
+    compaction: ProviderUsage,
+    dropped: Dropped,
+}
+
+/// A usage object or a change that has begun.
 struct OpenReport {
     json: Vec<u8>,
     /// The depth at which it ends.
@@ -119,7 +141,7 @@ impl Scanner {
             b'\n' if self.framing == Framing::Events => {
                 *self = Self {
                     framing: self.framing,
-                    usage: self.usage,
+                    found: self.found,
                     ..Self::default()
                 }
             }
@@ -142,8 +164,15 @@ impl Scanner {
     fn structure(&mut self, byte: u8) {
         match byte {
             b'"' => self.in_string = true,
+            b'[' if self.depth <= DEEPEST && self.key == CHANGES_KEY => {
+                self.in_changes = true;
+                // A later list replaces an earlier one.
+                self.found.dropped = Dropped::default();
+            }
+            b']' if self.report.is_none() => self.in_changes = false,
             b'{' => {
-                if self.report.is_none() && self.depth <= DEEPEST && KEYS.contains(&&self.key[..]) {
+                let is_usage = self.depth <= DEEPEST && KEYS.contains(&&self.key[..]);
+                if self.report.is_none() && (is_usage || self.in_changes) {
                     self.report = Some(OpenReport {
                         json: vec![byte],
                         depth: self.depth,
@@ -156,7 +185,11 @@ impl Scanner {
                 if let Some(report) = self.report.take_if(|report| report.depth == self.depth)
                     && let Ok(report) = serde_json::from_slice(&report.json)
                 {
-                    self.usage = updated(self.usage, &report);
+                    if self.in_changes {
+                        self.found.dropped.note(&report);
+                    } else {
+                        self.found.note_usage(&report);
+                    }
                 }
             }
             _ => {}
@@ -177,6 +210,32 @@ impl Write for Scanner {
     }
 }
 
+impl Found {
+    fn note_usage(&mut self, report: &Value) {
+        self.usage = updated(self.usage, report);
+        let Some(iterations) = report["iterations"].as_array() else {
+            return;
+        };
+        self.compaction = ProviderUsage::default();
+        for iteration in iterations {
+            if iteration["type"] == "compaction" {
+                let own = updated(ProviderUsage::default(), iteration);
+                self.compaction = sum(self.compaction, own);
+            }
+        }
+    }
+}
+
+fn sum(one: ProviderUsage, other: ProviderUsage) -> ProviderUsage {
+    let add = |a: Option<u64>, b: Option<u64>| a.into_iter().chain(b).reduce(u64::saturating_add);
+    ProviderUsage {
+        input: add(one.input, other.input),
+        cache_read: add(one.cache_read, other.cache_read),
+        cache_write: add(one.cache_write, other.cache_write),
+        output: add(one.output, other.output),
+    }
+}
+
 /// A stream's reports are running totals, and a later one may leave figures out.
 fn updated(known: ProviderUsage, report: &Value) -> ProviderUsage {
     let first = |keys: &[&str]| keys.iter().find_map(|key| report[key].as_u64());
@@ -186,18 +245,30 @@ fn updated(known: ProviderUsage, report: &Value) -> ProviderUsage {
             .find_map(|of| report[of][key].as_u64())
     };
     // Anthropic counts the cache beside the input; the others count it as part of it.
-    let read_in_input = detail("cached_tokens").or(first(&["cachedContentTokenCount"]));
+    let read_in_input =
+        detail("cached_tokens").or(first(&["cachedContentTokenCount", "total_cached_tokens"]));
     let written_in_input = detail("cache_write_tokens");
-    let input = first(&["input_tokens", "prompt_tokens", "promptTokenCount"]).map(|input| {
+    let input = first(&[
+        "input_tokens",
+        "prompt_tokens",
+        "promptTokenCount",
+        "total_input_tokens",
+    ])
+    .map(|input| {
         input
             .saturating_sub(read_in_input.unwrap_or(0))
             .saturating_sub(written_in_input.unwrap_or(0))
     });
     let cache_read = read_in_input.or(first(&["cache_read_input_tokens"]));
     let cache_write = written_in_input.or(first(&["cache_creation_input_tokens"]));
-    let mut output = first(&["output_tokens", "completion_tokens", "candidatesTokenCount"]);
+    let mut output = first(&[
+        "output_tokens",
+        "completion_tokens",
+        "candidatesTokenCount",
+        "total_output_tokens",
+    ]);
     // Gemini counts thinking beside the output.
-    if let Some(thoughts) = first(&["thoughtsTokenCount"]) {
+    if let Some(thoughts) = first(&["thoughtsTokenCount", "total_thought_tokens"]) {
         output = Some(output.unwrap_or(0).saturating_add(thoughts));
     }
     ProviderUsage {
@@ -221,7 +292,7 @@ mod tests {
         for byte in response.bytes() {
             reader.read(&[byte]);
         }
-        reader.finish().map(|usage| {
+        reader.finish().usage.map(|usage| {
             [
                 usage.input,
                 usage.cache_read,
@@ -257,6 +328,15 @@ mod tests {
             \"cachedContentTokenCount\":4,\"candidatesTokenCount\":2,\"thoughtsTokenCount\":6}}]";
         assert_eq!(
             figures(Framing::Json, gemini),
+            Some([Some(5), Some(4), None, Some(8)])
+        );
+    }
+
+    #[test]
+    fn reads_an_interactions_report() {
+        let event = r#"data: {"interaction":{"usage":{"total_input_tokens":9,"total_cached_tokens":4,"total_output_tokens":2,"total_thought_tokens":6}}}"#;
+        assert_eq!(
+            figures(Framing::Events, event),
             Some([Some(5), Some(4), None, Some(8)])
         );
     }

@@ -42,7 +42,9 @@ impl Compressor {
             }
             log::debug!("{} is {:?}", file.path.display(), file.standing);
             if let Some(refusal) = file.refusal() {
-                problems.push(refusal);
+                if !file.is_empty() {
+                    problems.push(refusal);
+                }
             } else if !file.is_settings {
                 let text = text_of(&file.bytes);
                 problems.extend(resources.filters.add_file(&file.origin(), &text).problems);

@@ -11,6 +11,7 @@ use crate::{
     output::filter::{Origin, Scope},
     settings::files,
     store::{Home, trust::Trust},
+    text::encoding::text_of,
 };
 use std::{
     env, fs,
@@ -265,6 +266,22 @@ impl UserFile {
             path: self.path.clone(),
             scope: self.scope,
         }
+    }
+
+    /// Whether trusting it would change nothing, as with the template that RTK writes. Nothing in it is compiled.
+    pub fn is_empty(&self) -> bool {
+        let text = text_of(&self.bytes);
+        if has_extension(&self.path, "json") {
+            return serde_json::from_str::<[(); 0]>(&text).is_ok() || text.trim().is_empty();
+        }
+        let Ok(keys) = text.parse::<toml::Table>() else {
+            return false;
+        };
+        if self.is_settings {
+            return keys.is_empty();
+        }
+        keys.get("filters")
+            .is_none_or(|filters| filters.as_table().is_some_and(toml::Table::is_empty))
     }
 
     /// The one line that says why the file does not apply.

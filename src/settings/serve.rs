@@ -10,6 +10,10 @@ pub struct Settings {
     pub anthropic_upstream: String,
     pub openai_upstream: String,
     pub gemini_upstream: String,
+    pub vertex_upstream: String,
+    pub code_assist_upstream: String,
+    pub chatgpt_upstream: String,
+    pub ollama_upstream: String,
     /// The largest body that is read into memory, before and after decompression.
     pub max_body_mb: usize,
     /// How long a client may keep the proxy waiting.
@@ -23,6 +27,10 @@ impl Default for Settings {
             anthropic_upstream: String::new(),
             openai_upstream: String::new(),
             gemini_upstream: String::new(),
+            vertex_upstream: String::new(),
+            code_assist_upstream: String::new(),
+            chatgpt_upstream: String::new(),
+            ollama_upstream: String::new(),
             max_body_mb: 64,
             client_timeout_seconds: 60,
         }

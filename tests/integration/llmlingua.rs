@@ -7,6 +7,7 @@ use std::{
     fs,
     io::{BufRead, BufReader, Write},
     net::TcpListener,
+    sync::mpsc::{Receiver, channel},
 };
 
 const PROSE: &str = "I was just wondering whether you could have a look at the report that the team wrote last week.\n";
@@ -77,6 +78,36 @@ fn hub(fault: Fault) -> String {
         }
     });
     address
+}
+
+/// Gives each request the status and headers that `answer` has for its number and path. Reports the requests' heads.
+fn front(answer: impl Fn(usize, &str) -> String + Send + 'static) -> (String, Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let (sender, heads) = channel();
+    std::thread::spawn(move || {
+        for (number, mut stream) in listener.incoming().flatten().enumerate() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let request: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            _ = sender.send(request.join("\n"));
+            let answer = answer(number, request[0].split(' ').nth(1).unwrap());
+            _ = write!(
+                stream,
+                "HTTP/1.1 {answer}\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+            );
+        }
+    });
+    (address, heads)
+}
+
+fn pull_with_token(endpoint: &str) -> Ran {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.program(BINARY);
+    command
+        .env("HF_ENDPOINT", endpoint)
+        .env("HF_TOKEN", "hf_secret")
+        .env("ORT_DYLIB_PATH", sandbox.path("runtime"));
+    finish(command.args(["models", "pull", "tinybert"]), "")
 }
 
 /// Runs the binary with a runtime that is not there, whatever the machine has.
@@ -176,6 +207,41 @@ fn a_model_is_pulled_listed_and_removed() {
         "tinybert is not installed\n"
     );
     assert_eq!(folders(&sandbox), 0);
+}
+
+#[test]
+fn a_pull_waits_and_follows_redirects_and_only_the_hub_sees_the_token() {
+    let files = hub(Fault::None);
+    let (store, at_store) = front(move |_, path| format!("302 Found\r\nLocation: {files}{path}"));
+    let (endpoint, at_hub) = front(move |number, path| match path.strip_prefix("/renamed") {
+        _ if number % 4 == 0 => "429 Wait\r\nRetry-After: 0".into(),
+        _ if number % 4 == 2 => "503 Busy\r\nRetry-After: 0".into(),
+        Some(rest) => format!("307 Moved\r\nLocation: {store}{rest}"),
+        None => format!("307 Moved\r\nLocation: /renamed{path}"),
+    });
+    let ran = pull_with_token(&endpoint);
+    assert_eq!(ran.code, Some(0), "{}", ran.stderr);
+    let has_token = |head: String| head.contains("authorization: Bearer hf_secret");
+    assert!(at_hub.try_iter().all(has_token));
+    assert!(!at_store.try_iter().any(|head| head.contains("hf_secret")));
+}
+
+#[test]
+fn a_pull_gives_up_and_says_why() {
+    for (answer, requests, message) in [
+        ("500 Oops\r\nRetry-After: 0", 6, "status 500"),
+        ("302 Found\r\nLocation: again", 11, "redirected more than"),
+        ("401 No", 1, "HF_TOKEN"),
+    ] {
+        let (endpoint, heads) = front(move |_, _| answer.into());
+        let ran = pull_with_token(&endpoint);
+        assert!(
+            ran.code == Some(2) && ran.stderr.contains(message),
+            "{}",
+            ran.stderr
+        );
+        assert!(heads.try_iter().count() == requests && !ran.stderr.contains("hf_secret"));
+    }
 }
 
 #[test]

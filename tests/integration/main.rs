@@ -16,6 +16,7 @@ mod llmlingua;
 mod long;
 mod lossy;
 mod mcp;
+mod memory;
 mod omniglyph;
 mod payloads;
 #[cfg(unix)]

@@ -36,6 +36,36 @@ fn every_built_in_filter_has_passing_tests() {
 }
 
 #[test]
+fn an_untrusted_file_with_nothing_in_it_gets_no_warning() {
+    for (path, text, is_named) in [
+        (
+            ".rtk/filters.toml",
+            "schema_version = 1\n# [filters.example]\n",
+            false,
+        ),
+        (".rtk/filters.json", " [ ]\n", false),
+        (
+            ".omnicompress/filters.toml",
+            "omnicompress = 1\n[filters]\n",
+            false,
+        ),
+        (".omnicompress/config.toml", "# enabled = false\n", false),
+        (".rtk/filters.toml", "filters.a.match_command = 'a'", true),
+        (".rtk/filters.toml", "[filters.broken", true),
+        (".rtk/filters.json", r#"[{"id":"a"}]"#, true),
+        (".omnicompress/config.toml", "enabled = false", true),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(&format!("project/{path}"), text);
+        assert_eq!(
+            filtered(&sandbox).stderr.contains("is not trusted"),
+            is_named,
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn a_project_file_applies_only_while_it_is_trusted() {
     let sandbox = Sandbox::new();
     sandbox.write("project/.rtk/filters.toml", RTK);

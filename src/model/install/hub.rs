@@ -8,11 +8,12 @@ use std::{
     io::{Read, Write},
     path::Path,
     sync::Arc,
+    thread,
     time::Duration,
 };
 use ureq::{
-    Agent,
-    http::HeaderMap,
+    Agent, Body,
+    http::{HeaderMap, Method, Request, Response, StatusCode, Uri},
     tls::{RootCerts, TlsConfig},
 };
 
@@ -22,6 +23,12 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const READ_TIMEOUT: Duration = Duration::from_mins(5);
 /// No ONNX graph can be larger, so a server that sends more is not sending a model.
 const MOST_BYTES: u64 = 2 << 30;
+/// The hub redirects a renamed repository, and then a file to its store. Many more mean a loop.
+const MOST_REDIRECTS: usize = 10;
+/// The pause doubles after each, so a hub that is busy gets half a minute.
+const MOST_RETRIES: u32 = 5;
+/// The hub's rate limits start anew after this long.
+const LONGEST_PAUSE: Duration = Duration::from_mins(5);
 const BLOCK_BYTES: usize = 256 << 10;
 const SHA1_DIGITS: usize = 40;
 const SHA256_DIGITS: usize = 64;
@@ -36,6 +43,7 @@ pub trait Progress {
 pub struct Repository<'p> {
     agent: Agent,
     url: String,
+    token: Option<String>,
     progress: &'p dyn Progress,
 }
 
@@ -63,10 +71,15 @@ impl<'p> Repository<'p> {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .https_only(url.starts_with("https:"))
+            // Both are handled here, where it is known which host may see the token.
+            .max_redirects(0)
+            .http_status_as_error(false)
             .user_agent(concat!("omnicompress/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_per_read(Some(READ_TIMEOUT));
+        let token = std::env::var("HF_TOKEN").unwrap_or_default();
         Self {
+            token: Some(token.trim().to_string()).filter(|token| !token.is_empty()),
             agent: config.build().into(),
             url,
             progress,
@@ -78,16 +91,16 @@ impl<'p> Repository<'p> {
         for path in paths {
             let url = self.url_of(revision, path);
             // The hub's own answer has the hash; the store that it redirects to does not.
-            let request = self.agent.head(&url).config().max_redirects(0).build();
-            let response = match request.call() {
-                Err(ureq::Error::StatusCode(404)) => continue,
-                response => response.with_context(|| format!("cannot download {url}"))?,
-            };
-            let headers = response.headers();
-            let hash = hash_in(headers, "x-linked-etag").or_else(|| hash_in(headers, "etag"));
-            if let Some(hash) = hash
-                && let Some(commit) = hash_in(headers, "x-repo-commit")
-            {
+            let has_hash = |headers: &HeaderMap| commit_and_hash(headers).is_some();
+            let failed = || format!("cannot download {url}");
+            let response = self
+                .follow(&Method::HEAD, &url, has_hash)
+                .with_context(failed)?;
+            if response.status() == StatusCode::NOT_FOUND {
+                continue;
+            }
+            let response = accepted(response).with_context(failed)?;
+            if let Some((commit, hash)) = commit_and_hash(response.headers()) {
                 return Ok(RemoteFile { path, commit, hash });
             }
             bail!("{url} comes with no hash to check it by");
@@ -99,10 +112,9 @@ impl<'p> Repository<'p> {
     pub fn download(&self, commit: &str, path: &str, hash: &str, to: &Path) -> Result<()> {
         let url = self.url_of(commit, path);
         let failed = || format!("cannot download {url}");
-        let body = self
-            .agent
-            .get(&url)
-            .call()
+        let response = self.follow(&Method::GET, &url, |_| false);
+        let body = response
+            .and_then(accepted)
             .with_context(failed)?
             .into_body();
         self.progress.begin(path, body.content_length());
@@ -128,9 +140,96 @@ impl<'p> Repository<'p> {
         Ok(())
     }
 
+    /// Follows redirects, up to one that `is_enough`.
+    fn follow(
+        &self,
+        method: &Method,
+        url: &str,
+        is_enough: fn(&HeaderMap) -> bool,
+    ) -> Result<Response<Body>> {
+        let mut url: Uri = url.parse()?;
+        for _ in 0..=MOST_REDIRECTS {
+            let response = self.ask_patiently(method, &url)?;
+            if !response.status().is_redirection() || is_enough(response.headers()) {
+                return Ok(response);
+            }
+            let location = response.headers().get("location");
+            let location = location.context("a redirect names no place")?;
+            url = resolve(&url, location.to_str()?).parse()?;
+        }
+        bail!("it is redirected more than {MOST_REDIRECTS} times")
+    }
+
+    /// Asks again while the server is busy or failing.
+    fn ask_patiently(&self, method: &Method, url: &Uri) -> Result<Response<Body>> {
+        for retry in 0..MOST_RETRIES {
+            let response = self.ask(method, url)?;
+            let status = response.status();
+            if status != StatusCode::TOO_MANY_REQUESTS && !status.is_server_error() {
+                return Ok(response);
+            }
+            let seconds = retry_after(response.headers()).unwrap_or(1 << retry);
+            let pause = Duration::from_secs(seconds).min(LONGEST_PAUSE);
+            let step = format!(
+                "waiting {} s after status {}",
+                pause.as_secs(),
+                status.as_u16()
+            );
+            self.progress.begin(&step, None);
+            thread::sleep(pause);
+        }
+        self.ask(method, url)
+    }
+
+    fn ask(&self, method: &Method, url: &Uri) -> Result<Response<Body>> {
+        let mut request = Request::builder().method(method).uri(url);
+        let hub: Uri = self.url.parse()?;
+        let is_hub = url.scheme() == hub.scheme() && url.authority() == hub.authority();
+        if is_hub && let Some(token) = &self.token {
+            request = request.header("authorization", format!("Bearer {token}"));
+        }
+        let request = request.body(()).context("HF_TOKEN is no token")?;
+        Ok(self.agent.run(request)?)
+    }
+
     fn url_of(&self, revision: &str, path: &str) -> String {
         format!("{}/resolve/{revision}/{path}", self.url)
     }
+}
+
+fn accepted(response: Response<Body>) -> Result<Response<Body>> {
+    match response.status().as_u16() {
+        status @ (401 | 403) => {
+            bail!("status {status}; HF_TOKEN is missing, wrong or gives no access")
+        }
+        status @ 400.. => bail!("status {status}"),
+        _ => Ok(response),
+    }
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<u64> {
+    headers.get("retry-after")?.to_str().ok()?.parse().ok()
+}
+
+/// The URL that a `Location` header means in an answer from `base`.
+fn resolve(base: &Uri, location: &str) -> String {
+    let scheme = base.scheme_str().unwrap_or_default();
+    let host = base.authority().map_or("", |authority| authority.as_str());
+    if location.starts_with("http://") || location.starts_with("https://") {
+        location.into()
+    } else if location.starts_with("//") {
+        format!("{scheme}:{location}")
+    } else if location.starts_with('/') {
+        format!("{scheme}://{host}{location}")
+    } else {
+        let (folder, _) = base.path().rsplit_once('/').unwrap_or_default();
+        format!("{scheme}://{host}{folder}/{location}")
+    }
+}
+
+fn commit_and_hash(headers: &HeaderMap) -> Option<(String, String)> {
+    let hash = hash_in(headers, "x-linked-etag").or_else(|| hash_in(headers, "etag"))?;
+    Some((hash_in(headers, "x-repo-commit")?, hash))
 }
 
 /// The value of a header, if that is a SHA-1 or a SHA-256.

@@ -8,11 +8,11 @@ use super::{
     Compressed, Options,
     call::Call,
     commit::{self, Saver},
-    dial, payload,
+    dial, payload, stream,
     window::{End, Window},
 };
 use crate::{
-    document::{Document, Segment, Subject},
+    document::{Document, MOST_LINES, Segment, Subject},
     error::Error,
     plan::Plan,
     stats::Stats,
@@ -40,6 +40,9 @@ pub fn compress<'a>(
             output: input.into(),
             stats,
         });
+    }
+    if is_oversized(&document.segments[0], window, call.options) {
+        return stream::compress_in_parts(call, &document.segments[0]);
     }
 
     let saver = saver(call, window);
@@ -86,6 +89,14 @@ fn left_alone(plan: &Plan, input: &[u8], segment: &Segment, options: &Options) -
         return Some(stats);
     }
     None
+}
+
+/// Whether a whole input would take too much memory. A budget in tokens can only be met on all of it at once.
+fn is_oversized(segment: &Segment, window: &Window, options: &Options) -> bool {
+    window.starts_input()
+        && window.end == End::Input
+        && options.budget.is_none()
+        && memchr::memchr_iter(b'\n', segment.original.as_bytes()).count() > MOST_LINES
 }
 
 fn saver(call: &Call, window: &Window) -> Option<Saver> {

@@ -4,6 +4,7 @@
 mod backlog;
 mod live;
 mod long;
+mod oversized;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,8 @@ use crate::{
     stats::Stats,
     store::originals::Draft,
 };
+pub(super) use oversized::compress_in_parts;
+
 use backlog::{Backlog, WINDOWS};
 use live::Due;
 use reading::Reading;

@@ -3,6 +3,8 @@
 mod api;
 mod closed;
 mod command;
+mod compress;
 mod proxy;
 mod rig;
+mod routes;
 mod streams;

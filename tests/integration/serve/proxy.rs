@@ -7,7 +7,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::{fs, net::TcpListener};
 
-const ROUTES: [(&str, &str); 8] = [
+const ROUTES: [(&str, &str); 14] = [
     ("anthropic", "/v1/messages?beta=true"),
     ("anthropic", "/v1/messages/count_tokens"),
     ("chat", "/v1/chat/completions"),
@@ -19,6 +19,18 @@ const ROUTES: [(&str, &str); 8] = [
         "/v1beta/models/gemini-3-pro:streamGenerateContent?alt=sse",
     ),
     ("gemini", "/v1beta/models/gemini-3-pro:countTokens"),
+    ("gemini", "/v1internal:streamGenerateContent?alt=sse"),
+    ("responses", "/v1/responses/compact"),
+    (
+        "anthropic",
+        "/v1/projects/p/locations/eu/publishers/anthropic/models/m:rawPredict",
+    ),
+    (
+        "anthropic",
+        "/v1/projects/p/locations/eu/publishers/anthropic/models/m:streamRawPredict",
+    ),
+    ("chat", "/v1beta/openai/chat/completions"),
+    ("chat", "/api/chat"),
 ];
 
 #[test]
@@ -249,17 +261,14 @@ fn a_conversation_is_left_alone_once_only_its_original_is_accepted() {
 fn if_the_original_fails_too_the_first_400_stands_and_nothing_changes() {
     let rig = Rig::new();
     let body = conversation("anthropic", 2);
-    for status in [Some("400 Bad Request"), Some("529 Overloaded"), None] {
+    for status in ["400 Bad Request", "413 Too Large"] {
         let mut client = rig.send(MESSAGES, &[], &body);
         assert_ne!(
             rig.answer("400 Bad Request", &["request-id: first"], "the first")
                 .text(),
             body
         );
-        let second = status.map_or_else(
-            || rig.receive().request,
-            |status| rig.answer(status, &[], "the second"),
-        );
+        let second = rig.answer(status, &[], "the second");
         let answer = client.message();
         assert_eq!(
             (
@@ -274,6 +283,101 @@ fn if_the_original_fails_too_the_first_400_stands_and_nothing_changes() {
     let mut unchanged = rig.send(MESSAGES, &["x-omniroute-compression: off"], &body);
     rig.answer("400 Bad Request", &[], "");
     assert!(unchanged.message().status() == 400 && rig.upstream_is_untouched());
+}
+
+#[test]
+fn a_passing_error_on_the_retry_is_relayed_so_that_the_client_tries_again() {
+    let rig = Rig::new();
+    let body = conversation("anthropic", 2);
+    let refused = || {
+        let client = rig.send(MESSAGES, &[], &body);
+        assert_ne!(rig.answer("400 Bad Request", &[], "the first").text(), body);
+        client
+    };
+    for status in [408, 409, 429, 500, 529] {
+        let mut client = refused();
+        rig.answer(
+            &format!("{status} Later"),
+            &["retry-after: 3"],
+            "the second",
+        );
+        let answer = client.message();
+        assert_eq!(
+            (
+                answer.status(),
+                answer.header("retry-after"),
+                &*answer.text()
+            ),
+            (status, Some("3"), "the second")
+        );
+    }
+    let mut client = refused();
+    drop(rig.receive());
+    assert_eq!(client.message().status(), 502);
+}
+
+#[test]
+fn compaction_is_added_to_the_usage_once() {
+    let rig = Rig::new();
+    let step = |kind: &str| json!({ "type": kind, "input_tokens": 700, "cache_read_input_tokens": 50, "output_tokens": 30 });
+    let start = json!({ "message": { "usage": { "input_tokens": 11, "iterations": [step("compaction")] } } });
+    let end = json!({ "usage": { "output_tokens": 5, "iterations": [step("compaction"), step("message")] } });
+    let mut client = rig.send(MESSAGES, &[], conversation("anthropic", 1));
+    rig.answer(
+        "200 OK",
+        &["content-type: text/event-stream"],
+        format!("data: {start}\n\ndata: {end}\n\n"),
+    );
+    client.message();
+    let usage = wait_for(|| {
+        Some(rig.get("/api/context/analytics")["provider"].take()).filter(Value::is_object)
+    });
+    assert_eq!(
+        usage,
+        json!({ "input": 711, "cacheRead": 50, "output": 35 })
+    );
+}
+
+#[test]
+fn dropped_thinking_is_told_once_for_a_conversation() {
+    let mut rig = Rig::new();
+    let changes = |kind: &str, reason: &str, count: usize| {
+        let change = json!({ "type": kind, "path": "messages.1.content.0", "reason": reason });
+        json!({ "input_transformations": vec![change; count], "usage": { "input_tokens": 1 } })
+    };
+    let dropped = changes("thinking_dropped", "prefix_binding_mismatch", 400);
+    let answers = [
+        (
+            "lint",
+            changes("thinking_mismatch_allowed", "prefix_binding_mismatch", 1),
+        ),
+        (
+            "doc",
+            json!({ "content": [{ "input": dropped }], "usage": { "input_tokens": 1 } }),
+        ),
+        ("test", dropped.clone()),
+        ("test", dropped),
+        (
+            "bench",
+            json!({ "message": changes("thinking_dropped", "model_binding_mismatch", 1) }),
+        ),
+    ];
+    for (task, answer) in &answers {
+        let body = conversation("anthropic", 2).replace("cargo test", &format!("cargo {task}"));
+        let mut client = rig.send(MESSAGES, &[], body);
+        rig.answer("200 OK", &[], answer.to_string());
+        assert_eq!(client.message().text(), answer.to_string());
+    }
+    wait_for(|| {
+        (rig.get("/api/context/analytics")["provider"]["input"] == answers.len()).then_some(())
+    });
+    rig.server.kill().unwrap();
+    let said = std::io::read_to_string(rig.server.stderr.take().unwrap()).unwrap();
+    let [ours, theirs] = said.lines().collect::<Vec<_>>()[..] else {
+        panic!("{said}")
+    };
+    assert!(ours.contains("(400 blocks), because the text before it has changed"));
+    assert!(theirs.contains("(1 block)") && theirs.contains("Compression is not the cause"));
 }
 
 #[test]

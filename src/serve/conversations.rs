@@ -1,4 +1,4 @@
-//! Conversations that the provider accepts only as the client wrote them. Each is known by how it opens.
+//! A set of conversations, each known by how it opens.
 
 use crate::document::{Document, Role, Segment};
 use indexmap::IndexSet;
@@ -7,17 +7,17 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-/// Beyond this the oldest is evicted, so that memory stays bounded. It is then refused once more, and noted again.
+/// Beyond this the oldest is evicted, so that memory stays bounded. It is noted again when its cause recurs.
 const MOST_CONVERSATIONS: usize = 4096;
 /// The first turn alone is often the same in many conversations.
 const OPENING_TURNS: usize = 2;
 
 /// Hashes of a conversation before the model first speaks, and before it speaks again.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Opening([Option<u64>; OPENING_TURNS]);
 
 #[derive(Default)]
-pub struct LeftAlone(Mutex<IndexSet<u64>>);
+pub struct Conversations(Mutex<IndexSet<u64>>);
 
 impl Opening {
     pub fn of(document: &Document) -> Self {
@@ -48,7 +48,7 @@ fn turn_of(segment: &Segment, document: &Document) -> Option<usize> {
     Some(messages.get(segment.place.message?)?.turn)
 }
 
-impl LeftAlone {
+impl Conversations {
     pub fn holds(&self, opening: &Opening) -> bool {
         let known = self.known();
         opening.hashes().any(|hash| known.contains(hash))
@@ -77,13 +77,13 @@ mod tests {
     #[test]
     fn the_oldest_conversation_is_evicted_past_the_most() {
         let opening = |number: usize| Opening([Some(number as u64), None]);
-        let left_alone = LeftAlone::default();
+        let conversations = Conversations::default();
         for number in 0..MOST_CONVERSATIONS {
-            left_alone.add(&opening(number));
+            conversations.add(&opening(number));
         }
-        assert!(left_alone.holds(&opening(0)));
-        left_alone.add(&opening(MOST_CONVERSATIONS));
-        assert!(!left_alone.holds(&opening(0)));
-        assert!(left_alone.holds(&opening(1)));
+        assert!(conversations.holds(&opening(0)));
+        conversations.add(&opening(MOST_CONVERSATIONS));
+        assert!(!conversations.holds(&opening(0)));
+        assert!(conversations.holds(&opening(1)));
     }
 }
