@@ -42,7 +42,8 @@ fn a_result_with_too_many_lines_stays_and_the_others_are_compressed() {
 
 #[test]
 fn text_that_was_held_whole_is_filtered_in_parts() {
-    let document = format!("{{\"first\":[{}\"last\"]}}\n", "\n".repeat(LINES));
+    let last = "last ".repeat(40_000);
+    let document = format!("{{\"first\":[{}\"{last}\"]}}\n", "\n".repeat(LINES));
     let output = within_limit(&["--max-bytes", "0"], &document);
-    assert!(output.contains("first") && output.contains("last"));
+    assert!(output.contains("first") && output.contains(&last));
 }
