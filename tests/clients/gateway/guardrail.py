@@ -102,7 +102,8 @@ def litellm(folder: Path, config: Json) -> Iterator[str]:
         port = free.getsockname()[1]
     words = [str(Path(sys.executable).with_name("litellm")), "--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
     # Without these it would fetch its tables from the network.
-    local = {f"LITELLM_LOCAL_{name}": "True" for name in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES")}
+    tables = "MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS", "POLICY_TEMPLATES"
+    local = {f"LITELLM_LOCAL_{name}": "True" for name in tables}
     log = folder / "litellm.log"
     with log.open("w") as out, subprocess.Popen(words, cwd=folder, env=os.environ | local, stdout=out, stderr=out) as server:
         try:

@@ -34,7 +34,9 @@ fn messages_or_a_whole_request_come_back_as_the_filter_would_print_them() {
         let answer = rig.api(COMPRESS, as_gateway(request(format))).json;
         assert_eq!(answer["body"], filtered(format));
     }
-    assert_eq!(rig.get("/api/context/analytics")["totalRequests"], 4);
+    let ways = rig.get("/api/context/analytics")["byVia"].take();
+    let mut ways = ways.as_array().unwrap().iter();
+    assert!(ways.any(|way| way["name"] == "proxy" && way["calls"] == 4));
     assert!(rig.upstream_is_untouched());
 }
 
