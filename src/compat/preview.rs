@@ -4,7 +4,10 @@ use super::{
     Rejection, joined, names,
     settings::{Section, Update},
 };
-use crate::{Choice, Compressor, Input, Options, Outcome, Stats, pipeline::preview::Preview};
+use crate::{
+    Choice, Compressor, Input, Options, Outcome, Stats, document::MOST_LINES,
+    pipeline::preview::Preview,
+};
 use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -204,6 +207,16 @@ fn reasons(stats: &Stats, outcome: Outcome) -> Vec<String> {
 
 /// Runs of lines, each `same`, `removed` or `added`.
 fn diff(before: &str, after: &str) -> Vec<Value> {
+    // Comparing takes memory for each line.
+    if memchr::memchr2_iter(b'\n', b'\r', before.as_bytes()).count() > MOST_LINES {
+        if before == after {
+            return vec![json!({ "type": "same", "text": before })];
+        }
+        return vec![
+            json!({ "type": "removed", "text": before }),
+            json!({ "type": "added", "text": after }),
+        ];
+    }
     let diff = TextDiff::configure()
         .timeout(DIFF_TIMEOUT)
         .diff_lines(before, after);
