@@ -44,7 +44,7 @@ pub struct Reported {
 }
 
 pub enum UsageReader {
-    Plain(Scanner),
+    Plain(Box<Scanner>),
     Gzip(Box<MultiGzDecoder<Scanner>>),
     Deflate(Box<ZlibDecoder<Scanner>>),
     Unreadable,
@@ -57,7 +57,7 @@ impl UsageReader {
             scanner.framing = Framing::Events;
         }
         match &*header(headers, "content-encoding").to_ascii_lowercase() {
-            "" | "identity" => Self::Plain(scanner),
+            "" | "identity" => Self::Plain(scanner.into()),
             "gzip" => Self::Gzip(MultiGzDecoder::new(scanner).into()),
             "deflate" => Self::Deflate(ZlibDecoder::new(scanner).into()),
             _ => Self::Unreadable,
@@ -285,10 +285,10 @@ mod tests {
 
     /// Input, cache read, cache write and output, with the response coming a byte at a time.
     fn figures(framing: Framing, response: &str) -> Option<[Option<u64>; 4]> {
-        let mut reader = UsageReader::Plain(Scanner {
+        let mut reader = UsageReader::Plain(Box::new(Scanner {
             framing,
             ..Scanner::default()
-        });
+        }));
         for byte in response.bytes() {
             reader.read(&[byte]);
         }
