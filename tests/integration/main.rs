@@ -17,6 +17,7 @@ mod llmlingua;
 mod long;
 mod lossy;
 mod mcp;
+mod memory;
 mod omniglyph;
 mod payloads;
 #[cfg(unix)]
