@@ -14,6 +14,7 @@ mod shrink;
 mod spill;
 
 pub use claude::failure::shrink_in_place;
+pub use opencode::is_under_code_mode;
 pub use shrink::Shrinker;
 
 use crate::text::json::{Error as JsonError, Node, parse};

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{document::wire::tools, text::json::Node};
 use serde_json::json;
+use std::env;
 
 pub const ADAPTER: Adapter = Adapter {
     id: "opencode",
@@ -36,11 +37,27 @@ fn setup(place: &Place, program: &Program) -> Setup {
     }
 }
 
+/// Whether OpenCode is in code mode, where it gives MCP results to a script and never to the model.
+/// Only the environment turns that on.
+fn is_in_code_mode() -> bool {
+    let switch =
+        env::var("OPENCODE_EXPERIMENTAL_CODE_MODE").or_else(|_| env::var("OPENCODE_EXPERIMENTAL"));
+    switch.is_ok_and(|value| !matches!(&*value, "" | "0" | "false" | "no" | "n" | "off"))
+}
+
+/// Whether this process runs under an OpenCode in code mode, as its MCP servers do.
+pub fn is_under_code_mode() -> bool {
+    env::var_os("OPENCODE").is_some() && is_in_code_mode()
+}
+
 fn answer(shrinker: &Shrinker, event: &Node) -> Option<String> {
     let tool = event.string_at("tool")?;
     let arguments = event.at("args");
     let result = event.at("result");
     if let Some(blocks) = result.get("content") {
+        if is_in_code_mode() {
+            return None;
+        }
         let call = McpCall {
             tool: &tool,
             arguments,

@@ -5,10 +5,10 @@ use super::{
     run, signals,
 };
 use crate::{
-    Compressor, Options,
+    Compressor, Options, agent,
     mcp::{
         Access, server,
-        wrapper::{Copies, Wrapper},
+        wrapper::{Audience, Copies, Wrapper},
     },
     session::current::{Current, Loaded},
 };
@@ -72,12 +72,17 @@ fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCod
         descriptions: args.descriptions,
         ..options
     };
-    let copies = if args.text_only {
+    let audience = if agent::is_under_code_mode() {
+        Audience::Script
+    } else {
+        Audience::Model
+    };
+    let copies = if args.text_only && audience == Audience::Model {
         Copies::Remove
     } else {
         Copies::Keep
     };
-    let wrapper = Arc::new(Wrapper::new(compressor, options, copies));
+    let wrapper = Arc::new(Wrapper::new(compressor, options, copies, audience));
     let program = &args.server[0];
     let mut command = super::environment::command(program);
     command.args(&args.server[1..]);

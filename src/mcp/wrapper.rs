@@ -18,6 +18,7 @@ pub struct Wrapper {
     compressor: Compressor,
     options: Options,
     copies: Copies,
+    audience: Audience,
     /// The client's requests whose answers may be rewritten, by ID.
     awaited: Mutex<FxHashMap<String, Awaited>>,
 }
@@ -29,6 +30,14 @@ pub enum Copies {
     Remove,
 }
 
+/// Who gets the results.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Model,
+    /// It parses them, so they stay exact.
+    Script,
+}
+
 #[derive(Clone, Copy)]
 enum Awaited {
     ToolList,
@@ -37,11 +46,17 @@ enum Awaited {
 }
 
 impl Wrapper {
-    pub fn new(compressor: Compressor, options: Options, copies: Copies) -> Self {
+    pub fn new(
+        compressor: Compressor,
+        options: Options,
+        copies: Copies,
+        audience: Audience,
+    ) -> Self {
         Self {
             compressor,
             options,
             copies,
+            audience,
             awaited: Mutex::default(),
         }
     }
@@ -120,7 +135,7 @@ impl Wrapper {
                 let settings = self.options.applied_to(self.compressor.settings());
                 settings.plan.mcp_description_compression_enabled
             }
-            Awaited::Result => true,
+            Awaited::Result => self.audience == Audience::Model,
             Awaited::ExactResult => false,
         }
     }

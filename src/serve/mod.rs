@@ -12,11 +12,13 @@ mod reply;
 mod request;
 mod rewrite;
 mod route;
+mod traffic;
 mod upstream;
 mod usage;
 
 pub use access::{Access, Token};
 pub use route::Provider;
+pub use traffic::Traffic;
 pub use upstream::Upstreams;
 
 use crate::{pipeline::LARGEST_PAYLOAD, session::current::Current, settings::serve::Settings};
@@ -74,6 +76,7 @@ struct State {
     current: Current,
     is_bypassed: bool,
     left_alone: LeftAlone,
+    traffic: Arc<Traffic>,
     max_body: usize,
     client_timeout: Duration,
 }
@@ -106,6 +109,7 @@ impl Server {
             current: config.current,
             is_bypassed: config.is_bypassed,
             left_alone: LeftAlone::default(),
+            traffic: Arc::default(),
             max_body: max_body_mb << 20,
             client_timeout: Duration::from_secs(timeout_seconds.into()),
         };
@@ -151,6 +155,10 @@ impl Server {
 
     pub fn upstreams(&self) -> &Upstreams {
         &self.state.upstreams
+    }
+
+    pub fn traffic(&self) -> Arc<Traffic> {
+        self.state.traffic.clone()
     }
 
     /// A message for each request to stop that the process gets from now on.
@@ -204,7 +212,10 @@ async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body>
     let (mut head, body) = request.into_parts();
     let body = Paced::new(body, state.client_timeout);
     let answered = match state.access.admit(&mut head) {
-        Ok(Area::Proxy) => Ok(proxy::forward(state, head, body).await),
+        Ok(Area::Proxy) => {
+            state.traffic.count(&head);
+            Ok(proxy::forward(state, head, body).await)
+        }
         Ok(Area::Api) => api::answer(state, head, body).await,
         Ok(Area::Page) => page::answer(&head),
         Err(refusal) => Err(refusal),

@@ -440,6 +440,29 @@ fn opencode_and_cursor_get_their_replies() {
 }
 
 #[test]
+fn an_mcp_result_stays_exact_in_opencodes_code_mode() {
+    let sandbox = Sandbox::new();
+    let is_changed = |event: &Value, variables: &[(&str, &str)]| {
+        let mut command = sandbox.program(BINARY);
+        command
+            .args(["hook", "opencode"])
+            .envs(variables.iter().copied());
+        !finish(&mut command, event.to_string()).stdout.is_empty()
+    };
+    let nested = json!({ "tool": "shop_records", "result": { "content": records() } });
+    let all = ("OPENCODE_EXPERIMENTAL", "true");
+    let code_mode = |value| ("OPENCODE_EXPERIMENTAL_CODE_MODE", value);
+    assert!(!is_changed(&nested, &[code_mode("1")]));
+    assert!(!is_changed(&nested, &[all]));
+    assert!(is_changed(&nested, &[all, code_mode("false")]));
+    assert!(is_changed(&nested, &[]));
+    // A script cannot call the shell, so the model reads this one.
+    let result = json!({ "output": test_report(), "metadata": { "exit": 101 } });
+    let shell = json!({ "tool": "bash", "args": { "command": "cargo test" }, "result": result });
+    assert!(is_changed(&shell, &[code_mode("1")]));
+}
+
+#[test]
 fn numbers_come_back_as_they_were_written() {
     let sandbox = Sandbox::new();
     let numbers = "[123456789012345678901234,0.10000000000000000001,1.50]";

@@ -303,6 +303,30 @@ fn the_wrapper_leaves_alone_a_command_that_asks_for_no_filter() {
 
 #[cfg(unix)]
 #[test]
+fn the_wrapper_leaves_results_exact_under_opencodes_code_mode() {
+    let sandbox = Sandbox::new();
+    let content = json!([{ "type": "text", "text": crate::support::test_report() }]);
+    let params = json!({ "name": "bash", "arguments": { "command": "cargo test" } });
+    let call = json!({ "id": 1, "method": "tools/call", "params": params });
+    let input = format!(
+        "{call}\n{}\n",
+        json!({ "id": 1, "result": { "content": content } })
+    );
+    for (variables, is_exact) in [
+        (&["OPENCODE", "OPENCODE_EXPERIMENTAL_CODE_MODE"][..], true),
+        (&["OPENCODE"], false),
+        (&["OPENCODE_EXPERIMENTAL_CODE_MODE"], false),
+    ] {
+        let mut command = sandbox.program(BINARY);
+        command.args(["mcp", "--", "cat"]);
+        command.envs(variables.iter().map(|name| (name, "1")));
+        let ran = crate::support::finish(&mut command, &input);
+        assert_eq!(ran.stdout == input, is_exact, "{variables:?}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn the_wrapper_ends_as_its_server_does() {
     let sandbox = Sandbox::new();
     let mut wrapper = sandbox

@@ -18,14 +18,15 @@ REFUSED = ("denied", "denied in a chain", "unapproved")
 INSTALL_SECONDS = 400
 
 
-def install(package: str, folder: Path) -> None:
-    """Installs a pinned package into a folder of its own, unless an earlier run did."""
+def install(package: str, folder: Path, *companions: str) -> None:
+    """Installs a pinned package, and any that go with it, into a folder of its own, unless an earlier run did."""
     prefix = prefix_of(package, folder)
     if not (prefix / "complete").exists():
         prefix.mkdir(parents=True, exist_ok=True)
         (prefix / "package.json").write_text("{}")
         options = ["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"]
-        subprocess.run(["npm", "install", "--prefix", prefix, *options, package], check=True, timeout=INSTALL_SECONDS)
+        words = ["npm", "install", "--prefix", prefix, *options, package, *companions]
+        subprocess.run(words, check=True, timeout=INSTALL_SECONDS)
         (prefix / "complete").touch()
 
 
@@ -56,6 +57,8 @@ def expectations(client: Client, case: str, plain: Result, hooked: Result) -> It
     text = hooked.text
     if case in REFUSED or case in client.uncovered:
         yield "is as without the hook", steady(hooked) == steady(plain)
+    elif case == "script":
+        yield "is parsed by the script", text == plain.text == project.RECORDS[-1]["product"]
     elif case == "show":
         yield "is not filtered again", project.SAVED.strip() in text
     elif case == "run":
@@ -83,6 +86,8 @@ def check(client: Client, binary: Path, installs: Path, scratch: Path) -> list[s
     # OpenCode would download a ripgrep; Codex's package has one.
     (box.bin / "rg").symlink_to(next(prefix_of(CODEX, installs).glob("node_modules/@openai/*/vendor/*/*/rg")))
     commands = project.create(box)
+    if client.only_commands:
+        commands = {case: commands[case] for case in client.only_commands}
     try:
         plain, _ = converse(client, box, commands, installs)
         box.run(["omnicompress", "init", client.agent, *client.init_options])

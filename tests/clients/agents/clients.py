@@ -18,6 +18,11 @@ def mcp_server(box: Sandbox) -> Json:
     return {"command": sys.executable, "args": [str(Path(__file__).with_name("server.py")), str(box.root / "records")]}
 
 
+def opencode_offline(url: str) -> dict[str, str]:
+    switches = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+    return {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches} | {"npm_config_offline": "true", "npm_config_registry": url}
+
+
 @dataclass(frozen=True)
 class Client:
     agent: str
@@ -28,6 +33,8 @@ class Client:
     # What the model reads of exit status 1.
     failure_mark: str = ""
     instructs: bool = False
+    # The commands to run, where another client already covers the rest.
+    only_commands: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -155,9 +162,16 @@ class OpenCode(Client):
             "experimental": {"continue_loop_on_deny": True},
         }
         box.write(box.home / ".config/opencode/opencode.json", settings)
-        switches = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
-        offline = {"npm_config_offline": "true", "npm_config_registry": url}
-        return ["run", "go"], {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches} | offline
+        return ["run", "go"], opencode_offline(url)
+
+
+class OpenCodeCodeMode(OpenCode):
+    def other_calls(self) -> dict[str, Call]:
+        return {"script": Call("execute", {"code": "return JSON.parse(await tools.shop.records({})).records.at(-1).product"})}
+
+    def launch(self, box: Sandbox, url: str) -> Launch:
+        words, environment = super().launch(box, url)
+        return words, environment | {"OPENCODE_EXPERIMENTAL_CODE_MODE": "true"}
 
 
 class Copilot(Client):
@@ -181,13 +195,15 @@ class Copilot(Client):
 
 
 CODEX = "@openai/codex@0.177.4"
+OPENCODE = "opencode-ai@1.19.5"
 COMMANDS = ("passing", "failing", "long passing", "long failing")
 CLIENTS = [
     Claude("claude", "@anthropic-ai/claude-code@2.1.358", failure_mark="Exit code 1"),
     Codex("codex", CODEX, failure_mark="Process exited with code 1", instructs=True),
     CodexCodeMode("codex", CODEX, ("--global",), uncovered=COMMANDS, instructs=True),
     Gemini("gemini", "@google/gemini-cli@0.72.0", (), ("passing", "long passing"), "Exit Code: 1", instructs=True),
-    OpenCode("opencode", "opencode-ai@1.19.5"),
+    OpenCode("opencode", OPENCODE),
+    OpenCodeCodeMode("opencode", OPENCODE, only_commands=("passing",)),
     # Copilot CLI shortens a passing run of unittest by itself.
     Copilot("copilot", "@github/copilot@1.0.102", uncovered=("passing",), failure_mark="exit code 1>"),
 ]

@@ -30,6 +30,9 @@ class Conversation:
     url: str = ""
     results: list[Result] = field(default_factory=list)
     request: Json = field(default_factory=dict)
+    # Of that request.
+    path: str = ""
+    headers: str = ""
 
 
 def text_of(content: str | list[Json]) -> str:
@@ -75,10 +78,14 @@ class Responses:
         elif call:
             item = {"type": "function_call", "call_id": name, "name": call.tool, "namespace": call.namespace}
             item["arguments"] = json.dumps(call.arguments)
+        item |= {"id": f"item_{name}", "status": "completed"}
+        response = {"id": name, "created_at": 0, "model": "mock"}
+        usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
         return [
-            {"type": "response.created", "response": {"id": name}},
-            {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": name}},
+            {"type": "response.created", "response": response},
+            {"type": "response.output_item.added", "output_index": 0, "item": item},
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
+            {"type": "response.completed", "response": response | {"usage": usage}},
         ]
 
 
@@ -105,7 +112,8 @@ class Gemini:
     def results(request: Json) -> list[Result]:
         parts = [part for turn in request["contents"] for part in turn["parts"] if "functionResponse" in part]
         responses = [part["functionResponse"]["response"] for part in parts]
-        return [Result(response.get("error") or response.get("output", ""), "error" in response) for response in responses]
+        # Gemini CLI says `output`, and the Vercel AI SDK `content`.
+        return [Result(own.get("error") or own.get("output") or own.get("content", ""), "error" in own) for own in responses]
 
     @staticmethod
     def events(call: Call | None, name: str) -> list[Json]:
@@ -113,7 +121,7 @@ class Gemini:
         return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-DIALECTS = {"/messages": Anthropic, "/responses": Responses, "/chat/completions": Chat, ":streamGenerateContent": Gemini}
+DIALECTS = {"/v1/messages": Anthropic, "/responses": Responses, "/chat/completions": Chat, ":streamGenerateContent": Gemini}
 
 
 @contextmanager
@@ -131,6 +139,7 @@ def serve(calls: list[Call]) -> Iterator[Conversation]:
             # A request without tools is a side errand, such as a title for the session.
             if request.get("tools") or dialect is Responses:
                 conversation.request, conversation.results = request, dialect.results(request)
+                conversation.path, conversation.headers = path, str(self.headers)
                 turn = len(conversation.results)
                 call = calls[turn] if turn < len(calls) else None
             self.send_response(200)

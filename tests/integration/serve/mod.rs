@@ -1,6 +1,8 @@
 //! `omnicompress serve`, between a client and an upstream that each test plays itself, on loopback.
 
 mod api;
+#[cfg(unix)]
+mod clients;
 mod closed;
 mod command;
 mod proxy;

@@ -1,9 +1,9 @@
 //! `omnicompress serve`.
 
-use super::{
-    args::{self, PlanArgs, SourceArgs},
-    run, signals, warn,
-};
+mod client;
+mod command;
+
+use super::args::{self, PlanArgs, SourceArgs};
 use crate::{
     serve::{Access, Config, Provider, Server, Token, Upstreams},
     session::{
@@ -14,18 +14,16 @@ use crate::{
     store::Home,
 };
 use anyhow::{Context, Result, ensure};
+use client::{Client, Invocation};
 use std::{
     env,
     ffi::OsString,
     io::{self, Write},
     net::{Ipv4Addr, SocketAddr},
-    process::{Command, ExitCode},
-    time::Duration,
+    process::ExitCode,
 };
 
 const TOKEN_VARIABLE: &str = "OMNICOMPRESS_TOKEN";
-/// How long streams may go on once the command has ended; they belong to what it left running.
-const AFTER_COMMAND: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,12 +52,14 @@ pub fn main(args: Args) -> Result<ExitCode> {
     }
     let settings = crate::Compressor::load().0.settings().serve.clone();
     let address = args.address(&settings)?;
-    let upstreams = args.upstreams(&settings)?;
+    let invocation = Invocation::new(&args.words, &args.upstream);
+    let client = invocation.as_ref().map(Invocation::client);
+    let upstreams = args.upstreams(&settings, client.as_deref())?;
     let access = Access {
         token: args.token(address)?,
         is_remote: args.allow_remote,
     };
-    let Args { plan, words, .. } = args;
+    let plan = args.plan;
     let current = Current::new(move || {
         let mut compressor = super::load();
         // Each request repeats the conversation so far.
@@ -78,10 +78,9 @@ pub fn main(args: Args) -> Result<ExitCode> {
         current,
         is_bypassed: args::is_bypassed(),
     })?;
-    if words.is_empty() {
-        stand_alone(server)
-    } else {
-        wrap(server, &words)
+    match invocation.zip(client) {
+        Some((invocation, client)) => command::wrap(server, &invocation, &*client),
+        None => stand_alone(server),
     }
 }
 
@@ -120,12 +119,10 @@ impl Args {
         }
     }
 
-    fn upstreams(&self, settings: &Settings) -> Result<Upstreams> {
+    fn upstreams(&self, settings: &Settings, client: Option<&dyn Client>) -> Result<Upstreams> {
         Upstreams::choose(&self.upstream, |provider| {
             // The command's key is meant for the place that it would have called without us.
-            if !self.words.is_empty()
-                && let Some(inherited) = variable(provider.variable())
-            {
+            if let Some(inherited) = client.and_then(|client| client.upstream(provider)) {
                 return Some(inherited);
             }
             let configured = match provider {
@@ -161,52 +158,4 @@ fn stand_alone(server: Server) -> Result<ExitCode> {
     io::stdout().write_all(banner.as_bytes())?;
     server.run(interrupted, None);
     Ok(ExitCode::SUCCESS)
-}
-
-/// The command, with the variables that send its requests to the server.
-fn command_behind(server: &Server, words: &[OsString]) -> Command {
-    let mut command = super::environment::command(&words[0]);
-    command.args(&words[1..]).env_remove(TOKEN_VARIABLE);
-    command.envs(Provider::ALL.map(|provider| (provider.variable(), server.base_url(provider))));
-    // With any base URL of its own, Claude Code would send every MCP tool in full.
-    if server.upstreams().of(Provider::Anthropic).is_default
-        && variable("ENABLE_TOOL_SEARCH").is_none()
-    {
-        command.env("ENABLE_TOOL_SEARCH", "true");
-    }
-    // A company's proxy cannot reach this machine's loopback.
-    let own = server.address().ip();
-    let exempt = match variable("no_proxy").or(variable("NO_PROXY")) {
-        Some(hosts) if hosts == "*" => return command,
-        Some(hosts) => format!("{hosts},{own}"),
-        None => own.to_string(),
-    };
-    command.env("NO_PROXY", &exempt).env("no_proxy", &exempt);
-    command
-}
-
-fn wrap(server: Server, words: &[OsString]) -> Result<ExitCode> {
-    warn(format_args!("page: {}", server.link()));
-    let mut child = match command_behind(&server, words).spawn() {
-        Ok(child) => child,
-        Err(error) => return Ok(run::not_started(&words[0], &error)),
-    };
-    signals::pass_to(child.id());
-    let (ended, stop) = tokio::sync::mpsc::unbounded_channel();
-    let waiter = std::thread::spawn(move || {
-        let status = child.wait();
-        signals::stop_passing();
-        _ = ended.send(());
-        status
-    });
-    #[cfg(windows)]
-    let _ignored = server.interrupts()?;
-    server.run(stop, Some(AFTER_COMMAND));
-    let status = waiter
-        .join()
-        .ok()
-        .context("cannot wait for the command")??;
-    Ok(ExitCode::from(
-        u8::try_from(run::code_of(status)).unwrap_or(1),
-    ))
 }

@@ -1,0 +1,146 @@
+//! Gemini CLI, which has a base URL for each kind of login, and takes ours for a kind that it then refuses.
+
+use super::{Client, Invocation, folder, own_base_url, read_json, surroundings, text_at, variable};
+use crate::serve::{Provider, Server};
+use std::{fs, path::PathBuf, process::Command};
+
+/// Stands for the kind of login in the user's settings, for one run.
+const LOGIN_OVERRIDE: &str = "GEMINI_CLI_AUTH_OVERRIDE";
+/// The base URL of a Google login.
+const CODE_ASSIST: &str = "CODE_ASSIST_ENDPOINT";
+const SYSTEM_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli"
+} else if cfg!(windows) {
+    r"C:\ProgramData\gemini-cli"
+} else {
+    "/etc/gemini-cli"
+};
+
+pub struct Gemini {
+    /// The kind of login that it would have chosen without our base URL, if none is saved.
+    unsaved_login: Option<&'static str>,
+    /// The base URL of a `.env` file, which ours would beat.
+    filed_url: Option<String>,
+    routes_google_login: bool,
+    obstacle: Option<String>,
+}
+
+/// The `.env` file from which Gemini CLI takes the variables that are not set.
+#[derive(Default)]
+struct EnvFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl Gemini {
+    pub fn find(invocation: &Invocation) -> Self {
+        let home = folder("GEMINI_CLI_HOME", "");
+        let saved = saved_login(home.join(".gemini/settings.json"));
+        let file = EnvFile::find(home);
+        let implied = implied_login(&file);
+        let base_url = Provider::Gemini.variable();
+        let is_redirected = invocation.is_redirected(Provider::Gemini);
+        let filed_url = file
+            .value(base_url)
+            .filter(|_| !is_redirected && variable(base_url).is_none());
+        let has_endpoint = file.or_environment(CODE_ASSIST).is_some();
+        let obstacle = match saved.as_deref().or(implied) {
+            None => Some("Gemini CLI had no login; set GEMINI_API_KEY, or sign in".into()),
+            Some("vertex-ai") => {
+                Some("with Vertex AI, Gemini CLI calls that cloud directly".into())
+            }
+            Some("gemini-api-key") => filed_url
+                .as_ref()
+                .map(|_| own_base_url(&file.path.display().to_string(), Provider::Gemini)),
+            Some(_) => has_endpoint.then(|| format!("{CODE_ASSIST} names a base URL of its own")),
+        };
+        Self {
+            unsaved_login: implied.filter(|_| saved.is_none()),
+            filed_url,
+            routes_google_login: !has_endpoint,
+            obstacle,
+        }
+    }
+}
+
+impl Client for Gemini {
+    fn prepare(&self, server: &Server, command: &mut Command) {
+        if let Some(login) = self.unsaved_login {
+            command.env(LOGIN_OVERRIDE, login);
+        }
+        // Only Gemini CLI knows whether it trusts the file, so it is left to read it.
+        if self.filed_url.is_some() {
+            command.env_remove(Provider::Gemini.variable());
+        }
+        if self.routes_google_login {
+            command.env(CODE_ASSIST, server.base_url(Provider::Gemini));
+        }
+    }
+
+    fn obstacle(&self) -> Option<String> {
+        self.obstacle.clone()
+    }
+
+    fn limits(&self) -> &'static str {
+        "From a container sandbox, Gemini CLI cannot reach the proxy."
+    }
+}
+
+/// The kind of login in the settings that an override would beat.
+fn saved_login(user_settings: PathBuf) -> Option<String> {
+    let system = variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH").map_or_else(
+        || PathBuf::from(SYSTEM_FOLDER).join("settings.json"),
+        PathBuf::from,
+    );
+    let defaults = variable("GEMINI_CLI_SYSTEM_DEFAULTS_PATH").map_or_else(
+        || system.with_file_name("system-defaults.json"),
+        PathBuf::from,
+    );
+    let login_in = |path: &PathBuf| text_at(&read_json(path), "/security/auth/selectedType");
+    variable(LOGIN_OVERRIDE).or_else(|| [system, user_settings, defaults].iter().find_map(login_in))
+}
+
+/// As `getAuthTypeFromEnv` in Gemini CLI, less the base URL.
+fn implied_login(file: &EnvFile) -> Option<&'static str> {
+    let is_on = |name| {
+        file.or_environment(name)
+            .is_some_and(|value| value == "true")
+    };
+    if is_on("GOOGLE_GENAI_USE_GCA") {
+        Some("oauth-personal")
+    } else if is_on("GOOGLE_GENAI_USE_VERTEXAI") {
+        Some("vertex-ai")
+    } else if file.or_environment("GEMINI_API_KEY").is_some() {
+        Some("gemini-api-key")
+    } else if is_on("CLOUD_SHELL") || is_on("GEMINI_CLI_USE_COMPUTE_ADC") {
+        Some("compute-default-credentials")
+    } else {
+        None
+    }
+}
+
+impl EnvFile {
+    fn find(home: PathBuf) -> Self {
+        for folder in surroundings().into_iter().chain([home]) {
+            for path in [folder.join(".gemini/.env"), folder.join(".env")] {
+                if let Ok(text) = fs::read_to_string(&path) {
+                    return Self { path, text };
+                }
+            }
+        }
+        Self::default()
+    }
+
+    fn value(&self, name: &str) -> Option<String> {
+        let value = self.text.lines().rev().find_map(|line| {
+            let (key, value) = line.split_once('=')?;
+            (key.trim().trim_start_matches("export ").trim() == name).then_some(value)
+        })?;
+        let value = value.split('#').next()?.trim().trim_matches(['"', '\'']);
+        (!value.is_empty()).then(|| value.into())
+    }
+
+    fn or_environment(&self, name: &str) -> Option<String> {
+        variable(name).or_else(|| self.value(name))
+    }
+}
