@@ -1,7 +1,7 @@
 //! Counts what reaches the proxy, so that a command which went around it can be told from one that saved nothing.
 
 use super::route::Chat;
-use hyper::http::request::Parts;
+use hyper::{Method, http::request::Parts};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 #[derive(Default)]
@@ -13,10 +13,14 @@ pub struct Traffic {
 impl Traffic {
     pub(super) fn count(&self, head: &Parts) {
         if Chat::of(head).is_some() {
-            self.conversations.fetch_add(1, Relaxed);
-        } else if head.method == hyper::Method::POST {
+            self.count_conversation();
+        } else if head.method == Method::POST {
             self.other_posts.fetch_add(1, Relaxed);
         }
+    }
+
+    pub(super) fn count_conversation(&self) {
+        self.conversations.fetch_add(1, Relaxed);
     }
 
     pub fn conversations(&self) -> usize {

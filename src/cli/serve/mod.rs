@@ -120,17 +120,9 @@ impl Args {
     }
 
     fn upstreams(&self, settings: &Settings, client: Option<&dyn Client>) -> Result<Upstreams> {
-        Upstreams::choose(&self.upstream, |provider| {
+        Upstreams::choose(&self.upstream, settings, |provider| {
             // The command's key is meant for the place that it would have called without us.
-            if let Some(inherited) = client.and_then(|client| client.upstream(provider)) {
-                return Some(inherited);
-            }
-            let configured = match provider {
-                Provider::Anthropic => &settings.anthropic_upstream,
-                Provider::OpenAi => &settings.openai_upstream,
-                Provider::Gemini => &settings.gemini_upstream,
-            };
-            Some(configured.clone()).filter(|url| !url.is_empty())
+            client?.upstream(provider)
         })
     }
 }

@@ -5,6 +5,8 @@ mod api;
 mod clients;
 mod closed;
 mod command;
+mod compress;
 mod proxy;
 mod rig;
+mod routes;
 mod streams;
