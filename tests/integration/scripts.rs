@@ -176,7 +176,7 @@ fn each_form_of_script_has_its_report_filtered_and_its_file_exact() {
     ];
     for (code, printed, heading) in forms {
         let body = request(vec![script(&code, &printed)]);
-        for mode in ["auto", "aggressive"] {
+        for mode in ["auto", "aggressive", "codex-responses"] {
             let result = last_result(mode, &body);
             assert_eq!(
                 result[0],
@@ -312,6 +312,32 @@ fn codex_s_text_envelope_keeps_the_status_and_a_long_wait() {
         shown("5.0"),
         ["Wall time: 5.0 seconds\nProcess exited with code 2\nOutput:\nno\n"]
     );
+}
+
+#[test]
+fn an_editor_s_echo_of_its_own_path_becomes_the_file_s_name() {
+    let shown = |result: &str| {
+        let edit = function(
+            "Edit",
+            json!({ "file_path": "/home/dev/shop/src/cart.py" }),
+            result,
+        );
+        last_result("auto", &request(vec![edit])).remove(0)
+    };
+    assert_eq!(
+        shown("The file /home/dev/shop/src/cart.py has been updated successfully."),
+        "The file cart.py has been updated successfully."
+    );
+    assert_eq!(
+        shown("File created successfully at: /home/dev/shop/src/cart.py"),
+        "File created successfully at: cart.py"
+    );
+    for other in [
+        "The file /home/dev/shop/src/cart.pyi has been updated successfully.",
+        "Cannot write /home/dev/shop/src/cart.py: it is a link",
+    ] {
+        assert_eq!(shown(other), other);
+    }
 }
 
 #[test]
