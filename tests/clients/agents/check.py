@@ -11,7 +11,7 @@ from pathlib import Path
 
 import project
 from clients import CLIENTS, CODEX, Client
-from mock import Result, serve
+from mock_api import Result, serve
 from sandbox import Sandbox
 
 REFUSED = ("denied", "denied in a chain", "unapproved")

@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from mock import Call, Json
+from mock_api import Call, Json
 from sandbox import Sandbox
 
 Launch = tuple[list[str], dict[str, str]]

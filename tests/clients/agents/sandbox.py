@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from mock import Json
+from mock_api import Json
 
 TIMEOUT_SECONDS = 90
 

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "agents"))
@@ -16,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "agents"))
 import project
 from check import install, prefix_of
 from clients import CLIENTS, opencode_offline
-from mock import Call, Conversation, Json, serve
+from mock_api import Call, Conversation, Json, serve
 from sandbox import Sandbox
 
 KEY = "dummy-credential"
@@ -57,7 +56,7 @@ def chatgpt_login(url: str) -> dict[str, Json]:
     claims = {"https://api.openai.com/auth": {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}
     parts = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in ({"alg": "none"}, claims)]
     tokens = {"id_token": ".".join([*parts, "x"]), "access_token": KEY, "refresh_token": "x", "account_id": "account"}
-    now = datetime.now(timezone.utc).isoformat()
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     return {".codex/auth.json": {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": now}}
 
 
@@ -70,6 +69,8 @@ def cases() -> Iterator[Case]:
     gemini_path = "/v1beta/models/gemini-2.5-pro:streamGenerateContent"
     gemini = ["gemini", "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "go"]
     yield Case("Gemini CLI", gemini, {"GEMINI_API_KEY": KEY}, gemini_path, shell_calls("gemini"))
+    login = {"GOOGLE_GENAI_USE_GCA": "true", "GOOGLE_CLOUD_ACCESS_TOKEN": KEY}
+    yield Case("Gemini CLI, Google login", gemini, login, "/v1internal:streamGenerateContent", shell_calls("gemini"))
 
     providers = [
         ("anthropic", "claude-sonnet-4-5", "ANTHROPIC_API_KEY", "/v1/messages"),

@@ -131,13 +131,17 @@ fn a_projects_base_url_gets_no_key_through_the_proxy_unasked() {
 
 #[test]
 fn codex_uses_a_key_in_the_environment_only_without_a_login() {
-    let codex = Agent::new("codex", ARGUMENTS);
+    let codex = Agent::new("codex", r#"echo "$@" $CODEX_API_KEY"#);
     let key = [("OPENAI_API_KEY", "secret")];
-    let arguments = codex.run(&[], &["exec", "go"], &key).stdout;
+    let arguments = codex.run(&[], &["go"], &key).stdout;
     assert!(
         arguments.contains(".base_url=PROXY/v1 ") && arguments.contains(".env_key=OPENAI_API_KEY ")
     );
-    assert!(arguments.ends_with(" exec go") && !arguments.contains("secret"));
+    assert!(arguments.ends_with(" go") && !arguments.contains("secret"));
+    assert_eq!(
+        codex.run(&[], &["exec", "go"], &key).stdout,
+        "-c openai_base_url=PROXY/v1 exec go secret"
+    );
     codex.sandbox.write("user/.codex/auth.json", "{}");
     assert_eq!(
         codex.run(&[], &["exec", "go"], &key).stdout,
@@ -224,6 +228,24 @@ fn gemini_cli_keeps_the_login_that_it_would_have_had() {
         format!("GOOGLE_GEMINI_BASE_URL={}", gemini.gateway()),
     );
     assert_eq!(run(&[]).stdout, ",");
+}
+
+#[test]
+fn gemini_clis_other_logins_are_routed_unless_they_have_an_endpoint() {
+    let gemini = Agent::new(
+        "gemini",
+        "echo $CODE_ASSIST_ENDPOINT,$GOOGLE_VERTEX_BASE_URL",
+    );
+    let run = |variables: &[(&str, &str)]| gemini.run(&[], &[], variables);
+    assert_eq!(run(&[]).stdout, "PROXY,PROXY");
+    let ran = run(&[
+        ("GOOGLE_GENAI_USE_GCA", "true"),
+        ("CODE_ASSIST_ENDPOINT", "own"),
+    ]);
+    assert_eq!(ran.stdout, "own,PROXY");
+    assert!(ran.stderr.contains("CODE_ASSIST_ENDPOINT was not changed"));
+    let regional = [("GOOGLE_API_KEY", "x"), ("GOOGLE_CLOUD_LOCATION", "eu")];
+    assert_eq!(run(&regional).stdout, "PROXY,");
 }
 
 #[test]

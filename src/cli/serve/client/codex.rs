@@ -8,6 +8,7 @@ use toml::{Table, Value};
 
 const SYSTEM_SETTINGS: &str = "/etc/codex/config.toml";
 const BUILT_IN_PROVIDER: &str = "openai";
+const HEADLESS_KEY: &str = "CODEX_API_KEY";
 const BUILT_IN_URL: &str = "openai_base_url";
 /// The provider that we define where Codex has no login.
 const KEY_PROVIDER: &str = "model_providers.omnicompress";
@@ -20,7 +21,9 @@ pub struct Codex {
 enum Route {
     /// The setting that holds the base URL of the provider in use.
     Setting(String),
-    /// A provider of ours, with the key in this variable. The built-in one would ask for a login.
+    /// The built-in provider, with this key under the name that `codex exec` reads.
+    HeadlessKey(String),
+    /// A provider of ours, with the key in this variable. In a terminal, the built-in one would ask for a login.
     Key(&'static str),
     /// Not through the proxy, for this reason.
     Direct(String),
@@ -79,22 +82,27 @@ impl Codex {
         let store = layers.text(&["cli_auth_credentials_store"]);
         let is_headless = invocation
             .options()
-            .any(|word| matches!(word, "exec" | "e"));
+            .any(|word| matches!(word, "exec" | "e" | "review"));
         let may_have_login = home.join("auth.json").exists()
             || store.is_some_and(|store| store != "file")
             || variable("CODEX_ACCESS_TOKEN").is_some()
-            || (is_headless && variable("CODEX_API_KEY").is_some());
-        let mut keys = ["CODEX_API_KEY", "OPENAI_API_KEY"].into_iter();
-        match keys.find(|name| variable(name).is_some()) {
-            Some(key) if !may_have_login => Self {
-                route: Route::Key(key),
-                // A key in the environment belongs to the base URL beside it.
-                upstream: upstream.or_else(|| variable(Provider::OpenAi.variable())),
-            },
-            _ => Self {
+            || (is_headless && variable(HEADLESS_KEY).is_some());
+        let mut keys = [HEADLESS_KEY, "OPENAI_API_KEY"].into_iter();
+        let key = keys.find_map(|name| Some((name, variable(name)?)));
+        let Some((name, key)) = key.filter(|_| !may_have_login) else {
+            return Self {
                 route: Route::Setting(BUILT_IN_URL.into()),
                 upstream,
+            };
+        };
+        Self {
+            route: if is_headless {
+                Route::HeadlessKey(key)
+            } else {
+                Route::Key(name)
             },
+            // A key in the environment belongs to the base URL beside it.
+            upstream: upstream.or_else(|| variable(Provider::OpenAi.variable())),
         }
     }
 
@@ -132,6 +140,10 @@ impl Client for Codex {
         // A value that is no TOML is taken as a string, so none needs quotes.
         let settings = match &self.route {
             Route::Setting(key) => vec![format!("{key}={url}")],
+            Route::HeadlessKey(key) => {
+                command.env(HEADLESS_KEY, key);
+                vec![format!("{BUILT_IN_URL}={url}")]
+            }
             Route::Key(key) => vec![
                 "model_provider=omnicompress".into(),
                 // By this name Codex knows which features the API has.
@@ -151,7 +163,7 @@ impl Client for Codex {
     fn obstacle(&self) -> Option<String> {
         match &self.route {
             Route::Direct(reason) => Some(reason.clone()),
-            Route::Setting(_) | Route::Key(_) => None,
+            _ => None,
         }
     }
 

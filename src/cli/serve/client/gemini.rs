@@ -8,6 +8,7 @@ use std::{fs, path::PathBuf, process::Command};
 const LOGIN_OVERRIDE: &str = "GEMINI_CLI_AUTH_OVERRIDE";
 /// The base URL of a Google login.
 const CODE_ASSIST: &str = "CODE_ASSIST_ENDPOINT";
+const VERTEX: &str = "GOOGLE_VERTEX_BASE_URL";
 const SYSTEM_FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli"
 } else if cfg!(windows) {
@@ -19,9 +20,8 @@ const SYSTEM_FOLDER: &str = if cfg!(target_os = "macos") {
 pub struct Gemini {
     /// The kind of login that it would have chosen without our base URL, if none is saved.
     unsaved_login: Option<&'static str>,
-    /// The base URL of a `.env` file, which ours would beat.
-    filed_url: Option<String>,
-    routes_google_login: bool,
+    /// The variables that get our address. The others stay as the user has them.
+    routed: Vec<&'static str>,
     obstacle: Option<String>,
 }
 
@@ -38,26 +38,42 @@ impl Gemini {
         let saved = saved_login(home.join(".gemini/settings.json"));
         let file = EnvFile::find(home);
         let implied = implied_login(&file);
-        let base_url = Provider::Gemini.variable();
-        let is_redirected = invocation.is_redirected(Provider::Gemini);
-        let filed_url = file
-            .value(base_url)
-            .filter(|_| !is_redirected && variable(base_url).is_none());
-        let has_endpoint = file.or_environment(CODE_ASSIST).is_some();
-        let obstacle = match saved.as_deref().or(implied) {
-            None => Some("Gemini CLI had no login; set GEMINI_API_KEY, or sign in".into()),
-            Some("vertex-ai") => {
-                Some("with Vertex AI, Gemini CLI calls that cloud directly".into())
-            }
-            Some("gemini-api-key") => filed_url
-                .as_ref()
-                .map(|_| own_base_url(&file.path.display().to_string(), Provider::Gemini)),
-            Some(_) => has_endpoint.then(|| format!("{CODE_ASSIST} names a base URL of its own")),
+        let key_url = Provider::Gemini.variable();
+        let mut routed = Vec::new();
+        // Only Gemini CLI knows whether it trusts the file, so a base URL in there is left for it to read.
+        let is_filed = variable(key_url).is_none() && file.value(key_url).is_some();
+        if !is_filed || invocation.is_redirected(Provider::Gemini) {
+            routed.push(key_url);
+        }
+        if file.or_environment(CODE_ASSIST).is_none() {
+            routed.push(CODE_ASSIST);
+        }
+        if file.or_environment(VERTEX).is_none() && !hides_vertex_region(&file) {
+            routed.push(VERTEX);
+        }
+        let login = saved.as_deref().or(implied);
+        let used = match login {
+            Some("vertex-ai") => VERTEX,
+            Some("gemini-api-key") => key_url,
+            _ => CODE_ASSIST,
+        };
+        let obstacle = if login.is_none() {
+            Some("Gemini CLI had no login; set GEMINI_API_KEY, or sign in".into())
+        } else if routed.contains(&used) {
+            None
+        } else if used == key_url {
+            Some(own_base_url(
+                &file.path.display().to_string(),
+                Provider::Gemini,
+            ))
+        } else {
+            Some(format!(
+                "Gemini CLI has an endpoint of its own for this login, so {used} was not changed"
+            ))
         };
         Self {
             unsaved_login: implied.filter(|_| saved.is_none()),
-            filed_url,
-            routes_google_login: !has_endpoint,
+            routed,
             obstacle,
         }
     }
@@ -68,12 +84,9 @@ impl Client for Gemini {
         if let Some(login) = self.unsaved_login {
             command.env(LOGIN_OVERRIDE, login);
         }
-        // Only Gemini CLI knows whether it trusts the file, so it is left to read it.
-        if self.filed_url.is_some() {
-            command.env_remove(Provider::Gemini.variable());
-        }
-        if self.routes_google_login {
-            command.env(CODE_ASSIST, server.base_url(Provider::Gemini));
+        command.env_remove(Provider::Gemini.variable());
+        for name in &self.routed {
+            command.env(name, server.base_url(Provider::Gemini));
         }
     }
 
@@ -98,6 +111,13 @@ fn saved_login(user_settings: PathBuf) -> Option<String> {
     );
     let login_in = |path: &PathBuf| text_at(&read_json(path), "/security/auth/selectedType");
     variable(LOGIN_OVERRIDE).or_else(|| [system, user_settings, defaults].iter().find_map(login_in))
+}
+
+/// With a key, the path names no location, and the proxy would call the global host in place of the region's.
+fn hides_vertex_region(file: &EnvFile) -> bool {
+    let location = file.or_environment("GOOGLE_CLOUD_LOCATION");
+    file.or_environment("GOOGLE_API_KEY").is_some()
+        && matches!(location.as_deref(), Some("us" | "eu"))
 }
 
 /// As `getAuthTypeFromEnv` in Gemini CLI, less the base URL.

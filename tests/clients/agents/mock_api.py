@@ -121,7 +121,22 @@ class Gemini:
         return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
-DIALECTS = {"/v1/messages": Anthropic, "/responses": Responses, "/chat/completions": Chat, ":streamGenerateContent": Gemini}
+class CodeAssist(Gemini):
+    """Gemini's format in an envelope, for a Google login."""
+
+    @staticmethod
+    def events(call: Call | None, name: str) -> list[Json]:
+        return [{"response": event} for event in Gemini.events(call, name)]
+
+
+DIALECTS = {
+    "/v1/messages": Anthropic,
+    "/responses": Responses,
+    "/chat/completions": Chat,
+    "/v1internal:streamGenerateContent": CodeAssist,
+    ":streamGenerateContent": Gemini,
+}
+ACCOUNT = {"currentTier": {"id": "standard-tier"}, "cloudaicompanionProject": "mock"}
 
 
 @contextmanager
@@ -132,10 +147,18 @@ def serve(calls: list[Call]) -> Iterator[Conversation]:
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers["Content-Length"]))
             path = self.path.partition("?")[0]
+            if path == "/v1internal:loadCodeAssist":
+                self.send_response(200)
+                self.send_header("Content-Type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(ACCOUNT).encode())
+                return
             dialect = next((dialect for end, dialect in DIALECTS.items() if path.endswith(end)), None)
             if dialect is None:
                 return self.send_error(404)
             request, call, turn = json.loads(body), None, 0
+            if dialect is CodeAssist:
+                request = request["request"]
             # A request without tools is a side errand, such as a title for the session.
             if request.get("tools") or dialect is Responses:
                 conversation.request, conversation.results = request, dialect.results(request)
