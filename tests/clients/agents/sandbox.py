@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mock_api import Json
 
-TIMEOUT_SECONDS = 90
+TIMEOUT_SECONDS = 180
 
 
 class Sandbox:

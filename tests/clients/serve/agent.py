@@ -79,7 +79,10 @@ def cases() -> Iterator[Case]:
     ]
     for provider, model, variable, path in providers:
         calls = shell_calls("opencode")
-        yield Case(f"OpenCode, {provider}", ["opencode", "run", "-m", f"{provider}/{model}", "go"], {variable: KEY}, path, calls)
+        # OpenCode starts slowly, and reaches OpenAI just as the SDK does.
+        if provider != "openai":
+            words = ["opencode", "run", "-m", f"{provider}/{model}", "go"]
+            yield Case(f"OpenCode, {provider}", words, {variable: KEY}, path, calls)
         yield Case(f"Vercel AI SDK, {provider}", ["node", "vercel.mjs", provider], {variable: KEY}, path, calls)
 
     claude, calls = ["claude", "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash"], shell_calls("claude")
