@@ -47,7 +47,7 @@ impl OpenCode {
                 Some(_) if invocation.is_redirected(provider) => replaced.push(provider),
                 Some((name, _)) => obstacle = Some(own_base_url(name, provider)),
                 None if provider == Provider::Gemini && calls_google(invocation) => {
-                    replaced.push(provider)
+                    replaced.push(provider);
                 }
                 None => {}
             }
