@@ -16,11 +16,13 @@ mod rewrite;
 mod route;
 mod service;
 mod thinking;
+mod traffic;
 mod upstream;
 mod usage;
 
 pub use access::{Access, Token};
 pub use service::Provider;
+pub use traffic::Traffic;
 pub use upstream::Upstreams;
 
 use crate::{pipeline::LARGEST_PAYLOAD, session::current::Current, settings::serve::Settings};
@@ -81,6 +83,7 @@ struct State {
     left_alone: Conversations,
     /// The user has been told that these lost thinking.
     lost_thinking: Conversations,
+    traffic: Arc<Traffic>,
     max_body: usize,
     client_timeout: Duration,
 }
@@ -114,6 +117,7 @@ impl Server {
             is_bypassed: config.is_bypassed,
             left_alone: Conversations::default(),
             lost_thinking: Conversations::default(),
+            traffic: Arc::default(),
             max_body: max_body_mb << 20,
             client_timeout: Duration::from_secs(timeout_seconds.into()),
         };
@@ -159,6 +163,10 @@ impl Server {
 
     pub fn upstreams(&self) -> &Upstreams {
         &self.state.upstreams
+    }
+
+    pub fn traffic(&self) -> Arc<Traffic> {
+        self.state.traffic.clone()
     }
 
     /// A message for each request to stop that the process gets from now on.
@@ -213,9 +221,13 @@ async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body>
     let body = Paced::new(body, state.client_timeout);
     let answered = match state.access.admit(&mut head) {
         Ok(Area::Proxy) if head.uri.path() == compress::PATH => {
+            state.traffic.count_conversation();
             Ok(compress::answer(state, head, body).await)
         }
-        Ok(Area::Proxy) => Ok(proxy::forward(state, head, body).await),
+        Ok(Area::Proxy) => {
+            state.traffic.count(&head);
+            Ok(proxy::forward(state, head, body).await)
+        }
         Ok(Area::Api) => api::answer(state, head, body).await,
         Ok(Area::Page) => page::answer(&head),
         Err(refusal) => Err(refusal),

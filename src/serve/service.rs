@@ -13,6 +13,11 @@ pub enum Provider {
 impl Provider {
     pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::Gemini];
 
+    /// Its name in `--upstream`.
+    pub fn name(self) -> &'static str {
+        self.service().name()
+    }
+
     /// The variable from which the SDK takes its base URL.
     pub fn variable(self) -> &'static str {
         match self {

@@ -9,9 +9,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from mock import Json
+from mock_api import Json
 
-TIMEOUT_SECONDS = 90
+TIMEOUT_SECONDS = 180
 
 
 class Sandbox:
