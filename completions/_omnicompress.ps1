@@ -139,7 +139,7 @@ Register-ArgumentCompleter -Native -CommandName 'omnicompress' -ScriptBlock {
         }
         'omnicompress;serve' {
             [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]')
-            [CompletionResult]::new('--upstream', '--upstream', [CompletionResultType]::ParameterName, 'Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]')
+            [CompletionResult]::new('--upstream', '--upstream', [CompletionResultType]::ParameterName, 'Where requests go: all of them, or those for one service, such as anthropic, openai or gemini [default: the providers]')
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--mode', '--mode', [CompletionResultType]::ParameterName, 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]')
             [CompletionResult]::new('--pipeline', '--pipeline', [CompletionResultType]::ParameterName, 'Engines to run in order, as ID or ID:INTENSITY')

@@ -138,7 +138,7 @@ complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l style
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -l no-fold -d 'Keep the routine lines of long logs, as far as they fit'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l listen -d 'IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]' -r
-complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l upstream -d 'Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]' -r
+complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l upstream -d 'Where requests go: all of them, or those for one service, such as anthropic, openai or gemini [default: the providers]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -s m -l mode -d 'auto, safe, off, lite, rtk, standard, stacked, aggressive, ultra, codex-responses, omniglyph or engine:ID [env: OMNICOMPRESS_MODE]' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l pipeline -d 'Engines to run in order, as ID or ID:INTENSITY' -r
 complete -c omnicompress -n "__fish_omnicompress_using_subcommand serve" -l profile -d 'A pipeline named in the settings' -r

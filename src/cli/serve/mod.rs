@@ -30,7 +30,7 @@ pub struct Args {
     /// IP:PORT, or a port on loopback; 0 for a free one [default: 127.0.0.1:20129, or a free port with CMD]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
-    /// Where requests go: all of them, or those for anthropic, openai or gemini [default: the providers]
+    /// Where requests go: all of them, or those for one service, such as anthropic, openai or gemini [default: the providers]
     #[arg(long, value_name = "[PROVIDER=]URL")]
     upstream: Vec<String>,
     /// Allow any address and host name; every request then needs the token in OMNICOMPRESS_TOKEN

@@ -106,7 +106,7 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
             );
         }
         "shell_call" | "local_shell_call" => {
-            reader.call_by(item.get("caller"), id(), "shell", item.get("action"))
+            reader.call_by(item.get("caller"), id(), "shell", item.get("action"));
         }
         "apply_patch_call" => reader.call_by(
             item.get("caller"),
