@@ -115,6 +115,7 @@ impl<'a> Document<'a> {
             log::debug!("a text of {lines} lines is left as it is, to bound memory");
             for text in texts {
                 text.role = Role::Fixed;
+                text.place.is_surplus = true;
             }
         }
     }

@@ -39,6 +39,8 @@ pub struct Place {
     /// The number of the first line, which is not 1 for a later window of a stream.
     pub first_line: u32,
     pub backdrop: Option<Arc<Backdrop>>,
+    /// It would take the payload past its limit of lines, so nothing may split it into lines.
+    pub is_surplus: bool,
 }
 
 /// All that engines change in a segment.
@@ -86,6 +88,7 @@ impl Default for Place {
             argument: String::new(),
             first_line: 1,
             backdrop: None,
+            is_surplus: false,
         }
     }
 }

@@ -77,6 +77,10 @@ impl Engine for SessionDedup {
         let mut epoch = 0;
         let mut rewrites = Vec::new();
         for (position, segment) in document.segments.iter().enumerate() {
+            // A later reference's wording might also fit this text, which cannot be searched.
+            if segment.place.is_surplus {
+                break;
+            }
             if segment.place.epoch != epoch {
                 log::debug!(
                     "session-dedup: no reference reaches above segment {position}, where history was compacted"
