@@ -17,6 +17,8 @@ const SHORTEST_QUOTE: usize = 6;
 const LONGEST_QUOTE: usize = 72;
 /// Words that begin more lines than this point nowhere, whatever follows them.
 const MOST_PLACES: usize = 16;
+/// Lines behind references do not distract, so this only bounds the work.
+const MOST_HIDDEN_PLACES: usize = 256;
 
 pub struct Anchor<'t> {
     /// The printed number of the first line.
@@ -128,10 +130,18 @@ fn is_found_by_number_and_words(run: &Run, first: u32, quote: &str, text: &Seen)
 
 fn is_found_by_words(run: &Run, quote: &str, named: &[&Seen]) -> bool {
     let mut places = 0;
+    let mut hidden_places = 0;
     for text in named {
         for opening in text.beginning_with(quote) {
-            places += 1;
-            if places > MOST_PLACES || !begins_run(opening, text, run) {
+            if text.lines[opening.line].is_hidden {
+                hidden_places += 1;
+            } else {
+                places += 1;
+            }
+            if places > MOST_PLACES
+                || hidden_places > MOST_HIDDEN_PLACES
+                || !begins_run(opening, text, run)
+            {
                 return false;
             }
         }

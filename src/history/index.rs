@@ -150,7 +150,8 @@ fn count_same_bodies(
     };
     let is_same = |at: usize| {
         let seen = later[at].seen_as(later_view);
-        seen.is_some() && seen == earlier[at].seen_as(earlier_view)
+        let may_be_data = later[at].may_be_data || earlier[at].may_be_data;
+        !may_be_data && seen.is_some() && seen == earlier[at].seen_as(earlier_view)
     };
     (0..later.len().min(earlier.len()))
         .take_while(|&at| (at == 0 || counts_on(at)) && is_same(at))

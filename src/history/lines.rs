@@ -1,7 +1,7 @@
 //! A segment's lines, made ready for comparing: hashed, and without their line numbers.
 
 use crate::{
-    document::{Role, Segment},
+    document::{Role, Segment, Source},
     pattern::sets,
     text::gutter::Gutter,
 };
@@ -15,6 +15,8 @@ pub struct HashedLine<'t> {
     /// Less its number and its line feed.
     pub body: &'t str,
     pub number: Option<u32>,
+    /// Its number may be its own text, so it matches only as printed.
+    pub may_be_data: bool,
     /// A reference stands in its place, so it matches none.
     pub is_hidden: bool,
     identity: Identity,
@@ -101,6 +103,7 @@ impl<'t> HashedLine<'t> {
 
 pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
     let has_escapes = segment.is_escaped();
+    let separators = number_separators(&segment.source);
     let mut texts = segment.text().split_inclusive('\n').peekable();
     let mut lines = Vec::new();
     let mut previous = None;
@@ -110,6 +113,7 @@ pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
                 text,
                 body: "",
                 number: None,
+                may_be_data: false,
                 is_hidden: false,
                 identity: Identity::Reference,
             });
@@ -119,6 +123,9 @@ pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
             Role::Tool => counting_gutter(text, previous, texts.peek().copied()),
             _ => None,
         };
+        let may_be_data = gutter
+            .as_ref()
+            .is_some_and(|gutter| !separators.contains(&gutter.separator));
         let number = gutter.as_ref().map(|gutter| gutter.number);
         let body = gutter.map_or(text, |gutter| gutter.body);
         let body = body.strip_suffix('\n').unwrap_or(body);
@@ -131,12 +138,28 @@ pub fn of<'t>(segment: &'t Segment) -> Vec<HashedLine<'t>> {
             text,
             body,
             number,
+            may_be_data,
             is_hidden: false,
             identity,
         });
         previous = number;
     }
     lines
+}
+
+/// What may follow a line's number in this text. Dates, times and IDs count on too, so the call must give cause.
+fn number_separators(source: &Source) -> &'static [&'static str] {
+    let command = &source.command;
+    let numbers_hits = |program: &String| sets::NUMBERING_SEARCH.is_match(program);
+    if source.numbers_lines && command.is_unknown() {
+        &["\t", "→", "|", ":"]
+    } else if source.numbers_lines || command.is_unknown() {
+        &["\t", "→", "|"]
+    } else if command.reads.is_empty() && command.spellings.iter().any(numbers_hits) {
+        &[":", "-"]
+    } else {
+        &[]
+    }
 }
 
 /// The line's number, if a neighbour's counts with it. One number alone may be the line's own text.

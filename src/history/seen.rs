@@ -43,14 +43,13 @@ impl<'t> Seen<'t> {
         }
     }
 
-    /// The visible lines that begin with `quote`, after any number, sign and indentation.
+    /// The lines that begin with `quote`, after any number, sign and indentation. A reader may think of hidden ones too.
     pub fn beginning_with(&self, quote: &str) -> impl Iterator<Item = &Opening<'t>> {
         let openings = self.openings.get_or_init(|| openings(&self.lines));
         let first = openings.partition_point(|opening| opening.words < quote);
         openings[first..]
             .iter()
             .take_while(move |opening| opening.words.starts_with(quote))
-            .filter(|opening| !self.lines[opening.line].is_hidden)
     }
 
     /// The lines with these numbers, in their order. Hidden ones count, since their reference gives their numbers.

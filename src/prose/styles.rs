@@ -5,9 +5,10 @@ use super::{
     protected::{Prose, language::Language},
 };
 use crate::{
-    document::{Document, Role, wire::Slot},
+    document::{Document, Role, Segment, wire::Slot},
     error::{Error, NameKind},
     stats::StyleReport,
+    text::json,
     tokens,
 };
 use serde::{Deserialize, Serialize};
@@ -149,6 +150,8 @@ pub fn apply(
     };
     let slot = match &document.request {
         Some(request) => request.instruction_slot.clone(),
+        // It may be a request of a kind that is not known, which text after its end would break.
+        None if document.segments.iter().any(is_json_object) => None,
         None => Some(Slot::Segment(0..0)),
     };
     let Some(slot) = slot else {
@@ -160,6 +163,10 @@ pub fn apply(
     report.added_tokens = tokens::count(&text);
     document.instruct(slot, &text);
     report
+}
+
+fn is_json_object(segment: &Segment) -> bool {
+    json::parse(&segment.original).is_ok_and(|root| root.is_object())
 }
 
 fn has_styles(document: &Document) -> bool {

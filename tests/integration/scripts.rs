@@ -361,3 +361,64 @@ fn documents_added_tools_and_the_provider_s_own_results_are_counted() {
         );
     }
 }
+
+#[test]
+fn a_label_does_not_shift_the_results() {
+    let code = "const a = await tools.exec_command({cmd: 'cat a.json'}); await tools.exec_command({cmd: 'cargo test'}); text('ok'); text(a.output)";
+    for file in [records(), test_report()] {
+        let body = request(vec![script(code, &["ok".into(), file.clone()])]);
+        assert_eq!(last_result("auto", &body)[1], file);
+    }
+}
+
+#[test]
+fn a_command_typed_into_a_running_shell_may_print_a_file() {
+    let running = json!({ "wall_time_seconds": 1.0, "session_id": 41, "output": "" }).to_string();
+    let typed = |chars: &str| {
+        let start = function("exec_command", json!({ "cmd": "cargo test" }), &running);
+        let keys = json!({ "session_id": 41, "chars": chars });
+        let typing = function("write_stdin", keys, &test_report());
+        last_result("auto", &request(vec![start, typing])).remove(0)
+    };
+    assert_eq!(typed("cat expected.txt\n"), test_report());
+    assert!(is_filtered(&typed("")) && is_filtered(&typed("y\n")));
+}
+
+#[test]
+fn a_poll_of_a_command_run_with_the_filter_off_is_left_alone() {
+    let polled = |command: &str| {
+        let earlier = function("Bash", json!({ "command": "cargo test" }), &test_report());
+        let started = "Command running in background with ID: b1";
+        let start = function("Bash", json!({ "command": command }), started);
+        let poll = function("BashOutput", json!({ "bash_id": "b1" }), &test_report());
+        last_result("auto", &request(vec![earlier, start, poll])).remove(0)
+    };
+    assert_eq!(polled("OMNICOMPRESS_MODE=off cargo test"), test_report());
+    assert_ne!(polled("cargo test"), test_report());
+}
+
+#[test]
+fn a_file_is_exact_however_a_tool_takes_its_command() {
+    let result = json!({ "stdout": records(), "stderr": "", "exit_code": 0 }).to_string();
+    for arguments in [
+        json!({ "cmd": ["cat", "a.json"] }),
+        json!({ "command": "cat", "args": ["a.json"] }),
+        json!({ "argv": ["cat", "a.json"] }),
+        json!({ "CommandLine": "cat a.json" }),
+    ] {
+        assert_exact(&request(vec![function("execute", arguments, &result)]));
+    }
+}
+
+#[test]
+fn a_tool_that_a_search_found_may_have_a_schema_too() {
+    let tool = json!({ "type": "function", "name": "sales", "output_schema": { "type": "array" } });
+    let search = [
+        json!({ "type": "tool_search_call", "call_id": "t" }),
+        json!({ "type": "tool_search_output", "call_id": "t", "tools": [tool] }),
+    ];
+    assert_exact(&request(vec![
+        search,
+        function("sales", json!({}), &records()),
+    ]));
+}

@@ -18,11 +18,13 @@ pub struct Calls {
     returns_objects: FxHashMap<String, bool>,
     /// The keys whose last call has had a result.
     answered: rustc_hash::FxHashSet<String>,
+    /// A command has run with this program switched off.
+    has_bypass: bool,
 }
 
 struct ScriptRun {
-    /// Empty unless the script prints in the order of its calls.
-    calls: Vec<Arc<Source>>,
+    /// For each printed value, the calls whose results it holds. Empty where that is not known.
+    prints: Vec<Vec<Arc<Source>>>,
     unwraps_output: bool,
 }
 
@@ -31,6 +33,40 @@ pub struct Output<'a> {
     pub envelope: Envelope,
     pub text: Cow<'a, str>,
     pub source: Arc<Source>,
+}
+
+impl ScriptRun {
+    /// Gives each output its own call. The first part says how the script ended, and each other is a printed value.
+    fn pair(&self, parts: &mut [Vec<Output>]) {
+        let is_whole_ending =
+            |output: &Output| output.envelope.ends_script() && output.text.is_empty();
+        let Some((ending, printed)) = parts.split_first_mut() else {
+            return;
+        };
+        if !ending.iter().all(is_whole_ending) || printed.len() != self.prints.len() {
+            return;
+        }
+        for (outputs, calls) in printed.iter_mut().zip(&self.prints) {
+            if calls.len() == 1 || calls.len() == outputs.len() {
+                for (output, call) in outputs.iter_mut().zip(calls.iter().cycle()) {
+                    output.source = call.clone();
+                }
+            }
+        }
+    }
+}
+
+impl Output<'_> {
+    /// The ID under which the agent polls the command, if that is still running.
+    fn session(&self) -> Option<&str> {
+        match self
+            .text
+            .strip_prefix("Command running in background with ID: ")
+        {
+            Some(rest) => rest.split(['.', ' ', '\n']).next(),
+            None => self.envelope.session(),
+        }
+    }
 }
 
 impl Calls {
@@ -42,6 +78,7 @@ impl Calls {
     pub fn numbered(&mut self, mut source: Source) -> Arc<Source> {
         self.count += 1;
         source.number = self.count;
+        self.has_bypass |= source.command.is_bypassed;
         source.into()
     }
 
@@ -57,10 +94,7 @@ impl Calls {
             None => {
                 let mut source = tools::source(name, arguments);
                 source.is_for_program = is_for_program;
-                let session = arguments
-                    .get("session_id")
-                    .map(|id| id.raw.trim_matches('"'));
-                self.resume(&mut source, session);
+                self.resume(&mut source, tools::polled_id(name, arguments));
                 self.numbered(source)
             }
         };
@@ -74,32 +108,47 @@ impl Calls {
     }
 
     fn add_script(&mut self, mut script: Script) -> Arc<Source> {
+        for call in &mut script.calls {
+            call.source.command.is_bypassed |= script.any_call.command.is_bypassed;
+            self.resume(&mut call.source, call.session.as_deref());
+            script.any_call.command.is_bypassed |= call.source.command.is_bypassed;
+        }
         if let [only] = &script.calls[..] {
             self.resume(&mut script.any_call, only.session.as_deref());
         }
         let source = self.numbered(script.any_call);
-        let mut calls = Vec::new();
-        if script.keeps_order && script.calls.len() > 1 {
-            for mut call in script.calls {
-                self.resume(&mut call.source, call.session.as_deref());
+        let mut run = ScriptRun {
+            prints: Vec::new(),
+            unwraps_output: script.unwraps_output,
+        };
+        if script.calls.len() > 1
+            && let Some(prints) = script.prints
+        {
+            let mut calls = Vec::new();
+            for call in script.calls {
                 calls.push(self.numbered(call.source));
             }
+            for positions in prints {
+                run.prints
+                    .push(positions.iter().map(|&at| calls[at].clone()).collect());
+            }
         }
-        self.scripts.insert(
-            source.number,
-            ScriptRun {
-                calls,
-                unwraps_output: script.unwraps_output,
-            },
-        );
+        self.scripts.insert(source.number, run);
         source
     }
 
     /// What a poll returns is the output of the command that it polls.
-    fn resume(&self, source: &mut Source, session: Option<&str>) {
-        if let Some(running) = session.and_then(|session| self.sessions.get(session)) {
+    fn resume(&mut self, source: &mut Source, session: Option<&str>) {
+        let Some(session) = session else { return };
+        // A result that is left alone is not searched for an ID, so its command is among the unknown ones.
+        if source.command.is_bypassed {
+            self.sessions.remove(session);
+        } else if let Some(running) = self.sessions.get(session) {
             source.command = running.command.clone();
             source.shows_file |= running.shows_file;
+        } else {
+            source.command.is_bypassed = self.has_bypass;
+            source.shows_file = true;
         }
     }
 
@@ -141,20 +190,10 @@ impl Calls {
             .map(|text| self.open_text(call, text))
             .collect();
         if let Some(script) = self.scripts.get(&call.number) {
-            // The part that says how the script ended is no printed value.
-            let is_printed =
-                |output: &&mut Output| !output.envelope.heads_script() || !output.text.is_empty();
-            let printed: Vec<&mut Output> = parts.iter_mut().flatten().filter(is_printed).collect();
-            if printed.len() == script.calls.len()
-                && !printed.iter().any(|output| output.envelope.heads_script())
-            {
-                for (output, source) in printed.into_iter().zip(&script.calls) {
-                    output.source = source.clone();
-                }
-            }
+            script.pair(&mut parts);
         }
         for output in parts.iter().flatten() {
-            if let Some(session) = output.envelope.session() {
+            if let Some(session) = output.session() {
                 self.sessions.insert(session.into(), output.source.clone());
             }
         }

@@ -117,9 +117,9 @@ impl Envelope {
             .map(|id| id.trim_matches('"'))
     }
 
-    /// Whether it says how a script ended.
-    pub fn heads_script(&self) -> bool {
-        self.before.starts_with("Script ")
+    /// Whether it says that a script has run to its end.
+    pub fn ends_script(&self) -> bool {
+        self.before.starts_with("Script completed")
     }
 
     /// An editor's `view` of a folder is a listing and not a file.

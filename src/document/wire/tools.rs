@@ -1,6 +1,10 @@
 //! What the name and arguments of an agent's tool say about its result.
 
-use crate::{document::Source, pattern::sets, text::json::Node};
+use crate::{
+    document::{Source, command::Command},
+    pattern::sets,
+    text::json::Node,
+};
 use std::borrow::Cow;
 
 const PATH_KEYS: [&str; 7] = [
@@ -12,6 +16,9 @@ const PATH_KEYS: [&str; 7] = [
     "filename",
     "file",
 ];
+const COMMAND_KEYS: [&str; 6] = ["command", "cmd", "script", "argv", "CommandLine", "input"];
+/// Under these a tool is told which running command to poll.
+const POLL_KEYS: [&str; 4] = ["session_id", "bash_id", "shell_id", "task_id"];
 const COMMAND_FENCES: [&str; 4] = [
     "```bash\n",
     "```sh\n",
@@ -21,14 +28,16 @@ const COMMAND_FENCES: [&str; 4] = [
 
 pub fn source(name: &str, arguments: &Node) -> Source {
     if let Some(command) = command(name, arguments) {
-        return Source {
-            tool: name.into(),
-            ..Source::of_command(&command)
-        };
+        let typed = arguments.string_at("chars").unwrap_or_default();
+        let mut source = Source::of_command(&command);
+        source.tool = name.into();
+        source.shows_file = may_be_command(&typed);
+        source.command.is_bypassed |= sets::BYPASS.is_match(&typed);
+        return source;
     }
     let own = own_name(name);
     let path = PATH_KEYS.iter().find_map(|key| arguments.string_at(key));
-    Source {
+    let mut source = Source {
         tool: name.into(),
         path: path.map(Cow::into_owned),
         // What a waiting script goes on to print may be anything.
@@ -37,7 +46,28 @@ pub fn source(name: &str, arguments: &Node) -> Source {
             || arguments.get("cell_id").is_some(),
         numbers_lines: sets::NUMBERING_TOOL.is_match(own),
         ..Source::default()
+    };
+    // It may be a shell under another name. That is too unsure to choose a filter by, but enough to hold back.
+    if sets::RUNNING_TOOL.is_match(own) {
+        let command = Command::parse(&command_line(arguments));
+        source.shows_file |= !command.reads.is_empty();
+        source.command.is_bypassed = command.is_bypassed;
     }
+    source
+}
+
+/// Whether keys typed into a running program may make it print anything, as a shell would.
+pub fn may_be_command(typed: &str) -> bool {
+    typed.trim().chars().count() > 1
+}
+
+/// The ID of the running command whose output the call asks for.
+pub fn polled_id<'a>(name: &str, arguments: &Node<'a>) -> Option<&'a str> {
+    if !sets::POLLING_TOOL.is_match(own_name(name)) {
+        return None;
+    }
+    let id = POLL_KEYS.iter().find_map(|key| arguments.get(key))?;
+    Some(id.raw.trim_matches('"'))
 }
 
 /// The command that a shell, search or listing tool stands for.
@@ -62,27 +92,33 @@ pub fn own_name(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(_, own)| own)
 }
 
-/// A shell tool takes a line, a list of words, or a list of lines.
+/// A shell tool takes a line, a program with `args`, a list of words, or a list of lines.
 fn command_line(arguments: &Node) -> String {
-    let line = ["command", "cmd", "script"]
-        .iter()
-        .find_map(|key| arguments.string_at(key))
-        .or_else(|| arguments.string());
-    if let Some(line) = line {
-        return line.into();
-    }
-    let strings = |key| -> Vec<_> {
+    let strings = |key: &str| -> Vec<_> {
         arguments
             .list(key)
             .iter()
             .filter_map(Node::string)
             .collect()
     };
-    let words = [strings("command"), strings("cmd")].concat();
+    let joined =
+        |words: Vec<Cow<str>>| shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default();
+    let line = COMMAND_KEYS
+        .iter()
+        .find_map(|key| arguments.string_at(key))
+        .or_else(|| arguments.string());
+    if let Some(line) = line {
+        let words = strings("args");
+        if words.is_empty() {
+            return line.into();
+        }
+        return format!("{line} {}", joined(words));
+    }
+    let words: Vec<_> = COMMAND_KEYS.into_iter().flat_map(strings).collect();
     if words.is_empty() {
         return strings("commands").join("\n");
     }
-    shlex::try_join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+    joined(words)
 }
 
 /// The command in the last fence of an assistant's message, for harnesses that have no tool calls.

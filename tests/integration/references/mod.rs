@@ -381,3 +381,27 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn dates_times_and_ids_are_not_line_numbers() {
+    for rest in ["-01-01,", ":00 ", "\t"] {
+        let rows = |first: usize| -> String {
+            (first..first + 8)
+                .map(|n| format!("{n}{rest}public holiday, and the office is closed\n"))
+                .collect()
+        };
+        for reader in ["cat", "grep holiday"] {
+            let old = bash(&format!("{reader} old.csv"), rows(2010));
+            let new = bash(&format!("{reader} new.csv"), rows(2026));
+            assert_eq!(last(&[old, new]), rows(2026), "{reader} {rest}");
+        }
+    }
+}
+
+#[test]
+fn after_a_revert_no_quote_also_fits_the_edited_version() {
+    let first = code("value", 12);
+    let cat = |lines: &[String]| bash("cat a.py", plain(lines));
+    let third = last(&[cat(&first), cat(&changed(&first, 6)), cat(&first)]);
+    assert!(!third.contains("[12 lines"), "{third}");
+}

@@ -42,7 +42,11 @@ fn differs_from_chat(body: &Node) -> bool {
     }
     // Gateways take Claude's names in Chat Completions too.
     let model = body.string_at("model").unwrap_or_default();
-    model.starts_with("claude") && !has_tool_with("function") && !messages::is_ollama(body)
+    let has_chat_calls = |message: &Node| message.has_any(&["tool_calls", "tool_call_id"]);
+    model.starts_with("claude")
+        && !has_tool_with("function")
+        && !messages::is_ollama(body)
+        && !body.list("messages").iter().any(has_chat_calls)
 }
 
 fn instruction_slot(text: &str, body: &Node) -> Option<Slot> {

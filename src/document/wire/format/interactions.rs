@@ -88,7 +88,8 @@ fn is_prompt(input: &Node) -> bool {
 fn takes_prompt(body: &Node) -> bool {
     let model = body.string_at("model").unwrap_or_default();
     let name = model.trim_start_matches("models/");
-    (name.starts_with("gemini") || name.starts_with("gemma"))
+    let agent = body.string_at("agent").unwrap_or_default();
+    (name.starts_with("gemini") || name.starts_with("gemma") || agent.starts_with("deep-research"))
         && !sets::NOT_CHAT_MODEL.is_match(name)
         && !body.has_any(&FOREIGN_KEYS)
 }

@@ -135,6 +135,15 @@ mod tests {
                 r#"[{"role":"tool","content":[{"type":"tool-result","toolCallId":"c"}]}]"#,
                 Some(Format::AiSdk),
             ),
+            (
+                r#"{"agent":"deep-research","input":"a"}"#,
+                Some(Format::Interactions),
+            ),
+            (
+                r#"{"model":"claude-opus-5-5","messages":[{"role":"assistant","tool_calls":[]}]}"#,
+                Some(Format::Chat),
+            ),
+            (r#"{"agent":"curl","input":"a"}"#, None),
             (r#"{"messages":[]}"#, None),
         ] {
             assert_eq!(Format::of(&json::parse(body).unwrap()), format, "{body}");

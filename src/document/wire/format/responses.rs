@@ -93,7 +93,7 @@ fn read_item<'a>(reader: &mut Reader<'a>, item: &Node<'a>) {
     let answered_id = || id().or(Some("".into()));
     match kind {
         "" | "message" => blocks::read_message(reader, role, item.get("content")),
-        "additional_tools" => reader.tools(item.list("tools")),
+        "additional_tools" | "tool_search_output" => reader.tools(item.list("tools")),
         // Its call may be in an earlier request.
         _ if role == Role::Tool && is_program(item.get("caller")) => reader.fixed(item),
         "function_call" | "custom_tool_call" => {

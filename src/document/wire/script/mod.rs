@@ -2,25 +2,13 @@
 //!
 //! The script is not run, so a printed value is paired with a call only where the script is plain enough to be sure.
 
+mod prints;
+mod tokens;
+
 use super::tools;
 use crate::{document::Source, pattern::sets, text::json::Node};
+use tokens::Token;
 
-/// Words that let a script print results in another order than it made its calls, or only some of them.
-const REORDERING: [&str; 13] = [
-    "async",
-    "if",
-    "switch",
-    "while",
-    "catch",
-    "then",
-    "race",
-    "any",
-    "reverse",
-    "toReversed",
-    "sort",
-    "toSorted",
-    "function",
-];
 /// Words with which a script selects from an output or rewrites it, or prints what an earlier script stored.
 const REWRITING: [&str; 14] = [
     "split",
@@ -38,14 +26,11 @@ const REWRITING: [&str; 14] = [
     "load",
     "eval",
 ];
-/// A script with more variables in waiting is not plain, and this keeps the work linear.
-const MOST_UNUSED_NAMES: usize = 64;
-const DECLARATIONS: [&str; 3] = ["const", "let", "var"];
 
 pub struct Script {
     pub calls: Vec<ScriptedCall>,
-    /// If it prints one value for each call, they are in the order of the calls.
-    pub keeps_order: bool,
+    /// For each value that it prints, the positions of the calls whose results that holds. `None` unless that is sure.
+    pub prints: Option<Vec<Vec<usize>>>,
     /// It may print an output by itself, and not inside its result object.
     pub unwraps_output: bool,
     /// What is known of any text that it prints.
@@ -58,14 +43,6 @@ pub struct ScriptedCall {
     pub session: Option<String>,
 }
 
-#[derive(Debug, PartialEq)]
-enum Token<'s> {
-    Word(&'s str),
-    /// `None` for a template that has values put into it.
-    Text(Option<String>),
-    Sign(char),
-}
-
 impl Script {
     /// `None` unless the argument of the tool `name` is a script that calls tools.
     pub fn of(name: &str, arguments: &Node) -> Option<Self> {
@@ -76,7 +53,7 @@ impl Script {
         if !sets::SCRIPT_SIGN.is_match(&code) {
             return None;
         }
-        let tokens = tokens(&code);
+        let tokens = tokens::of(&code);
         let has_any = |words: &[&str]| {
             tokens
                 .iter()
@@ -84,7 +61,9 @@ impl Script {
         };
         let mut calls = Vec::new();
         let mut lines = Vec::new();
-        let mut is_readable = !has_any(&REWRITING);
+        let runs_code =
+            |token: &Token| matches!(token, Token::Template(text) if text.contains('('));
+        let mut is_readable = !has_any(&REWRITING) && !tokens.iter().any(runs_code);
         for (at, token) in tokens.iter().enumerate() {
             if *token != Token::Word("tools") {
                 continue;
@@ -111,10 +90,7 @@ impl Script {
         }
         any_call.command.is_bypassed |= sets::BYPASS.is_match(&code);
         Some(Self {
-            keeps_order: is_readable
-                && !has_any(&REORDERING)
-                && !picks_items(&tokens)
-                && uses_names_in_order(&tokens),
+            prints: prints::of(&tokens, calls.len()).filter(|_| is_readable),
             unwraps_output: has_any(&["output", "stdout"]) || code.contains(".output"),
             any_call,
             calls,
@@ -132,37 +108,58 @@ fn may_be_file(tool: &str) -> Source {
 
 /// The call, and the command line that it runs if that is all there is to know.
 fn read_call(tool: &str, arguments: &[Token]) -> (ScriptedCall, Option<String>) {
-    let session = match value_of("session_id", arguments) {
-        Some(Token::Word(id)) => Some(id.to_string()),
-        _ => None,
+    let mut call = ScriptedCall {
+        source: tools::source(tool, &Node::NULL),
+        session: None,
     };
-    let line = match value_of("cmd", arguments).or(value_of("command", arguments)) {
-        Some(Token::Text(line)) if sets::SHELL_TOOL.is_match(tools::own_name(tool)) => line.clone(),
-        _ => None,
-    };
-    let source = match &line {
-        Some(line) => Source {
+    if !sets::SHELL_TOOL.is_match(tools::own_name(tool)) {
+        return (call, None);
+    }
+    if let Some(Token::Text(line)) = value_of("cmd", arguments).or(value_of("command", arguments)) {
+        call.source = Source {
             tool: tool.into(),
             ..Source::of_command(line)
-        },
-        None if sets::SHELL_TOOL.is_match(tools::own_name(tool)) && session.is_none() => {
-            may_be_file(tool)
-        }
-        None => tools::source(tool, &Node::NULL),
+        };
+        return (call, Some(line.clone()));
+    }
+    if let Some(Token::Word(id)) = value_of("session_id", arguments) {
+        call.session = Some(id.to_string());
+    }
+    let types_text = match value_of("chars", arguments) {
+        Some(Token::Text(typed)) => tools::may_be_command(typed),
+        _ => arguments.iter().any(|token| is_key(token, "chars")),
     };
-    (ScriptedCall { source, session }, line)
+    call.source.shows_file |= call.session.is_none() || types_text;
+    (call, None)
 }
 
-/// The value of `key` in an object, if it is one token.
+fn is_key(token: &Token, key: &str) -> bool {
+    match token {
+        Token::Word(word) => *word == key,
+        Token::Text(text) => text == key,
+        _ => false,
+    }
+}
+
+/// The value of `key` in an object, if it is one token and nothing else in the object could override it.
 fn value_of<'t, 's>(key: &str, object: &'t [Token<'s>]) -> Option<&'t Token<'s>> {
-    for [before, name, colon, value, after] in object.array_windows() {
-        let is_key = matches!(name, Token::Word(word) if *word == key)
-            || matches!(name, Token::Text(Some(text)) if text == key);
-        if is_key && matches!(before, Token::Sign('{' | ',')) && *colon == Token::Sign(':') {
-            return matches!(after, Token::Sign(',' | '}')).then_some(value);
+    let [Token::Sign('{'), members @ .., Token::Sign('}')] = object else {
+        return None;
+    };
+    if members.contains(&Token::Sign('{')) {
+        return None;
+    }
+    let mut found = None;
+    for member in members.split(|token| *token == Token::Sign(',')) {
+        match member {
+            // A spread or a computed key.
+            [Token::Sign(_), ..] => return None,
+            [name, Token::Sign(':'), value] if is_key(name, key) => found = Some(value),
+            [name, ..] if is_key(name, key) => return None,
+            _ => {}
         }
     }
-    None
+    found
 }
 
 /// The tokens up to the bracket that closes one already open, or up to the next call, which keeps the work linear.
@@ -177,94 +174,6 @@ fn within_brackets<'t, 's>(tokens: &'t [Token<'s>]) -> &'t [Token<'s>] {
         }
     }
     tokens
-}
-
-/// Whether it takes items by position, as in `results[1]`, or chooses with `?`, `&&` or `||`.
-fn picks_items(tokens: &[Token]) -> bool {
-    tokens.array_windows().any(|pair| match pair {
-        [Token::Word(word), Token::Sign('[')] => {
-            !DECLARATIONS.contains(word) && !["of", "await"].contains(word)
-        }
-        [Token::Sign('?' | '&' | '|'), _] => true,
-        _ => false,
-    })
-}
-
-/// Whether the variables that it declares are first used in that same order.
-fn uses_names_in_order(tokens: &[Token]) -> bool {
-    let mut unused = std::collections::VecDeque::new();
-    let mut is_declaring = false;
-    let mut is_printing = false;
-    for token in tokens {
-        match token {
-            Token::Word(word) if DECLARATIONS.contains(word) => {
-                is_declaring = true;
-                is_printing = false;
-            }
-            Token::Word("of" | "in") | Token::Sign('=' | ';') => is_declaring = false,
-            Token::Word(word) if is_declaring => unused.push_back(*word),
-            Token::Word(word) if unused.front() == Some(word) => _ = unused.pop_front(),
-            Token::Word(word) if unused.contains(word) => return false,
-            // A result that is printed at once would overtake one that waits in a variable.
-            Token::Word("text") => is_printing = true,
-            Token::Word("tools") if is_printing && !unused.is_empty() => return false,
-            _ => {}
-        }
-        if unused.len() > MOST_UNUSED_NAMES {
-            return false;
-        }
-    }
-    true
-}
-
-fn tokens(mut code: &str) -> Vec<Token<'_>> {
-    let is_in_word = |character: char| character.is_alphanumeric() || "_$".contains(character);
-    let mut tokens = Vec::new();
-    while let Some(first) = code.chars().next() {
-        let mut rest = &code[first.len_utf8()..];
-        if code.starts_with("//") {
-            rest = code.split_once('\n').unwrap_or_default().1;
-        } else if code.starts_with("/*") {
-            rest = code.split_once("*/").unwrap_or_default().1;
-        } else if ['"', '\'', '`'].contains(&first) {
-            let text;
-            (text, rest) = string(rest, first);
-            tokens.push(Token::Text(text));
-        } else if is_in_word(first) {
-            rest = code.trim_start_matches(is_in_word);
-            tokens.push(Token::Word(&code[..code.len() - rest.len()]));
-        } else if !first.is_whitespace() {
-            tokens.push(Token::Sign(first));
-        }
-        code = rest;
-    }
-    tokens
-}
-
-/// The string that `code` goes on with after its opening `quote`, and the code after it.
-fn string(code: &str, quote: char) -> (Option<String>, &str) {
-    let mut text = String::new();
-    let mut characters = code.chars();
-    while let Some(character) = characters.next() {
-        if character == quote {
-            let has_values = quote == '`' && text.contains("${");
-            return (
-                if has_values { None } else { Some(text) },
-                characters.as_str(),
-            );
-        }
-        if character != '\\' {
-            text.push(character);
-            continue;
-        }
-        match characters.next() {
-            Some('n') => text.push('\n'),
-            Some('t') => text.push('\t'),
-            Some(escaped) => text.push(escaped),
-            None => {}
-        }
-    }
-    (None, "")
 }
 
 #[cfg(test)]
@@ -296,11 +205,12 @@ mod tests {
             "text((await @A).output)\ntext((await @B).output) // if it works",
             "for (const r of await Promise.allSettled([@A, @B])) text(r)",
             "const all = await Promise.all([@A, @B]); all.forEach((result, i) => text({i, result}))",
-            "const all = await Promise.all([@A, @B]); for (const r of all) text(r.output)",
-            "const [a, b] = await Promise.all([@A, @B]); text(a); text(b)",
+            "(await Promise.all([@A, @B])).forEach((r, i) => { text({i, ...r}); });",
+            "const all = await Promise.all([@A, @B,]); for (const r of all) { text(r.output); }",
+            "const [a, b] = await Promise.all([@A, @B]); text(a); text(JSON.stringify(b))",
         ] {
             let script = of_two(code);
-            assert!(script.keeps_order, "{code}");
+            assert_eq!(script.prints.unwrap(), [[0], [1]], "{code}");
             assert_eq!(
                 Vec::from_iter(script.calls[0].source.command.files()),
                 ["a.json"]
@@ -310,20 +220,45 @@ mod tests {
     }
 
     #[test]
-    fn others_are_not_trusted_to() {
+    fn a_result_is_followed_through_variables_and_past_labels() {
+        let prints =
+            |code| of_two(&format!("const a = await @A; const b = await @B; {code}")).prints;
+        assert_eq!(prints("text(b); text(a)").unwrap(), [[1], [0]]);
+        assert_eq!(prints("text({b, first: a})").unwrap(), [[1, 0]]);
+        for label in ["'ok'", "b.exit_code", "`${b.output}`"] {
+            let code =
+                format!("const a = await @A; const b = await @B; text({label}); text(a.output)");
+            assert_eq!(of_two(&code).prints.unwrap(), [vec![], vec![0]], "{label}");
+        }
+    }
+
+    #[test]
+    fn other_scripts_are_not_followed() {
         for code in [
-            "const a = await @A; const b = await @B; text(b); text(a)",
             "const r = await Promise.all([@A, @B]); text(r[1]); text(r[0])",
             "for (const r of (await Promise.all([@A, @B])).reverse()) text(r)",
             "await Promise.all([@A.then(text), @B.then(text)])",
             "await Promise.all([@A, @B].map(async p => text(await p)))",
             "const a = await @A; if (a.exit_code) text(a); text(await @B)",
-            "const a = await @A; text(await @B); text(a)",
+            "let a = await @A; let b = a; a = await @B; text(a); text(b)",
+            "const all = []; all.unshift(await @A); all.unshift(await @B); text(all)",
+            "text({2: await @A, 1: await @B})",
+            "text({...await @A, ...await @B})",
+            "const a = await @A; text({b: await @B, output: `${a.output}`})",
+            "const [, b] = await Promise.all([@A, @B]); text(b)",
         ] {
             let script = of_two(code);
-            assert!(!script.keeps_order, "{code}");
+            assert_eq!(script.prints, None, "{code}");
             assert!(script.any_call.must_stay_exact(), "{code}");
         }
+    }
+
+    #[test]
+    fn a_script_that_nests_or_grows_without_end_is_not_followed() {
+        let nested = format!("text({}@A{})", "[".repeat(100_000), "]".repeat(100_000));
+        assert_eq!(of_two(&nested).prints, None);
+        let doubling = format!("const a = await @A; {}", "var a = {a, b: a};".repeat(60));
+        assert_eq!(of_two(&doubling).prints, None);
     }
 
     #[test]
@@ -335,6 +270,12 @@ mod tests {
             "text(await tools['exec_command']({cmd: 'ls'}))",
             "text((await tools.exec_command({cmd: 'go test'})).output.split('\\n').slice(3))",
             "text(load('saved'))",
+            "text(await tools.exec_command({cmd: 'go test', ...options}))",
+            "text(await tools.exec_command({cmd: 'go test', [key]: line}))",
+            "text(await tools.exec_command(Object.assign({cmd: 'go test'}, options)))",
+            "await tools.exec_command({cmd: 'go test'}); text(`${await tools.read({})}`)",
+            "text(await tools.write_stdin({session_id: 1, chars: 'cat a\\n'}))",
+            "text(await tools.write_stdin({session_id: 1, chars}))",
         ] {
             assert!(script(code).unwrap().any_call.shows_file, "{code}");
         }
