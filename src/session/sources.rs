@@ -13,6 +13,7 @@ use crate::{
     store::{Home, trust::Trust},
     text::encoding::text_of,
 };
+use serde_json::Value;
 use std::{
     env, fs,
     io::{self, Read},
@@ -22,6 +23,8 @@ use std::{
 /// The most that is read of a file, so that a huge one in a project cannot exhaust memory.
 const MOST_BYTES: u64 = 4 << 20;
 const PROJECT_FOLDER: &str = ".omnicompress";
+/// The keys of a JSON file that only say what format it has.
+const FORMAT_KEYS: [&str; 3] = ["$schema", "schema_version", "version"];
 
 pub struct UserFile {
     pub path: PathBuf,
@@ -272,16 +275,18 @@ impl UserFile {
     pub fn is_empty(&self) -> bool {
         let text = text_of(&self.bytes);
         if has_extension(&self.path, "json") {
-            return serde_json::from_str::<[(); 0]>(&text).is_ok() || text.trim().is_empty();
+            return text.trim().is_empty()
+                || serde_json::from_str(&text).is_ok_and(|json| holds_no_filters(&json));
         }
         let Ok(keys) = text.parse::<toml::Table>() else {
             return false;
         };
         if self.is_settings {
-            return keys.is_empty();
+            return keys
+                .iter()
+                .all(|(key, value)| key == "version" || is_bare_table(value));
         }
-        keys.get("filters")
-            .is_none_or(|filters| filters.as_table().is_some_and(toml::Table::is_empty))
+        keys.get("filters").is_none_or(is_bare_table)
     }
 
     /// The one line that says why the file does not apply.
@@ -296,6 +301,21 @@ impl UserFile {
             self.path.display()
         ))
     }
+}
+
+fn holds_no_filters(json: &Value) -> bool {
+    match json {
+        Value::Array(filters) => filters.is_empty(),
+        Value::Object(members) => members.iter().all(|(key, value)| {
+            FORMAT_KEYS.contains(&key.as_str()) || (key == "filters" && holds_no_filters(value))
+        }),
+        _ => json.is_null(),
+    }
+}
+
+/// Whether it is a heading with nothing under it.
+fn is_bare_table(value: &toml::Value) -> bool {
+    value.as_table().is_some_and(toml::Table::is_empty)
 }
 
 #[cfg(test)]
