@@ -245,6 +245,19 @@ fn a_pull_gives_up_and_says_why() {
 }
 
 #[test]
+fn a_refusal_by_the_store_is_not_blamed_on_the_token() {
+    let (store, _at_store) = front(|_, _| "403 No".into());
+    let (endpoint, _at_hub) =
+        front(move |_, _| format!("302 Found\r\nLocation: {store}/file?sig=secret"));
+    let said = pull_with_token(&endpoint).stderr;
+    assert!(
+        said.contains("status 403 from 127.0.0.1, to which the hub redirects"),
+        "{said}"
+    );
+    assert!(!said.contains("HF_TOKEN") && !said.contains("secret"));
+}
+
+#[test]
 fn a_download_that_cannot_be_verified_installs_nothing() {
     for (name, fault, message) in [
         ("tinybert", Fault::OtherBytes, "has the hash"),

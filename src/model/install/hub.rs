@@ -1,6 +1,6 @@
 //! Downloads from Hugging Face, or from the mirror in `HF_ENDPOINT`.
 
-use super::{create_private, hash_file};
+use super::{create_private, hash_file, redirect};
 use anyhow::{Context, Result, bail, ensure};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
@@ -150,12 +150,21 @@ impl<'p> Repository<'p> {
         let mut url: Uri = url.parse()?;
         for _ in 0..=MOST_REDIRECTS {
             let response = self.ask_patiently(method, &url)?;
-            if !response.status().is_redirection() || is_enough(response.headers()) {
+            let status = response.status();
+            // No other host has seen the token, so the token is not at fault.
+            if matches!(status.as_u16(), 401 | 403) && !self.is_hub(&url) {
+                bail!(
+                    "status {} from {}, to which the hub redirects",
+                    status.as_u16(),
+                    url.host().unwrap_or_default()
+                );
+            }
+            if !status.is_redirection() || is_enough(response.headers()) {
                 return Ok(response);
             }
             let location = response.headers().get("location");
             let location = location.context("a redirect names no place")?;
-            url = resolve(&url, location.to_str()?).parse()?;
+            url = redirect::resolve(&url, location.to_str()?).parse()?;
         }
         bail!("it is redirected more than {MOST_REDIRECTS} times")
     }
@@ -183,13 +192,18 @@ impl<'p> Repository<'p> {
 
     fn ask(&self, method: &Method, url: &Uri) -> Result<Response<Body>> {
         let mut request = Request::builder().method(method).uri(url);
-        let hub: Uri = self.url.parse()?;
-        let is_hub = url.scheme() == hub.scheme() && url.authority() == hub.authority();
-        if is_hub && let Some(token) = &self.token {
+        if self.is_hub(url)
+            && let Some(token) = &self.token
+        {
             request = request.header("authorization", format!("Bearer {token}"));
         }
         let request = request.body(()).context("HF_TOKEN is no token")?;
         Ok(self.agent.run(request)?)
+    }
+
+    fn is_hub(&self, url: &Uri) -> bool {
+        let hub = self.url.parse::<Uri>();
+        hub.is_ok_and(|hub| url.scheme() == hub.scheme() && url.authority() == hub.authority())
     }
 
     fn url_of(&self, revision: &str, path: &str) -> String {
@@ -209,22 +223,6 @@ fn accepted(response: Response<Body>) -> Result<Response<Body>> {
 
 fn retry_after(headers: &HeaderMap) -> Option<u64> {
     headers.get("retry-after")?.to_str().ok()?.parse().ok()
-}
-
-/// The URL that a `Location` header means in an answer from `base`.
-fn resolve(base: &Uri, location: &str) -> String {
-    let scheme = base.scheme_str().unwrap_or_default();
-    let host = base.authority().map_or("", |authority| authority.as_str());
-    if location.starts_with("http://") || location.starts_with("https://") {
-        location.into()
-    } else if location.starts_with("//") {
-        format!("{scheme}:{location}")
-    } else if location.starts_with('/') {
-        format!("{scheme}://{host}{location}")
-    } else {
-        let (folder, _) = base.path().rsplit_once('/').unwrap_or_default();
-        format!("{scheme}://{host}{folder}/{location}")
-    }
 }
 
 fn commit_and_hash(headers: &HeaderMap) -> Option<(String, String)> {

@@ -5,6 +5,7 @@ mod hub;
 mod manifest;
 mod onnx;
 mod proto;
+mod redirect;
 mod weights;
 
 pub use hub::Progress;
