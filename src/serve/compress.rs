@@ -88,6 +88,7 @@ fn compress(
 
 fn parse(bytes: &[u8]) -> Result<Node<'_>, Refusal> {
     let text = str::from_utf8(bytes).map_err(Refusal::bad_request)?;
+    let text = text.trim_start_matches('\u{feff}');
     json::parse(text).map_err(|error| Refusal::bad_request(format_args!("invalid body: {error}")))
 }
 

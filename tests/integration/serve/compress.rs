@@ -41,6 +41,16 @@ fn messages_or_a_whole_request_come_back_as_the_filter_would_print_them() {
 }
 
 #[test]
+fn a_byte_order_mark_changes_nothing() {
+    let rig = Rig::new();
+    let body = conversation("chat", 1);
+    let answer = |body: &str| rig.send(COMPRESS, &[], body).message().text();
+    let messages =
+        |body: &str| serde_json::from_str::<Value>(&answer(body)).unwrap()["messages"].take();
+    assert_eq!(messages(&format!("\u{feff}{body}")), messages(&body));
+}
+
+#[test]
 fn nothing_refers_to_a_result_that_the_provider_may_clear() {
     let rig = Rig::new();
     let reads = vec![("cat prices.py".into(), payloads::source_file()); 2];
