@@ -4,7 +4,10 @@ use super::{
     request::{parameter, unescape},
     service::Provider,
 };
-use hyper::http::request::Parts;
+use hyper::{header::AUTHORIZATION, http::request::Parts};
+
+/// The shortest real keys, Google's, have 39 characters. A word well below that is a name, such as `AIzawa`.
+const SHORTEST_KEY: usize = 30;
 
 /// A provider whose credentials can be told from others'. OpenAI's look like those of any gateway.
 pub struct Issuer {
@@ -47,21 +50,31 @@ static ISSUERS: [Issuer; 2] = [
 ];
 
 pub fn issuers(head: &Parts) -> Vec<&'static Issuer> {
-    let mut texts = vec![unescape(head.uri.query().unwrap_or_default())];
-    for value in head.headers.values() {
-        texts.push(String::from_utf8_lossy(value.as_bytes()).into_owned());
-    }
-    let is_present = |issuer: &&Issuer| {
-        (issuer.fills_own_place)(head) || texts.iter().any(|text| issuer.has_key_in(text))
-    };
-    ISSUERS.iter().filter(is_present).collect()
+    ISSUERS.iter().filter(|issuer| issuer.is_in(head)).collect()
 }
 
 impl Issuer {
-    fn has_key_in(&self, text: &str) -> bool {
+    fn is_in(&self, head: &Parts) -> bool {
+        for (name, value) in &head.headers {
+            // Whatever stands in this header is a credential.
+            let shortest = if name == AUTHORIZATION {
+                0
+            } else {
+                SHORTEST_KEY
+            };
+            if self.has_key_in(&String::from_utf8_lossy(value.as_bytes()), shortest) {
+                return true;
+            }
+        }
+        let query = unescape(head.uri.query().unwrap_or_default());
+        self.has_key_in(&query, SHORTEST_KEY) || (self.fills_own_place)(head)
+    }
+
+    fn has_key_in(&self, text: &str, shortest: usize) -> bool {
         // A prefix in the middle of another token, or of a path, is chance.
         let ends_word = |it: char| !it.is_ascii_alphanumeric() && !"-_./+".contains(it);
         text.split(ends_word)
+            .filter(|word| word.len() >= shortest)
             .any(|word| self.prefixes.iter().any(|prefix| word.starts_with(prefix)))
     }
 }

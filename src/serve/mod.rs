@@ -19,6 +19,7 @@ mod thinking;
 mod traffic;
 mod upstream;
 mod usage;
+mod via;
 
 pub use access::{Access, Token};
 pub use service::Provider;
@@ -81,8 +82,7 @@ struct State {
     is_bypassed: bool,
     /// The provider accepts these only as the client wrote them.
     left_alone: Conversations,
-    /// The user has been told that these lost thinking.
-    lost_thinking: Conversations,
+    lost_thinking: thinking::Told,
     traffic: Arc<Traffic>,
     max_body: usize,
     client_timeout: Duration,
@@ -116,7 +116,7 @@ impl Server {
             current: config.current,
             is_bypassed: config.is_bypassed,
             left_alone: Conversations::default(),
-            lost_thinking: Conversations::default(),
+            lost_thinking: thinking::Told::default(),
             traffic: Arc::default(),
             max_body: max_body_mb << 20,
             client_timeout: Duration::from_secs(timeout_seconds.into()),
@@ -151,14 +151,16 @@ impl Server {
         format!("http://{}{}", self.address(), self.state.access.page_path())
     }
 
+    /// The URL under which a request's path and headers choose its upstream.
+    pub fn root_url(&self) -> String {
+        let prefix = self.state.access.proxy_prefix();
+        format!("http://{}{prefix}", self.address())
+    }
+
     /// What the provider's SDK is to be given.
     pub fn base_url(&self, provider: Provider) -> String {
-        format!(
-            "http://{}{}{}",
-            self.address(),
-            self.state.access.proxy_prefix(),
-            provider.base_path()
-        )
+        let via = via::prefix(self.upstreams(), provider);
+        format!("{}{via}{}", self.root_url(), provider.base_path())
     }
 
     pub fn upstreams(&self) -> &Upstreams {
@@ -220,12 +222,12 @@ async fn answer(state: Arc<State>, request: Request<Incoming>) -> Response<Body>
     let (mut head, body) = request.into_parts();
     let body = Paced::new(body, state.client_timeout);
     let answered = match state.access.admit(&mut head) {
-        Ok(Area::Proxy) if head.uri.path() == compress::PATH => {
-            state.traffic.count_conversation();
-            Ok(compress::answer(state, head, body).await)
-        }
         Ok(Area::Proxy) => {
-            state.traffic.count(&head);
+            via::take(&state.upstreams, &mut head);
+            if head.uri.path() == compress::PATH {
+                state.traffic.count_conversation();
+                return compress::answer(state, head, body).await;
+            }
             Ok(proxy::forward(state, head, body).await)
         }
         Ok(Area::Api) => api::answer(state, head, body).await,

@@ -53,7 +53,9 @@ async fn exchange(
             "WebSockets are not relayed; use HTTP",
         ));
     }
-    let upstream = state.upstreams.for_request(&head)?;
+    let chosen = state.upstreams.for_request(&head);
+    state.traffic.count(&head, chosen.as_ref().err());
+    let upstream = chosen?;
     let asked = header(&head.headers, PLAN_HEADER).to_string();
     remove_hop_by_hop(&mut head.headers);
     for name in [HOST.as_str(), EXPECT.as_str(), PLAN_HEADER] {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 #[derive(Debug)]
 pub struct Refusal {
     status: StatusCode,
-    message: String,
+    pub message: String,
 }
 
 impl Refusal {

@@ -2,6 +2,26 @@
 
 use crate::settings::serve::Settings;
 
+const PROVIDERS_DOMAINS: [&str; 4] = [
+    ".anthropic.com",
+    ".chatgpt.com",
+    ".googleapis.com",
+    ".openai.com",
+];
+/// The first steps of Gemini's paths, after the version.
+const GEMINI_COLLECTIONS: [&str; 10] = [
+    "batches",
+    "cachedContents",
+    "corpora",
+    "fileSearchStores",
+    "files",
+    "generatedFiles",
+    "interactions",
+    "models",
+    "operations",
+    "tunedModels",
+];
+
 /// A maker of SDKs and of keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Provider {
@@ -119,16 +139,21 @@ impl Service {
     pub fn missing_version(self, path: &str) -> Option<&'static str> {
         let (version, collections): (_, &[&str]) = match self {
             Self::Anthropic => ("/v1", &["messages", "models", "files", "skills"]),
-            Self::Gemini => (
-                "/v1beta",
-                &["models", "tunedModels", "interactions", "files", "batches"],
-            ),
+            Self::Gemini => ("/v1beta", &GEMINI_COLLECTIONS),
             Self::Vertex => ("/v1", &["projects", "publishers"]),
             _ => return None,
         };
         let first = path.split('/').nth(1)?;
         collections.contains(&first).then_some(version)
     }
+}
+
+/// Whether `host` is one of a provider's own, and so no gateway.
+pub fn is_providers_host(host: &str) -> bool {
+    let host = format!(".{}", host.trim_end_matches('.').to_ascii_lowercase());
+    PROVIDERS_DOMAINS
+        .iter()
+        .any(|domain| host.ends_with(domain))
 }
 
 /// The host of the Vertex location that `path` names. Whatever the path, it is one of Google's.

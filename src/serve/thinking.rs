@@ -11,6 +11,13 @@ pub struct Dropped {
     has_other_prefix: bool,
 }
 
+/// The conversations whose loss the user has heard of, for each cause.
+#[derive(Default)]
+pub struct Told {
+    other_prefix: Conversations,
+    other_owner: Conversations,
+}
+
 impl Dropped {
     /// Takes in one entry of `input_transformations`.
     pub fn note(&mut self, change: &Value) {
@@ -20,8 +27,13 @@ impl Dropped {
         }
     }
 
-    /// Says so once for a conversation, since each later request loses the same blocks.
-    pub fn tell(self, told: &Conversations, opening: &Opening) {
+    /// Says so once for a conversation and a cause, since each later request loses the same blocks.
+    pub fn tell(self, told: &Told, opening: &Opening) {
+        let told = if self.has_other_prefix {
+            &told.other_prefix
+        } else {
+            &told.other_owner
+        };
         if self.blocks == 0 || told.holds(opening) {
             return;
         }

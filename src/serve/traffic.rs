@@ -1,21 +1,30 @@
 //! Counts what reaches the proxy, so that a command which went around it can be told from one that saved nothing.
 
-use super::route::Chat;
+use super::{reply::Refusal, route::Chat};
 use hyper::{Method, http::request::Parts};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 #[derive(Default)]
 pub struct Traffic {
     conversations: AtomicUsize,
     other_posts: AtomicUsize,
+    first_refusal: OnceLock<String>,
 }
 
 impl Traffic {
-    pub(super) fn count(&self, head: &Parts) {
-        if Chat::of(head).is_some() {
-            self.count_conversation();
-        } else if head.method == Method::POST {
+    pub(super) fn count(&self, head: &Parts, refusal: Option<&Refusal>) {
+        if head.method != Method::POST {
+            return;
+        }
+        if Chat::of(head).is_none() {
             self.other_posts.fetch_add(1, Relaxed);
+        } else if let Some(refusal) = refusal {
+            self.first_refusal.get_or_init(|| refusal.message.clone());
+        } else {
+            self.count_conversation();
         }
     }
 
@@ -25,6 +34,11 @@ impl Traffic {
 
     pub fn conversations(&self) -> usize {
         self.conversations.load(Relaxed)
+    }
+
+    /// Why a conversation was sent to no upstream, if one was not.
+    pub fn first_refusal(&self) -> Option<&str> {
+        self.first_refusal.get().map(String::as_str)
     }
 
     /// Requests with a body on routes that are not compressed.

@@ -7,6 +7,7 @@ use super::{
     reply::Refusal,
     route,
     service::{self, Provider, Service},
+    via::Via,
 };
 use crate::settings::serve::Settings;
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -44,6 +45,8 @@ pub struct Upstream {
     /// The start of a request's path that the URL stands for.
     replaces: &'static str,
     pub is_default: bool,
+    /// It is the base URL that the command had.
+    pub is_inherited: bool,
     /// Made on first use, since it reads the system's certificates.
     sender: OnceLock<Result<Sender>>,
 }
@@ -84,7 +87,10 @@ impl Upstreams {
             } else if let Some(root) = for_all {
                 Upstream::at(service, root, "")
             } else if let Some(base) = heir.and_then(&inherited) {
-                at(&base)
+                at(&base).map(|own| Upstream {
+                    is_inherited: true,
+                    ..own
+                })
             } else if let Some(base) = own_setting.or(main.setting(settings)) {
                 at(base)
             } else {
@@ -104,10 +110,21 @@ impl Upstreams {
     }
 
     pub fn for_request(&self, head: &Parts) -> Result<&Upstream, Refusal> {
-        let upstream = match route::service_of(head) {
-            Some(service) => &self.0[service as usize],
-            None => self.for_unmarked(head)?,
+        let via = head.extensions.get::<Via>();
+        let upstream = match (via, route::service_of(head)) {
+            // Codex has one base URL for both logins, and a flag may name another upstream for this one.
+            (Some(Via(Provider::OpenAi)), Some(Service::ChatGpt)) => {
+                &self.0[Service::ChatGpt as usize]
+            }
+            (Some(&Via(provider)), _) => self.of(provider),
+            (None, Some(service)) => &self.0[service as usize],
+            (None, None) => self.for_unmarked(head)?,
         };
+        // The user chose this gateway for whatever key the command sends there.
+        let host = upstream.url.host().unwrap_or_default();
+        if via.is_some() && upstream.is_inherited && !service::is_providers_host(host) {
+            return Ok(upstream);
+        }
         for issuer in credential::issuers(head) {
             if !self.is_meant_for(issuer, upstream) {
                 return Err(Refusal::bad_request(format_args!(
@@ -188,6 +205,7 @@ impl Upstream {
             url,
             replaces,
             is_default: false,
+            is_inherited: false,
             sender: OnceLock::new(),
         })
     }
@@ -438,6 +456,66 @@ mod tests {
             &[gateway, "anthropic=http://example.com/claude"],
             anthropic
         ));
+    }
+
+    #[test]
+    fn an_inherited_url_takes_any_key_unless_it_is_another_providers_own() {
+        let (google, anthropic) = ("Bearer AIzaX", "Bearer sk-ant-x");
+        for (provider, base, key, is_sent) in [
+            (Provider::OpenAi, "https://example.com/v1", anthropic, true),
+            (Provider::OpenAi, "https://notopenai.com/v1", google, true),
+            (
+                Provider::OpenAi,
+                "https://api.openai.com/v1",
+                anthropic,
+                false,
+            ),
+            (
+                Provider::OpenAi,
+                "https://EU.api.OpenAI.com./v1",
+                google,
+                false,
+            ),
+            (
+                Provider::OpenAi,
+                "https://chatgpt.com/backend-api",
+                google,
+                false,
+            ),
+            (
+                Provider::OpenAi,
+                "https://api.anthropic.com/v1",
+                anthropic,
+                true,
+            ),
+            (
+                Provider::OpenAi,
+                "https://api.anthropic.com/v1",
+                google,
+                false,
+            ),
+            (
+                Provider::Anthropic,
+                "https://api.anthropic.com",
+                google,
+                false,
+            ),
+            (
+                Provider::Gemini,
+                Service::Gemini.own_url(),
+                anthropic,
+                false,
+            ),
+        ] {
+            let inherited = |own| (own == provider).then(|| base.to_string());
+            let upstreams = Upstreams::choose(&[], &Settings::default(), inherited).unwrap();
+            let request = Request::post("/v1/chat/completions")
+                .header("authorization", key)
+                .extension(Via(provider));
+            let (head, ()) = request.body(()).unwrap().into_parts();
+            let chosen = upstreams.for_request(&head).ok().map(Upstream::to_string);
+            assert_eq!(chosen.as_deref(), is_sent.then_some(base), "{base} {key}");
+        }
     }
 
     #[test]

@@ -7,10 +7,44 @@ use crate::{
 use std::{
     io::{BufRead, BufReader},
     net::{TcpListener, TcpStream},
+    process::Child,
 };
 
 fn mock() -> TcpListener {
     TcpListener::bind("127.0.0.1:0").unwrap()
+}
+
+fn post(url: &str, header: &str) -> Wire {
+    let (address, path) = url.trim_start_matches("http://").split_once('/').unwrap();
+    let mut client = Wire::new(TcpStream::connect(address).unwrap());
+    client.write_message(
+        &format!("POST /{path} HTTP/1.1"),
+        &["host: localhost", header],
+        b"{}",
+    );
+    client
+}
+
+fn next_target(upstream: &TcpListener) -> String {
+    upstream.set_nonblocking(true).unwrap();
+    let request = Wire::new(wait_for(|| upstream.accept().ok()).0).message();
+    request.head.split(' ').nth(1).unwrap().into()
+}
+
+/// Starts `serve --` with every upstream set to `usual`, and gives what the command finds in `variable`.
+fn wrapped(sandbox: &Sandbox, usual: &TcpListener, variable: &str, value: &str) -> (Child, String) {
+    let settings = ["anthropic", "openai", "gemini", "ollama"]
+        .map(|name| format!("serve.{name}Upstream = \"{}/{name}\"\n", url(usual)));
+    sandbox.write("home/config.toml", settings.concat());
+    let script = format!("echo ${variable}; exec cat");
+    let mut command = sandbox.program(BINARY);
+    command
+        .env(variable, value)
+        .args(["serve", "--", "sh", "-c", &script]);
+    let mut server = command.spawn().unwrap();
+    let mut lines = BufReader::new(server.stdout.as_mut().unwrap()).lines();
+    let own = lines.next().unwrap().unwrap();
+    (server, own)
 }
 
 #[test]
@@ -97,25 +131,73 @@ fn the_commands_own_base_url_becomes_the_upstream_and_a_signal_reaches_it() {
         .next()
         .unwrap()
         .unwrap();
+    let address = own.split('/').nth(2).unwrap();
     for (path, upstream, seen) in [
         ("/v1/messages", inherited, "/team/v1/messages"),
         ("/v1/models", configured, "/set/models"),
     ] {
-        let mut client = Wire::new(TcpStream::connect(own.trim_start_matches("http://")).unwrap());
-        client.write_message(
-            &format!("POST {path} HTTP/1.1"),
-            &["host: localhost"],
-            b"{}",
-        );
-        upstream.set_nonblocking(true).unwrap();
-        assert!(
-            Wire::new(wait_for(|| upstream.accept().ok()).0)
-                .message()
-                .head
-                .starts_with(&format!("POST {seen} "))
-        );
+        let _client = post(&format!("http://{address}{path}"), "accept: */*");
+        assert_eq!(next_target(&upstream), seen);
     }
     let _open = server.stdin.take();
     sandbox.shell(&format!("kill {}", server.id()));
     assert_eq!(server.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn whatever_is_sent_to_the_commands_own_base_url_reaches_it() {
+    let (sandbox, gateway, usual) = (Sandbox::new(), mock(), mock());
+    for (variable, base) in [
+        ("OPENAI_BASE_URL", "/team/v1"),
+        ("ANTHROPIC_BASE_URL", "/team"),
+        ("GOOGLE_GEMINI_BASE_URL", "/team"),
+    ] {
+        let (mut server, own) = wrapped(
+            &sandbox,
+            &usual,
+            variable,
+            &format!("{}{base}", url(&gateway)),
+        );
+        for path in [
+            "/chat/completions",
+            "/embeddings?a=1",
+            "/v1/messages",
+            "/v1beta/files",
+            "/api/tags",
+        ] {
+            for header in [
+                "x-api-key: gateway",
+                "x-goog-api-key: gateway",
+                "authorization: Bearer gateway",
+                "authorization: Bearer sk-ant-x",
+                "authorization: Bearer AIzaX",
+            ] {
+                let _client = post(&format!("{own}{path}"), header);
+                assert_eq!(
+                    next_target(&gateway),
+                    format!("{base}{path}"),
+                    "{variable} {header}"
+                );
+            }
+        }
+        server.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_command_whose_conversation_was_refused_is_told_why() {
+    let (sandbox, usual) = (Sandbox::new(), mock());
+    let (server, own) = wrapped(&sandbox, &usual, "OPENAI_BASE_URL", "");
+    let mut client = post(
+        &format!("{own}/responses"),
+        "authorization: Bearer sk-ant-x",
+    );
+    assert_eq!(client.message().status(), 400);
+    drop(client);
+    let said = String::from_utf8(server.wait_with_output().unwrap().stderr).unwrap();
+    assert!(
+        said.contains("no conversation came through the proxy: one was refused")
+            && said.contains("carries a credential for Anthropic"),
+        "{said}"
+    );
 }

@@ -356,11 +356,12 @@ fn dropped_thinking_is_told_once_for_a_conversation() {
             json!({ "content": [{ "input": dropped }], "usage": { "input_tokens": 1 } }),
         ),
         ("test", dropped.clone()),
-        ("test", dropped),
+        ("test", dropped.clone()),
         (
             "bench",
             json!({ "message": changes("thinking_dropped", "model_binding_mismatch", 1) }),
         ),
+        ("bench", dropped),
     ];
     for (task, answer) in &answers {
         let body = conversation("anthropic", 2).replace("cargo test", &format!("cargo {task}"));
@@ -373,10 +374,11 @@ fn dropped_thinking_is_told_once_for_a_conversation() {
     });
     rig.server.kill().unwrap();
     let said = std::io::read_to_string(rig.server.stderr.take().unwrap()).unwrap();
-    let [ours, theirs] = said.lines().collect::<Vec<_>>()[..] else {
+    let [ours, theirs, ours_after_theirs] = said.lines().collect::<Vec<_>>()[..] else {
         panic!("{said}")
     };
     assert!(ours.contains("(400 blocks), because the text before it has changed"));
+    assert_eq!(ours_after_theirs, ours);
     assert!(theirs.contains("(1 block)") && theirs.contains("Compression is not the cause"));
 }
 

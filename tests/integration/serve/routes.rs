@@ -58,8 +58,16 @@ fn no_path_takes_a_credential_to_another_provider() {
     let credentials = [
         ("", "x-api-key: key", &["anthropic"][..]),
         ("", "authorization: Bearer sk-ant-oat01-x", &["anthropic"]),
-        ("", "api-key: sk-ant-api03-x", &["anthropic"]),
-        ("?token=sk%2Dant-x", "accept: */*", &["anthropic"]),
+        (
+            "",
+            "api-key: sk-ant-api03-xxxxxxxxxxxxxxxxx",
+            &["anthropic"],
+        ),
+        (
+            "?token=sk%2Dant-api03-xxxxxxxxxxxxxxxxx",
+            "accept: */*",
+            &["anthropic"],
+        ),
         ("", "x-goog-api-key: key", google),
         ("", "authorization: bearer ya29.x", google),
         ("", "authorization: Bearer AIzaX", google),
@@ -153,6 +161,11 @@ fn each_client_reaches_its_service() {
             &[openai, "x-api-key: gateway"],
             "openai",
         ),
+        (
+            "/v1/responses?user=ya29.b",
+            &[openai, "x-user: AIzawa", "x-title: AQ.bot"],
+            "openai",
+        ),
         ("/api/chat/completions", &[openai], "openai"),
         ("/v1/threads/t/messages", &[openai], "openai"),
     ] {
@@ -182,6 +195,26 @@ fn a_path_without_its_version_gets_it_and_is_compressed() {
             seen.head
         );
         assert!(seen.body.len() < body.len() * 2 / 3, "{path}");
+    }
+}
+
+#[test]
+fn geminis_other_paths_get_their_version_too() {
+    let rig = Rig::new();
+    for path in [
+        "/cachedContents",
+        "/fileSearchStores/s:importFile",
+        "/corpora",
+        "/operations/1",
+    ] {
+        let seen = rig
+            .exchange(&format!("POST {path}"), &["x-goog-api-key: key"], "{}")
+            .seen;
+        assert!(
+            seen.head.starts_with(&format!("POST /v1beta{path} ")),
+            "{}",
+            seen.head
+        );
     }
 }
 
