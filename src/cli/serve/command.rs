@@ -69,8 +69,10 @@ fn behind(server: &Server, invocation: &Invocation, client: &dyn Client) -> Comm
         command.env("ENABLE_TOOL_SEARCH", "true");
     }
     exempt_from_other_proxies(server, &mut command);
+    let (before, after) = invocation.arguments.split_at(client.place(invocation));
+    command.args(before);
     client.prepare(server, &mut command);
-    command.args(invocation.arguments);
+    command.args(after);
     command
 }
 
@@ -86,6 +88,9 @@ fn exempt_from_other_proxies(server: &Server, command: &mut Command) {
 }
 
 fn cause_of_silence(client: &dyn Client, traffic: &Traffic, code: i32) -> String {
+    if let Some(refusal) = traffic.first_refusal() {
+        return format!("one was refused with \"{refusal}\"");
+    }
     if let Some(obstacle) = client.obstacle() {
         return obstacle;
     }

@@ -5,7 +5,7 @@ import json
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,12 +30,13 @@ SETTINGS = (".claude/settings.json", ".codex/config.toml", ".codex/auth.json", "
 class Case:
     name: str
     words: list[str]
+    # In a value, {url} stands for the mock's URL.
     variables: dict[str, str]
     # The path at which the conversation must arrive.
     path: str
     calls: list[Call]
     # The files in the home folder, given the mock's URL.
-    files: Callable[[str], dict[str, Json]] = field(default=lambda url: {})
+    files: Callable[[str], Mapping[str, Json | str]] = field(default=lambda url: {})
 
 
 def shell_calls(agent: str) -> list[Call]:
@@ -64,11 +65,22 @@ def claude_gateway(url: str) -> dict[str, Json]:
     return {".claude/settings.json": {"env": {"ANTHROPIC_BASE_URL": f"{url}/team"}}}
 
 
+def codex_gateway(url: str) -> dict[str, str]:
+    """Without the proxy's `-c`, Codex would call the mock directly, and the noise would stay."""
+    return {".codex/config.toml": f'openai_base_url = "{url}/team/v1"\n'}
+
+
+def gemini_key_file(url: str) -> dict[str, str]:
+    return {".env": f"\ufeffGEMINI_API_KEY={KEY}\r\n"}
+
+
 def cases() -> Iterator[Case]:
     """The arguments only let each agent run commands unattended, and choose its model."""
     gemini_path = "/v1beta/models/gemini-2.5-pro:streamGenerateContent"
     gemini = ["gemini", "--skip-trust", "--yolo", "-m", "gemini-2.5-pro", "-p", "go"]
     yield Case("Gemini CLI", gemini, {"GEMINI_API_KEY": KEY}, gemini_path, shell_calls("gemini"))
+    gateway = {"GOOGLE_GEMINI_BASE_URL": "{url}/team"}
+    yield Case("Gemini CLI, .env and gateway", gemini, gateway, f"/team{gemini_path}", shell_calls("gemini"), gemini_key_file)
     login = {"GOOGLE_GENAI_USE_GCA": "true", "GOOGLE_CLOUD_ACCESS_TOKEN": KEY}
     yield Case("Gemini CLI, Google login", gemini, login, "/v1internal:streamGenerateContent", shell_calls("gemini"))
 
@@ -93,6 +105,8 @@ def cases() -> Iterator[Case]:
     codex = ["codex", "exec", "--sandbox", "danger-full-access", "go"]
     for form in "output", "object", "settled":
         yield Case(f"Codex, {form}", codex, {"OPENAI_API_KEY": KEY}, "/v1/responses", codex_scripts(form))
+    tuned = ["codex", "-c", "analytics.enabled=false", "exec", "-c", "sandbox_mode=danger-full-access", "go"]
+    yield Case("Codex, -c and gateway", tuned, {"OPENAI_API_KEY": KEY}, "/team/v1/responses", codex_scripts("output"), codex_gateway)
     # The mock cannot read zstd.
     plain = [*codex, "--disable", "enable_request_compression"]
     yield Case("Codex, ChatGPT login", plain, {}, "/v1/responses", codex_scripts("object"), chatgpt_login)
@@ -133,8 +147,9 @@ def run(case: Case, binary: Path, installs: Path, scratch: Path) -> list[str]:
         before = settings_in(box)
         # Whatever else a client tries to fetch ends at the mock, which refuses it.
         offline = {"HTTPS_PROXY": url} | opencode_offline(url)
+        variables = {name: value.format(url=url) for name, value in case.variables.items()}
         try:
-            printed = box.run(["omnicompress", "serve", "--", *case.words], case.variables | offline)
+            printed = box.run(["omnicompress", "serve", "--", *case.words], variables | offline)
         except RuntimeError as error:
             return [f"{case.name}: {error}"]
     claims = [*expectations(case, conversation, printed), ("the settings are as they were", settings_in(box) == before)]

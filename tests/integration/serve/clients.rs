@@ -94,7 +94,7 @@ fn claude_codes_own_base_url_is_replaced_and_becomes_the_upstream() {
         claude.sandbox.write(file, settings.to_string());
         assert_eq!(
             claude.run(&[], &["-p", "go"], &[]).stdout,
-            r#"--settings {"env":{"ANTHROPIC_BASE_URL":"PROXY"}} -p go"#
+            r#"--settings {"env":{"ANTHROPIC_BASE_URL":"PROXY/via/anthropic"}} -p go"#
         );
         assert_eq!(
             claude.post("/v1/messages"),
@@ -162,14 +162,15 @@ fn codexs_own_provider_becomes_the_upstream_for_codex_alone() {
         .sandbox
         .write("user/.codex/home.config.toml", "model_provider = 'bare'");
     let run = |arguments| codex.run(&[], arguments, &[]);
-    assert_eq!(run(&[]).stdout, "-c model_providers.team.base_url=PROXY/v1");
+    assert_eq!(
+        run(&[]).stdout,
+        "-c model_providers.team.base_url=PROXY/via/openai/v1"
+    );
     assert_eq!(codex.post("/v1/responses").0, "/gateway/responses");
     for choice in [&["-p", "home"][..], &["-cmodel_provider=bare"]] {
-        assert!(
-            run(choice)
-                .stdout
-                .starts_with("-c model_providers.bare.base_url=PROXY -")
-        );
+        let printed = run(choice).stdout;
+        let ours = "model_providers.bare.base_url=PROXY/via/openai";
+        assert!(printed.split(' ').any(|word| word == ours), "{printed}");
     }
     assert!(run(&["--", "-p", "home"]).stdout.contains("team"));
     assert!(
@@ -182,6 +183,65 @@ fn codexs_own_provider_becomes_the_upstream_for_codex_alone() {
             .stderr
             .contains("beats the proxy's address")
     );
+}
+
+#[test]
+fn codexs_base_url_follows_the_users_last_setting() {
+    let codex = Agent::new("codex", r#"echo "$@""#);
+    for expected in [
+        "OURS exec go",
+        "exec -c model=x OURS go",
+        "-c a=1 exec resume --config b=2 OURS --last",
+        "exec -cmodel=x OURS go",
+        "exec --config=model=x OURS -- -c",
+        "-c a=1 OURS sandbox sh -c b=2",
+    ] {
+        let arguments: Vec<&str> = expected.split(' ').filter(|word| *word != "OURS").collect();
+        assert_eq!(
+            codex.run(&[], &arguments, &[]).stdout,
+            expected.replace("OURS", "-c openai_base_url=PROXY/v1")
+        );
+    }
+}
+
+#[test]
+fn a_byte_order_mark_or_a_stray_byte_hides_no_base_url() {
+    let script = r#"echo "$@" $GOOGLE_GEMINI_BASE_URL $OPENCODE_CONFIG_CONTENT"#;
+    for (name, file, text, expected) in [
+        (
+            "gemini",
+            "project/.env",
+            "GOOGLE_GEMINI_BASE_URL=GATEWAY\r\n#",
+            "",
+        ),
+        (
+            "codex",
+            "user/.codex/config.toml",
+            "openai_base_url = 'GATEWAY'\r\n#",
+            "-c openai_base_url=PROXY/via/openai/v1 PROXY",
+        ),
+        (
+            "claude",
+            "user/.claude/settings.json",
+            "{\"env\": {\"ANTHROPIC_BASE_URL\": \"GATEWAY\"}}\r\n//",
+            r#"--settings {"env":{"ANTHROPIC_BASE_URL":"PROXY/via/anthropic"}} PROXY"#,
+        ),
+        (
+            "opencode",
+            "project/opencode.json",
+            "{\"provider\": {\"google\": {\"api\": \"GATEWAY\"}}}\r\n//",
+            "PROXY",
+        ),
+    ] {
+        let agent = Agent::new(name, script);
+        let text = text.replace("GATEWAY", &agent.gateway());
+        agent.sandbox.write(
+            file,
+            [b"\xef\xbb\xbf", text.as_bytes(), b" caf\xe9\r\n"].concat(),
+        );
+        let ran = agent.run(&[], &[], &[("GEMINI_API_KEY", "x")]);
+        assert_eq!(ran.stdout, expected, "{name}");
+    }
 }
 
 #[test]
@@ -246,6 +306,11 @@ fn gemini_clis_other_logins_are_routed_unless_they_have_an_endpoint() {
     assert!(ran.stderr.contains("CODE_ASSIST_ENDPOINT was not changed"));
     let regional = [("GOOGLE_API_KEY", "x"), ("GOOGLE_CLOUD_LOCATION", "eu")];
     assert_eq!(run(&regional).stdout, "PROXY,");
+    let gateway = gemini.gateway();
+    assert_eq!(
+        run(&[("GOOGLE_GEMINI_BASE_URL", &gateway)]).stdout,
+        "PROXY,PROXY"
+    );
 }
 
 #[test]
@@ -268,6 +333,37 @@ fn opencodes_google_provider_is_routed_unless_it_has_a_base_url() {
     let ran = opencode.run(&[], &[], &variables);
     assert_eq!(ran.stdout, variables[1].1);
     assert!(ran.stderr.contains("opencode.jsonc names a base URL"));
+}
+
+#[test]
+fn opencodes_google_provider_is_left_alone_where_it_may_have_a_base_url() {
+    let opencode = Agent::new("opencode", r#"echo "$OPENCODE_CONFIG_CONTENT""#);
+    let key = [("GEMINI_API_KEY", "x")];
+    let flag = format!("--upstream=gemini={}", opencode.gateway());
+    for (google, cause) in [
+        (r#"{"api":"own"}"#, "names a base URL"),
+        (
+            r#"{"models":{"m":{"provider":{"api":"own"}}}}"#,
+            "names a base URL",
+        ),
+        (r#"{"options":{"timeout":{env:N}}}"#, "is no plain JSON"),
+    ] {
+        let settings = format!(r#"{{"provider":{{"google":{google}}}}}"#);
+        opencode.sandbox.write("project/opencode.json", settings);
+        let ran = opencode.run(&[], &[], &key);
+        assert_eq!(ran.stdout, "");
+        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
+        assert!(
+            opencode
+                .run(&[&flag], &[], &key)
+                .stdout
+                .contains("PROXY/v1beta")
+        );
+    }
+    opencode
+        .sandbox
+        .write("project/opencode.json", "// Nothing yet\n");
+    assert!(opencode.run(&[], &[], &key).stdout.contains("PROXY/v1beta"));
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl Layer {
         }
         Self {
             name: "an argument".into(),
-            settings: parse_json(value),
+            settings: parse_json(value).unwrap_or_default(),
             is_from_project: false,
         }
     }

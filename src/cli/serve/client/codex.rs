@@ -1,9 +1,9 @@
 //! Codex, which reads no base URL from the environment, and takes any setting after `-c`.
 
-use super::{Client, Invocation, folder, variable};
+use super::{Client, Invocation, folder, read_text, variable};
 use crate::serve::{Provider, Server};
 use hyper::Uri;
-use std::{fs, path::Path, process::Command};
+use std::{path::Path, process::Command};
 use toml::{Table, Value};
 
 const SYSTEM_SETTINGS: &str = "/etc/codex/config.toml";
@@ -12,6 +12,8 @@ const HEADLESS_KEY: &str = "CODEX_API_KEY";
 const BUILT_IN_URL: &str = "openai_base_url";
 /// The provider that we define where Codex has no login.
 const KEY_PROVIDER: &str = "model_providers.omnicompress";
+/// These subcommands take another program's command line, in which `-c` is that program's.
+const RUNS_PROGRAMS: [&str; 3] = ["sandbox", "mcp", "debug"];
 
 pub struct Codex {
     route: Route,
@@ -40,7 +42,7 @@ impl Codex {
         if invocation.options().any(|word| word == "--oss") {
             return Self::direct("with --oss, Codex calls its local model directly".into());
         }
-        // The user's `-c` comes after ours, and so wins.
+        // A provider or a base URL that is given for this one run stays as it is.
         let key_of = |setting: &str| {
             setting
                 .split('=')
@@ -160,6 +162,23 @@ impl Client for Codex {
         }
     }
 
+    /// After the user's last `-c`. A later one could undo ours, as could any after a subcommand in some releases.
+    fn place(&self, invocation: &Invocation) -> usize {
+        let mut place = 0;
+        for (index, word) in invocation.arguments.iter().enumerate() {
+            let word = word.to_string_lossy();
+            if word == "--" || RUNS_PROGRAMS.contains(&&*word) {
+                break;
+            }
+            if word == "-c" || word == "--config" {
+                place = index + 2;
+            } else if word.starts_with("-c") || word.starts_with("--config=") {
+                place = index + 1;
+            }
+        }
+        place.min(invocation.arguments.len())
+    }
+
     fn obstacle(&self) -> Option<String> {
         match &self.route {
             Route::Direct(reason) => Some(reason.clone()),
@@ -191,11 +210,7 @@ impl Layers {
         }
         files.push(SYSTEM_SETTINGS.into());
         for file in files {
-            layers.extend(
-                fs::read_to_string(file)
-                    .unwrap_or_default()
-                    .parse::<Table>(),
-            );
+            layers.extend(read_text(&file).parse::<Table>());
         }
         Self(layers)
     }

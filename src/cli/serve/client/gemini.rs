@@ -1,8 +1,10 @@
 //! Gemini CLI, which has a base URL for each kind of login, and takes ours for a kind that it then refuses.
 
-use super::{Client, Invocation, folder, own_base_url, read_json, surroundings, text_at, variable};
+use super::{
+    Client, Invocation, dotenv, folder, own_base_url, read_json, surroundings, text_at, variable,
+};
 use crate::serve::{Provider, Server};
-use std::{fs, path::PathBuf, process::Command};
+use std::{collections::HashMap, fs, path::PathBuf, process::Command};
 
 /// Stands for the kind of login in the user's settings, for one run.
 const LOGIN_OVERRIDE: &str = "GEMINI_CLI_AUTH_OVERRIDE";
@@ -29,7 +31,7 @@ pub struct Gemini {
 #[derive(Default)]
 struct EnvFile {
     path: PathBuf,
-    text: String,
+    entries: HashMap<String, String>,
 }
 
 impl Gemini {
@@ -86,7 +88,12 @@ impl Client for Gemini {
         }
         command.env_remove(Provider::Gemini.variable());
         for name in &self.routed {
-            command.env(name, server.base_url(Provider::Gemini));
+            // The other logins' requests were never meant for the base URL of a key.
+            if *name == Provider::Gemini.variable() {
+                command.env(name, server.base_url(Provider::Gemini));
+            } else {
+                command.env(name, server.root_url());
+            }
         }
     }
 
@@ -143,8 +150,9 @@ impl EnvFile {
     fn find(home: PathBuf) -> Self {
         for folder in surroundings().into_iter().chain([home]) {
             for path in [folder.join(".gemini/.env"), folder.join(".env")] {
-                if let Ok(text) = fs::read_to_string(&path) {
-                    return Self { path, text };
+                if let Ok(bytes) = fs::read(&path) {
+                    let entries = dotenv::parse(&bytes);
+                    return Self { path, entries };
                 }
             }
         }
@@ -152,11 +160,7 @@ impl EnvFile {
     }
 
     fn value(&self, name: &str) -> Option<String> {
-        let value = self.text.lines().rev().find_map(|line| {
-            let (key, value) = line.split_once('=')?;
-            (key.trim().trim_start_matches("export ").trim() == name).then_some(value)
-        })?;
-        let value = value.split('#').next()?.trim().trim_matches(['"', '\'']);
+        let value = self.entries.get(name)?;
         (!value.is_empty()).then(|| value.into())
     }
 

@@ -5,11 +5,15 @@
 
 mod claude;
 mod codex;
+mod dotenv;
 mod gemini;
 mod opencode;
 
 use super::variable;
-use crate::serve::{Provider, Server};
+use crate::{
+    serve::{Provider, Server},
+    text::encoding::text_of,
+};
 use jsonc_parser::{ParseOptions, cst::CstRootNode};
 use serde_json::Value;
 use std::{
@@ -29,8 +33,13 @@ pub trait Client {
         variable(provider.variable())
     }
 
-    /// Adds variables, and arguments that come before the user's.
+    /// Adds variables and arguments.
     fn prepare(&self, _server: &Server, _command: &mut Command) {}
+
+    /// How many of the user's arguments come before those that `prepare` adds.
+    fn place(&self, _invocation: &Invocation) -> usize {
+        0
+    }
 
     /// What is known to keep its requests from the proxy.
     fn obstacle(&self) -> Option<String> {
@@ -175,18 +184,21 @@ fn surroundings() -> Vec<PathBuf> {
     current.ancestors().map(Path::to_path_buf).collect()
 }
 
-/// JSON with comments. What cannot be read is null, and the client's to complain about.
-fn parse_json(text: &str) -> Value {
-    let root = CstRootNode::parse(
-        text.trim_start_matches('\u{feff}'),
-        &ParseOptions::default(),
-    );
-    let value = root.ok().and_then(|root| root.to_serde_value());
-    value.unwrap_or_default()
+/// A file without its byte-order mark, and empty if it is missing. A stray byte hides nothing else in it.
+fn read_text(path: &Path) -> String {
+    text_of(&fs::read(path).unwrap_or_default()).into_owned()
 }
 
+/// JSON with comments. `None` if it is something else, and null if it holds no value.
+fn parse_json(text: &str) -> Option<Value> {
+    let text = text.trim_start_matches('\u{feff}');
+    let root = CstRootNode::parse(text, &ParseOptions::default()).ok()?;
+    Some(root.to_serde_value().unwrap_or_default())
+}
+
+/// What cannot be read is null, and the client's to complain about.
 fn read_json(path: &Path) -> Value {
-    parse_json(&fs::read_to_string(path).unwrap_or_default())
+    parse_json(&read_text(path)).unwrap_or_default()
 }
 
 /// The string at a JSON pointer, unless it is empty.

@@ -1,8 +1,8 @@
 //! OpenCode, whose Google provider reads no variable, and in which a provider's `baseURL` beats the others'.
 
 use super::{
-    Client, Invocation, folder, home, own_base_url, parse_json, read_json, surroundings, text_at,
-    variable,
+    Client, Invocation, folder, home, own_base_url, parse_json, read_json, read_text, surroundings,
+    text_at, variable,
 };
 use crate::serve::{Provider, Server};
 use serde_json::{Value, json};
@@ -29,31 +29,51 @@ pub struct OpenCode {
     obstacle: Option<String>,
 }
 
+/// One source of settings.
+struct Layer {
+    name: String,
+    /// `None` if they are no JSON, which they may still become once OpenCode has replaced `{env:…}` and `{file:…}`.
+    settings: Option<Value>,
+}
+
 impl OpenCode {
     pub fn find(invocation: &Invocation) -> Self {
-        let inline = variable(INLINE_SETTINGS).map_or(json!({}), |text| parse_json(&text));
-        let mut layers = vec![(INLINE_SETTINGS.to_string(), inline.clone())];
+        let inline = variable(INLINE_SETTINGS).map_or(Some(json!({})), |text| parse_json(&text));
+        let mut layers = vec![Layer {
+            name: INLINE_SETTINGS.into(),
+            settings: inline.clone(),
+        }];
         for path in files(invocation) {
-            layers.push((path.display().to_string(), read_json(&path)));
+            layers.push(Layer {
+                name: path.display().to_string(),
+                settings: parse_json(&read_text(&path)),
+            });
         }
+        let unread = layers.iter().find(|layer| layer.settings.is_none());
         let mut replaced = Vec::new();
         let mut obstacle = None;
         for (provider, id, _) in PROVIDERS {
-            let pointer = format!("/provider/{id}/options/baseURL");
-            let setter = layers
-                .iter()
-                .find(|(_, layer)| text_at(layer, &pointer).is_some());
-            match setter {
-                Some(_) if invocation.is_redirected(provider) => replaced.push(provider),
-                Some((name, _)) => obstacle = Some(own_base_url(name, provider)),
-                None if provider == Provider::Gemini && calls_google(invocation) => {
+            let is_redirected = invocation.is_redirected(provider);
+            if let Some(setter) = layers.iter().find(|layer| layer.names_base_url(id)) {
+                if is_redirected {
+                    replaced.push(provider);
+                } else {
+                    obstacle = Some(own_base_url(&setter.name, provider));
+                }
+            } else if provider == Provider::Gemini && calls_google(invocation) {
+                if !is_redirected && let Some(layer) = unread {
+                    obstacle = Some(format!(
+                        "{} is no plain JSON and may name a base URL for google, so that provider was left alone; \
+                         give its URL as --upstream gemini=URL",
+                        layer.name
+                    ));
+                } else {
                     replaced.push(provider);
                 }
-                None => {}
             }
         }
         Self {
-            inline,
+            inline: inline.unwrap_or_default(),
             replaced,
             obstacle,
         }
@@ -85,6 +105,20 @@ impl Client for OpenCode {
 
     fn limits(&self) -> &'static str {
         "Only OpenCode's providers anthropic, openai and google are routed, with API keys."
+    }
+}
+
+impl Layer {
+    /// Whether it has one for the provider, or for one of that provider's models.
+    fn names_base_url(&self, id: &str) -> bool {
+        let Some(settings) = &self.settings else {
+            return false;
+        };
+        let provider = &settings["provider"][id];
+        let mut models = provider["models"].as_object().into_iter().flatten();
+        text_at(provider, "/options/baseURL").is_some()
+            || text_at(provider, "/api").is_some()
+            || models.any(|(_, model)| text_at(model, "/provider/api").is_some())
     }
 }
 
