@@ -9,6 +9,19 @@ use crate::Input;
 use hyper::{Method, http::request::Parts};
 
 const GEMINI_PATHS: [&str; 3] = ["/v1beta", "/v1alpha", "/upload/"];
+/// The steps after `/v1/` that only OpenAI has. A gateway's key in another's header must not send them elsewhere.
+const OPENAI_STEPS: [&str; 10] = [
+    "audio",
+    "chat",
+    "completions",
+    "conversations",
+    "embeddings",
+    "images",
+    "moderations",
+    "realtime",
+    "responses",
+    "vector_stores",
+];
 /// The steps after `/api/`. Anthropic has paths there too.
 const OLLAMA_STEPS: [&str; 14] = [
     "blobs",
@@ -60,6 +73,10 @@ fn by_path(path: &str) -> Option<Service> {
     }
     if path.starts_with("/v1/messages") {
         return Some(Service::Anthropic);
+    }
+    if let Some(rest) = path.strip_prefix("/v1/") {
+        let step = rest.split('/').next()?;
+        return OPENAI_STEPS.contains(&step).then_some(Service::OpenAi);
     }
     let step = path.strip_prefix("/api/")?.split('/').next()?;
     OLLAMA_STEPS.contains(&step).then_some(Service::Ollama)

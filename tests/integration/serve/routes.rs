@@ -110,6 +110,14 @@ fn no_path_takes_a_credential_to_another_provider() {
 }
 
 #[test]
+fn a_path_that_only_openai_has_goes_to_no_other_service() {
+    let apart = Apart::new();
+    for path in ["/v1/embeddings", "/v1/audio/speech", "/v1/responses/r"] {
+        assert_eq!(apart.destination(path, &["x-api-key: gateway"]), Err(400));
+    }
+}
+
+#[test]
 fn each_client_reaches_its_service() {
     let apart = Apart::new();
     let oauth = "authorization: Bearer ya29.x";
