@@ -65,7 +65,14 @@ impl<'t> Names<'t> {
                 None => owner,
             });
         }
-        let file = source.only_file().and_then(|path| self.unique_end(path));
+        // Of all that a call prints, a file that `later` reads too is the likeliest to hold the same lines.
+        let shared = later
+            .only_file()
+            .filter(|file| source.command.files().any(|own| own == *file));
+        let file = source
+            .only_file()
+            .or(shared)
+            .and_then(|path| self.unique_end(path));
         file.filter(is_written)
             .or_else(|| program(source, later).filter(is_written))
             .or_else(tool)
@@ -147,7 +154,7 @@ fn argument<'s>(segment: &'s Segment) -> Option<&'s str> {
     key.split('[').next().filter(|key| is_word(key))
 }
 
-/// The program that prints. Of several, one that `later` runs too is the likeliest to have printed the same lines.
+/// The program that prints. Of several, only one that `later` runs too is likely to have printed the same lines.
 fn program(source: &Source, later: &Source) -> Option<String> {
     if !source.tool.is_empty() && !sets::SHELL_TOOL.is_match(&source.tool) {
         return None;
@@ -168,10 +175,10 @@ fn program(source: &Source, later: &Source) -> Option<String> {
             .collect()
     };
     let (own, laters) = (names(source), names(later));
-    own.iter()
-        .find(|name| laters.contains(name))
-        .or(own.first())
-        .cloned()
+    if command.programs.len() == 1 && command.reads.is_empty() {
+        return own.into_iter().next();
+    }
+    own.into_iter().find(|name| laters.contains(name))
 }
 
 /// A program with its subcommand or script, as in `git diff`.

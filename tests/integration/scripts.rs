@@ -422,3 +422,39 @@ fn a_tool_that_a_search_found_may_have_a_schema_too() {
         function("sales", json!({}), &records()),
     ]));
 }
+
+#[test]
+fn a_typed_command_may_be_answered_in_a_later_poll() {
+    let running = json!({ "wall_time_seconds": 1.0, "session_id": 7, "output": "" }).to_string();
+    let keys = |chars: &str| {
+        format!("text((await tools.write_stdin({{session_id: 7, chars: {chars:?}}})).output)")
+    };
+    let body = request(vec![
+        script(
+            "text(await tools.exec_command({cmd: 'ssh dev'}))",
+            &[running],
+        ),
+        script(&keys("cat a.json\n"), &[String::new()]),
+        script(&keys(""), &[records()]),
+    ]);
+    assert_eq!(last_result("auto", &body), [records()]);
+}
+
+#[test]
+fn a_file_that_code_or_standard_input_prints_is_exact() {
+    let code = json!({ "code": "print(open('a.json').read())" });
+    assert_exact(&request(vec![function("run_python", code, &records())]));
+    let piped = json!({ "command": "bash", "stdin": "cat a.json" });
+    assert_exact(&request(vec![function("run_command", piped, &records())]));
+}
+
+#[test]
+fn the_lines_that_a_poll_selects_stay() {
+    let started = "Command running in background with ID: b1";
+    let start = function("Bash", json!({ "command": "cargo test" }), started);
+    let selection = json!({ "bash_id": "b1", "filter": "test" });
+    assert_exact(&request(vec![
+        start,
+        function("BashOutput", selection, &test_report()),
+    ]));
+}

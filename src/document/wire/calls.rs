@@ -143,9 +143,11 @@ impl Calls {
         // A result that is left alone is not searched for an ID, so its command is among the unknown ones.
         if source.command.is_bypassed {
             self.sessions.remove(session);
-        } else if let Some(running) = self.sessions.get(session) {
+        } else if let Some(running) = self.sessions.get_mut(session) {
+            // What was typed into it may be answered in a later poll.
+            Arc::make_mut(running).shows_file |= source.shows_file;
             source.command = running.command.clone();
-            source.shows_file |= running.shows_file;
+            source.shows_file = running.shows_file;
         } else {
             source.command.is_bypassed = self.has_bypass;
             source.shows_file = true;

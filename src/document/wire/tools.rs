@@ -16,7 +16,15 @@ const PATH_KEYS: [&str; 7] = [
     "filename",
     "file",
 ];
-const COMMAND_KEYS: [&str; 6] = ["command", "cmd", "script", "argv", "CommandLine", "input"];
+const COMMAND_KEYS: [&str; 7] = [
+    "command",
+    "cmd",
+    "script",
+    "argv",
+    "CommandLine",
+    "code",
+    "input",
+];
 /// Under these a tool is told which running command to poll.
 const POLL_KEYS: [&str; 4] = ["session_id", "bash_id", "shell_id", "task_id"];
 const COMMAND_FENCES: [&str; 4] = [
@@ -28,10 +36,14 @@ const COMMAND_FENCES: [&str; 4] = [
 
 pub fn source(name: &str, arguments: &Node) -> Source {
     if let Some(command) = command(name, arguments) {
-        let typed = arguments.string_at("chars").unwrap_or_default();
+        let typed = arguments
+            .string_at("chars")
+            .or_else(|| arguments.string_at("stdin"))
+            .unwrap_or_default();
         let mut source = Source::of_command(&command);
         source.tool = name.into();
-        source.shows_file = may_be_command(&typed);
+        // A poll's `filter` selects lines, and each of them was asked for.
+        source.shows_file = may_be_command(&typed) || arguments.string_at("filter").is_some();
         source.command.is_bypassed |= sets::BYPASS.is_match(&typed);
         return source;
     }

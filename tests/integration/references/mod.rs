@@ -405,3 +405,12 @@ fn after_a_revert_no_quote_also_fits_the_edited_version() {
     let third = last(&[cat(&first), cat(&changed(&first, 6)), cat(&first)]);
     assert!(!third.contains("[12 lines"), "{third}");
 }
+
+#[test]
+fn a_call_of_several_commands_is_not_named_by_one_that_may_have_printed_other_lines() {
+    let lines = plain(&code("value", 12));
+    let both = || bash("python gen.py; cat src/a.py", format!("done\n{lines}"));
+    let after = |command| last(&[both(), bash(command, lines.clone())]);
+    assert!(after("cat src/a.py").starts_with("[12 lines same as earlier a.py from"));
+    assert!(after("cat b.py").starts_with("[12 lines same as earlier Bash from"));
+}
