@@ -43,7 +43,7 @@ def run(binary: str, folder: str, arguments: list[str], inputs: list[object]) ->
             Path(home, "runtime").symlink_to(runtime)
         lines = "".join(json.dumps(value) + "\n" for value in inputs)
         environment = os.environ | {"OMNICOMPRESS_HOME": home}
-        done = subprocess.run([binary, *arguments], input=lines, env=environment, capture_output=True, text=True)
+        done = subprocess.run([binary, *arguments], input=lines, env=environment, capture_output=True, text=True, check=False)
     if done.returncode or "left text as it was" in done.stderr:
         raise SystemExit(done.stderr)
     return done.stdout.rstrip("\n").split("\n")

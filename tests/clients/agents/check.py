@@ -115,7 +115,8 @@ def main(binary: Path, installs: Path, scratch: Path, names: list[str]) -> int:
         sys.exit(f"no client is named {' or '.join(names)}")
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda package: install(package, installs), {CODEX, *(client.package for client in clients)}))
-        problems = sum(pool.map(lambda client: check(client, binary, installs, scratch), clients), [])
+        checked = pool.map(lambda client: check(client, binary, installs, scratch), clients)
+        problems = [problem for found in checked for problem in found]
     print("\n".join(problems) or "Every client passed.")
     return 1 if problems else 0
 

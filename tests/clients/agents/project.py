@@ -31,7 +31,7 @@ sys.exit(int(sys.argv[1]))
 def long_report() -> str:
     """Past every agent's limit, with no pattern to fold, and one error where a blind cut falls."""
     words = random.Random(1)
-    vocabulary = "amber birch cedar delta ember fjord grove heron islet jetty knoll larch marsh north olive".split()
+    vocabulary = ["amber", "birch", "cedar", "delta", "ember", "fjord", "grove", "heron", "islet", "jetty", "knoll", "larch", "marsh", "north", "olive"]
     lines = [" ".join(words.choices(vocabulary, k=8)) for _ in range(1250)]
     lines[620] = BURIED_ERROR
     return "\n".join(lines) + "\n"

@@ -56,7 +56,7 @@ class Inference(unittest.TestCase):
 
     def call(self, text: str, *arguments: str) -> tuple[str, str]:
         command = [BINARY, *(arguments or ["--pipeline", "llmlingua"])]
-        done = subprocess.run(command, input=text.encode(), env=self.environment, capture_output=True)
+        done = subprocess.run(command, input=text.encode(), env=self.environment, capture_output=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout.decode(), done.stderr.decode()
 

@@ -4,10 +4,11 @@ import os
 import sys
 from pathlib import Path
 
-import agent
 import page
 import rig
 import sdks
+
+import agent
 
 binary, scratch = (Path(argument).resolve() for argument in sys.argv[1:3])
 if installs := os.environ.get("AGENT_CLIENTS"):

@@ -37,7 +37,7 @@ CONTENTS: Any = [
 def failure_of(call: Callable[[], object]) -> Any:
     try:
         call()
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (each SDK has its own errors)
         return error
     raise AssertionError("the call succeeded")
 
