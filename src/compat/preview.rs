@@ -5,7 +5,8 @@ use super::{
     settings::{Section, Update},
 };
 use crate::{
-    Choice, Compressor, Input, Options, Outcome, Stats, document::MOST_LINES,
+    Choice, Compressor, Input, Options, Outcome, Stats,
+    document::{MOST_LINES, most_lines_in},
     pipeline::preview::Preview,
 };
 use indexmap::IndexSet;
@@ -208,7 +209,7 @@ fn reasons(stats: &Stats, outcome: Outcome) -> Vec<String> {
 /// Runs of lines, each `same`, `removed` or `added`.
 fn diff(before: &str, after: &str) -> Vec<Value> {
     // Comparing takes memory for each line.
-    if memchr::memchr2_iter(b'\n', b'\r', before.as_bytes()).count() > MOST_LINES {
+    if most_lines_in(before) > MOST_LINES {
         if before == after {
             return vec![json!({ "type": "same", "text": before })];
         }

@@ -22,6 +22,11 @@ use wire::{Request, Slot, envelope::Envelope};
 /// Engines keep about a hundred bytes for each line, however short it is. No context window holds more lines than this.
 pub const MOST_LINES: usize = 1_000_000;
 
+/// What a text counts towards `MOST_LINES`. Each frame of a progress bar becomes a line too.
+pub fn most_lines_in(text: &str) -> usize {
+    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).count()
+}
+
 #[derive(Clone)]
 pub struct Document<'a> {
     /// In the order in which a model reads them.
@@ -103,11 +108,7 @@ impl<'a> Document<'a> {
             .segments
             .chunk_by_mut(|a, b| a.place.span == b.place.span)
         {
-            // Each frame of a progress bar becomes a line too.
-            let count = |text: &Segment| {
-                memchr::memchr2_iter(b'\n', b'\r', text.original.as_bytes()).count()
-            };
-            let lines: usize = texts.iter().map(count).sum();
+            let lines: usize = texts.iter().map(|text| most_lines_in(&text.original)).sum();
             if lines <= room {
                 room -= lines;
                 continue;

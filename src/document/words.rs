@@ -1,6 +1,7 @@
 //! The words of one simple command: its wrappers, the program behind them, and a script that it hands on.
 
 use crate::pattern::sets;
+use crate::text::path::file_name;
 
 /// A wrapper is looked for in this many words, which keeps a long line of wrappers linear.
 const LONGEST_WRAPPER: usize = 12;
@@ -83,7 +84,7 @@ pub fn spell(words: &[String]) -> String {
 }
 
 fn base_name(program: &str) -> &str {
-    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
+    let name = file_name(program);
     [".exe", ".cmd", ".bat"]
         .iter()
         .find_map(|suffix| name.strip_suffix(suffix))

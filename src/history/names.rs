@@ -6,6 +6,7 @@ use super::seen::Seen;
 use crate::{
     document::{Role, Segment, Source},
     pattern::sets,
+    text::path::{SEPARATORS, file_name},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -15,7 +16,6 @@ const LONGEST_WORD: usize = 64;
 const LONGEST_SUBCOMMAND: usize = 24;
 /// A reference has these for its own use.
 const RESERVED_WORDS: [&str; 3] = ["added", "lines", "from"];
-const SEPARATORS: [char; 2] = ['/', '\\'];
 
 #[derive(Default)]
 pub struct Names<'t> {
@@ -139,10 +139,6 @@ fn paths(source: &Source) -> impl Iterator<Item = &str> {
     paths.map(|path| path.trim_start_matches("./"))
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit(SEPARATORS).next().unwrap_or(path)
-}
-
 fn ends_with_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end)
         .is_some_and(|folder| folder.is_empty() || folder.ends_with(SEPARATORS))
@@ -174,11 +170,12 @@ fn program(source: &Source, later: &Source) -> Option<String> {
             .filter_map(|program| short_name(program))
             .collect()
     };
-    let (own, laters) = (names(source), names(later));
+    let mut own = names(source).into_iter();
     if command.programs.len() == 1 && command.reads.is_empty() {
-        return own.into_iter().next();
+        return own.next();
     }
-    own.into_iter().find(|name| laters.contains(name))
+    let laters = names(later);
+    own.find(|name| laters.contains(name))
 }
 
 /// A program with its subcommand or script, as in `git diff`.

@@ -14,6 +14,7 @@ mod reply;
 mod request;
 mod rewrite;
 mod route;
+mod sender;
 mod service;
 mod thinking;
 mod traffic;

@@ -8,4 +8,5 @@ pub mod json;
 pub mod keys;
 pub mod line;
 pub mod mistakes;
+pub mod path;
 pub mod redact;

@@ -2,7 +2,10 @@
 //!
 //! Some envelopes have a plain form, without escapes and idle fields. A result that changes is written in that form.
 
-use crate::{pattern::sets, text::line};
+use crate::{
+    pattern::sets,
+    text::{line, path::file_name},
+};
 use std::borrow::Cow;
 
 #[derive(Clone, Debug, Default)]
@@ -49,7 +52,7 @@ impl Envelope {
 
     /// An editor repeats the path that its call gave, so in the plain form the file's name is enough.
     pub fn shorten_echo_of(&mut self, path: &str) {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let name = file_name(path);
         if name.is_empty() || name == path || self.lists_folder() {
             return;
         }

@@ -8,7 +8,7 @@ use crate::{
             Slot,
             blocks::{self, Images},
             messages,
-            reader::{Reader, role_of},
+            reader::{Reader, is_program, role_of},
             request::provider_options,
             values,
         },
@@ -124,7 +124,7 @@ fn read_reasoning<'a>(reader: &mut Reader<'a>, part: &Node<'a>) {
 /// Before version 5, `input` was `args` and `output` was `result`.
 fn read_call<'a>(reader: &mut Reader<'a>, part: &Node<'a>, scripted: &mut Scripted<'a>) {
     let mut callers = provider_options(part).filter_map(|options| options.get("caller"));
-    if callers.any(|caller| caller.is_object() && caller.kind() != "direct") {
+    if callers.any(|caller| is_program(Some(caller))) {
         scripted.extend(part.get("toolCallId").map(|id| id.raw));
     }
     let name = part.string_at("toolName").unwrap_or_default();
