@@ -29,6 +29,8 @@ enum Colour {
 /// Text in one colour, as a range of its line.
 struct Span {
     colour: Colour,
+    /// Bold, in italics or underlined.
+    is_emphasised: bool,
     range: Range<usize>,
 }
 
@@ -50,9 +52,9 @@ pub fn spell_out(mut lines: Vec<Line<'_>>) -> Vec<Line<'_>> {
     lines
 }
 
-/// Whether the escapes may be all that tells things apart: the same text comes in two colours, some is struck out, red
-/// or yellow or reverse video stands with no word of trouble beside it, a whole line is faint, or a line has a bar, a link
-/// or text that the cursor puts in its place.
+/// Whether the escapes may be all that tells things apart: the same text comes in two colours, some is struck out, red,
+/// yellow, reverse video or emphasis stands with no word of trouble beside it, a whole line is faint, or a line has a bar,
+/// a link or text that the cursor puts in its place.
 pub fn may_be_the_meaning(text: &str) -> bool {
     let mut colours: FxHashMap<&str, Colour> = FxHashMap::default();
     let mut alarms: FxHashMap<&str, usize> = FxHashMap::default();
@@ -69,6 +71,15 @@ pub fn may_be_the_meaning(text: &str) -> bool {
         let mut is_explained_here = None;
         for span in spans {
             let words = line[span.range].trim();
+            let is_emphasis = span.colour == Colour::Plain
+                && span.is_emphasised
+                && words.contains(char::is_alphanumeric);
+            if is_emphasis
+                && !is_diff_header(words)
+                && !*is_explained_here.get_or_insert_with(|| is_explained(line))
+            {
+                *alarms.entry(words).or_default() += 1;
+            }
             // Spaces on a coloured background are a swatch.
             let is_drawing = !words.is_empty() && words.chars().all(|c| DRAWING.contains(c));
             let is_spacing = words.is_empty() && !matches!(span.colour, Colour::Other(_));
@@ -143,6 +154,11 @@ fn is_doubtful_change(line: &str, spans: &[Span]) -> bool {
 fn is_explained(line: &str) -> bool {
     let plain = anstream::adapter::strip_str(line).to_string();
     plain.trim_start().starts_with('-') || sets::TROUBLE.is_match(&plain) || has_glued_change(line)
+}
+
+/// Git prints these in bold.
+fn is_diff_header(words: &str) -> bool {
+    words.starts_with("diff --") || words.starts_with("+++ ") || sets::DIFF_DETAIL.is_match(words)
 }
 
 fn has_red(text: &str) -> bool {
@@ -250,6 +266,7 @@ fn bracket(line: &mut Line) {
 fn spans(text: &str) -> Vec<Span> {
     let mut spans = Vec::new();
     let mut colour = Colour::Plain;
+    let mut is_emphasised = false;
     let mut start = 0;
     while start < text.len() {
         let end = text[start..]
@@ -258,6 +275,7 @@ fn spans(text: &str) -> Vec<Span> {
         if start < end {
             spans.push(Span {
                 colour,
+                is_emphasised,
                 range: start..end,
             });
         }
@@ -267,6 +285,7 @@ fn spans(text: &str) -> Vec<Span> {
         };
         if sequence[length..].starts_with('m') {
             colour = colour_after(&sequence[..length], colour);
+            is_emphasised = is_emphasised_after(&sequence[..length], is_emphasised);
         }
         start = end + 2 + length + 1;
     }
@@ -295,6 +314,19 @@ fn colour_after(parameters: &str, mut colour: Colour) -> Colour {
     colour
 }
 
+fn is_emphasised_after(parameters: &str, mut is_emphasised: bool) -> bool {
+    for parameter in parameters.split(';') {
+        match parameter.parse().unwrap_or(0) {
+            1 | 3 | 4 => is_emphasised = true,
+            0 | 22..=24 => is_emphasised = false,
+            // The numbers that follow these name a colour.
+            38 | 48 => break,
+            _ => {}
+        }
+    }
+    is_emphasised
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -313,6 +345,16 @@ mod tests {
             ("bob\x1b[21G7", true),
             ("ann\x1b[2;21H5", true),
             ("\x1b[1G\x1b[2Kready", false),
+            ("dev\n\x1b[1mprod\x1b[0m", true),
+            ("dev \x1b[0;4mprod\x1b[24m test", true),
+            ("\x1b[3mold.rs\x1b[23m new.rs", true),
+            ("\x1b[1merror\x1b[0m: no cart", false),
+            ("\x1b[1m\x1b[32mready\x1b[0m now", false),
+            ("\x1b[38;5;1m\x1b[39mready", false),
+            (
+                "\x1b[1mdiff --git a/a b/a\x1b[m\n\x1b[1mindex 1f..2e\x1b[m",
+                false,
+            ),
             ("dev\n\x1b[7mprod\x1b[0m", true),
             ("\x1b[7m FAIL \x1b[27m cart", false),
             (
