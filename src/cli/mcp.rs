@@ -77,7 +77,7 @@ fn wrap(args: &Args, compressor: Compressor, options: Options) -> Result<ExitCod
     } else {
         Audience::Model
     };
-    let copies = if args.text_only && audience == Audience::Model {
+    let copies = if args.text_only {
         Copies::Remove
     } else {
         Copies::Keep

@@ -11,14 +11,23 @@ use crate::{
 use rustc_hash::FxHashMap;
 use std::{
     io::{self, BufRead, Write},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
 };
+
+/// Most of Codex's models call tools from scripts, and nothing in a call says whether one did.
+const CODEX: &str = "codex-mcp-client";
+/// Where a request names its client in the versions of the protocol that have no `initialize`.
+const CLIENT_KEY: &str = "io.modelcontextprotocol/clientInfo";
 
 pub struct Wrapper {
     compressor: Compressor,
     options: Options,
     copies: Copies,
-    audience: Audience,
+    /// Set once it is known that a script may get the results.
+    is_for_script: AtomicBool,
     /// The client's requests whose answers may be rewritten, by ID.
     awaited: Mutex<FxHashMap<String, Awaited>>,
 }
@@ -56,7 +65,7 @@ impl Wrapper {
             compressor,
             options,
             copies,
-            audience,
+            is_for_script: AtomicBool::new(audience == Audience::Script),
             awaited: Mutex::default(),
         }
     }
@@ -81,6 +90,9 @@ impl Wrapper {
         let Ok(message) = json::parse(line) else {
             return;
         };
+        if is_from_codex(&message) {
+            self.is_for_script.store(true, SeqCst);
+        }
         let awaited = match (
             message.string_at("method").as_deref(),
             message.get("params"),
@@ -110,6 +122,7 @@ impl Wrapper {
         let awaited = self.awaited().remove(&id_at(&message, "id")?)?;
         let result = message.get("result")?;
         let stripped = match (self.copies, awaited) {
+            _ if self.is_for_script.load(SeqCst) => None,
             (Copies::Keep, _) => None,
             (Copies::Remove, Awaited::ToolList) => Some(structured::without_schemas(line, result)),
             (Copies::Remove, _) => structured::without_copy(line, result),
@@ -135,7 +148,7 @@ impl Wrapper {
                 let settings = self.options.applied_to(self.compressor.settings());
                 settings.plan.mcp_description_compression_enabled
             }
-            Awaited::Result => self.audience == Audience::Model,
+            Awaited::Result => !self.is_for_script.load(SeqCst),
             Awaited::ExactResult => false,
         }
     }
@@ -150,6 +163,15 @@ impl Awaited {
             Self::Result
         }
     }
+}
+
+fn is_from_codex(message: &Node) -> bool {
+    let params = message.get("params").unwrap_or(&Node::NULL);
+    let meta = params.get("_meta").unwrap_or(&Node::NULL);
+    let Some(client) = params.get("clientInfo").or(meta.get(CLIENT_KEY)) else {
+        return false;
+    };
+    client.string_at("name").as_deref() == Some(CODEX)
 }
 
 /// An ID in one spelling, since the two sides may escape it differently.

@@ -327,6 +327,28 @@ fn the_wrapper_leaves_results_exact_under_opencodes_code_mode() {
 
 #[cfg(unix)]
 #[test]
+fn the_wrapper_leaves_results_exact_for_codex() {
+    let content = json!([{ "type": "text", "text": crate::support::test_report() }]);
+    let params = json!({ "name": "bash", "arguments": { "command": "cargo test" } });
+    let call = json!({ "id": 1, "method": "tools/call", "params": params });
+    let result =
+        json!({ "id": 1, "result": { "content": content, "structuredContent": { "ok": true } } });
+    for (name, is_exact) in [("codex-mcp-client", true), ("my-codex-notes", false)] {
+        let client = json!({ "name": name });
+        for params in [
+            json!({ "clientInfo": client }),
+            json!({ "_meta": { "io.modelcontextprotocol/clientInfo": client } }),
+        ] {
+            let hello = json!({ "id": 0, "method": "initialize", "params": params });
+            let input = format!("{hello}\n{call}\n{result}\n");
+            let ran = Sandbox::new().run(&["mcp", "--text-only", "--", "cat"], &input);
+            assert_eq!(ran.stdout == input, is_exact, "{hello}");
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn the_wrapper_ends_as_its_server_does() {
     let sandbox = Sandbox::new();
     let mut wrapper = sandbox
