@@ -517,3 +517,9 @@ fn telling_colours_stay_beside_a_report() {
         );
     }
 }
+
+#[test]
+fn escapes_that_begin_no_terminal_sequence_are_data() {
+    let keys = "map A otitle\x1b0x\nmap B 1Gdd\rpk\x1b\nmap C iend\x1b\n";
+    assert_eq!(Sandbox::new().run(&[], keys).stdout, keys);
+}

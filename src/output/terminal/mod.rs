@@ -58,15 +58,16 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
     let is_controlled =
         |(line, is_literal): &(&Line, &bool)| !**is_literal && has_controls(&line.text);
     let controlled = lines.iter().zip(&literal).filter(is_controlled).count();
-    let screen = if controlled == 0 || job.content == Content::Mixed {
-        Screen::Unused
-    } else if controlled * LINES_PER_CONTROL > lines.len() {
-        Screen::Whole
-    } else if looks_like_file(lines.iter().map(|line| &*line.text)) {
-        Screen::Unused
-    } else {
-        Screen::Some
-    };
+    let screen =
+        if controlled == 0 || job.content == Content::Mixed || has_only_bare_escapes(&lines) {
+            Screen::Unused
+        } else if controlled * LINES_PER_CONTROL > lines.len() {
+            Screen::Whole
+        } else if looks_like_file(lines.iter().map(|line| &*line.text)) {
+            Screen::Unused
+        } else {
+            Screen::Some
+        };
     if screen == Screen::Unused {
         return (Sheet::new(lines, job.cuts, account), screen);
     }
@@ -101,6 +102,12 @@ pub fn read<'a>(lines: Vec<Line<'a>>, job: &Job, mut account: Account) -> (Sheet
         sheet.account().loss = Loss::Nothing;
     }
     (sheet, screen)
+}
+
+/// A program that writes for a terminal uses its sequences. Escapes that begin none are keys, as in an editor's macros.
+fn has_only_bare_escapes(lines: &[Line]) -> bool {
+    let has = |code: &str| lines.iter().any(|line| line.text.contains(code));
+    has("\x1b") && !has("\x1b[") && !has("\x1b]")
 }
 
 /// Gives lines that no rule knows their colours back, if those may be all that tells them apart.
